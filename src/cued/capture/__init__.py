@@ -1,0 +1,1 @@
+"""When to ask what was learned, and the importers."""

@@ -1,0 +1,1 @@
+"""Which notes reach the model: cue matching, similarity, ranking, budget and rendering."""

@@ -1,0 +1,1 @@
+"""What the agent did: the event log and shell parsing."""

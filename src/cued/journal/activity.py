@@ -1,0 +1,38 @@
+"""What one tool call did, whichever tool or shell command it used."""
+
+from typing import Literal, NamedTuple
+
+Outcome = Literal["passed", "failed", "unknown"]
+
+
+class Read(NamedTuple):
+    path: str
+    first_line: int = 1
+    last_line: int | None = None  # inclusive; None reads to the end
+
+
+class Search(NamedTuple):
+    query: str
+    paths: tuple[str, ...] = ()  # where it looked
+    by_name: bool = False  # for file names, not in their content
+
+
+class Invocation(NamedTuple):
+    """One program that a shell command starts."""
+
+    words: tuple[str, ...]  # without wrappers: `uv run pytest -q` is ("pytest", "-q")
+    written: tuple[str, ...]
+    folder: str = "."
+    outcome: Outcome = "unknown"  # of this program, as far as the whole command's exit code shows it
+    purpose: str = ""  # test, build, lint or typecheck
+
+
+class Activity(NamedTuple):
+    """Paths inside the checkout are relative to its root, with forward slashes. Others are absolute."""
+
+    reads: tuple[Read, ...] = ()
+    searches: tuple[Search, ...] = ()
+    edits: tuple[str, ...] = ()
+    invocations: tuple[Invocation, ...] = ()
+    outcome: Outcome = "unknown"
+    edits_unknown_files: bool = False  # a formatter, `git checkout` and the like

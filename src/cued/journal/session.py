@@ -1,0 +1,67 @@
+"""What hooks remember from one event to the next: the context window, the ledger and small working values."""
+
+import json
+from typing import Any
+
+from cued.workspace.database import open_cache, transaction
+from cued.workspace.paths import Workspace
+
+_KEPT_SECONDS = 30 * 86_400
+_SCHEMA = """
+CREATE TABLE ledger(session, agent, window, key, state, time, PRIMARY KEY(session, agent, window, key)) WITHOUT ROWID;
+CREATE INDEX ledger_by_key ON ledger(key, time);
+CREATE TABLE slots(session, agent, name, value, time, PRIMARY KEY(session, agent, name)) WITHOUT ROWID;
+"""
+
+
+class Session:
+    """One agent in one session. Losing this data costs a repeated note, never a fact."""
+
+    def __init__(self, workspace: Workspace, session: str, agent: str, now: float) -> None:
+        self.database = open_cache(workspace, "sessions", _SCHEMA)
+        self._who = (session, agent)
+        self._now = now
+        self.window: int = self.get("window", 0)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        query = "SELECT value FROM slots WHERE session = ? AND agent = ? AND name = ?"
+        row = self.database.execute(query, (*self._who, name)).fetchone()
+        return default if row is None else json.loads(row[0])
+
+    def put(self, name: str, value: object) -> None:
+        """Keep a small JSON value. Text must already be redacted."""
+        row = (*self._who, name, json.dumps(value), self._now)
+        self.database.execute("REPLACE INTO slots VALUES (?, ?, ?, ?, ?)", row)
+
+    def add(self, name: str, amount: int = 1) -> int:
+        """Raise a counter that parallel hooks share, and return its new value."""
+        with transaction(self.database):
+            total: int = self.get(name, 0) + amount
+            self.put(name, total)
+        return total
+
+    def start_window(self) -> None:
+        self.window = self.add("window")
+
+    def delivered(self, window: int | None = None) -> dict[str, str]:
+        """Each key delivered in a window, this one by default, with the state that it had. Latest first."""
+        query = "SELECT key, state FROM ledger WHERE session = ? AND agent = ? AND window = ? ORDER BY time DESC"
+        return dict(self.database.execute(query, (*self._who, self.window if window is None else window)))
+
+    def charge(self, key: str, state: str = "") -> bool:
+        """Enter a delivery in the ledger. False if this window already has it in that state."""
+        statement = (
+            "INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT(session, agent, window, key)"
+            " DO UPDATE SET state = excluded.state, time = excluded.time WHERE state != excluded.state"
+        )
+        return self.database.execute(statement, (*self._who, self.window, key, state, self._now)).rowcount > 0
+
+    def last_delivery(self, key: str) -> float | None:
+        """When any session last received `key`."""
+        moment: float | None = self.database.execute("SELECT max(time) FROM ledger WHERE key = ?", (key,)).fetchone()[0]
+        return moment
+
+    def drop_old_sessions(self) -> None:
+        with transaction(self.database):
+            for table in ("ledger", "slots"):
+                self.database.execute(f"DELETE FROM {table} WHERE time < ?", (self._now - _KEPT_SECONDS,))

@@ -1,0 +1,1 @@
+"""The records, their file format, the store, its index and their lifecycle."""

@@ -1,0 +1,67 @@
+"""The note record."""
+
+from typing import NamedTuple
+
+from cued.code.anchors import Anchor
+
+KINDS = ("finding", "gotcha", "decision", "reference", "directive")
+# What cued keeps by itself: where a search led, and how a task ended.
+AUTOMATIC_KINDS = ("trail", "episode")
+EVENTS = (
+    "session-start",
+    "prompt",
+    "read",
+    "pre-edit",
+    "pre-run",
+    "failure",
+    "pre-compaction",
+    "post-compaction",
+    "subagent-start",
+)
+# From the strongest to the weakest.
+EVIDENCE = ("user-said", "validated", "observed", "agent-claimed", "unknown", "contradicted")
+GUARDS = ("caution", "block")
+
+
+class Cue(NamedTuple):
+    """When a note fires. Every condition that is set must hold."""
+
+    path: str = ""
+    symbol: str = ""
+    command: str = ""
+    semantic: str = ""
+    event: str = ""
+    unless: str = ""
+    not_before: str = ""
+    cooldown: str = ""
+
+
+class Note(NamedTuple):
+    text: str
+    id: str = ""
+    kind: str = "finding"
+    anchors: tuple[Anchor, ...] = ()
+    depends: tuple[Anchor, ...] = ()
+    cues: tuple[Cue, ...] = ()
+    verify: str = ""
+    guard: str = ""
+    evidence: str = "unknown"
+    quote: str = ""  # the user's own words, where the text is someone's paraphrase
+    by: str = "agent"  # user, agent or cued
+    created: str = ""
+    client: str = ""
+    session: str = ""
+    source: str = ""  # how it was captured, or the file that it was imported from
+    cost_calls: int = 0
+    cost_tokens: int = 0
+    supersedes: tuple[str, ...] = ()
+    revoked: str = ""  # the reason
+    revoked_on: str = ""
+
+
+class Author(NamedTuple):
+    """Who is asking for a change."""
+
+    by: str = "agent"
+    client: str = ""
+    session: str = ""

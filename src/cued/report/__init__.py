@@ -1,0 +1,1 @@
+"""The re-derivation rate and its page."""

@@ -1,0 +1,1 @@
+"""Locate, trace, search and map, and the trails that searches leave."""

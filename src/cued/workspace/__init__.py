@@ -1,0 +1,1 @@
+"""The ground under everything else: paths, git, config, redaction and the Event record."""

@@ -1,0 +1,63 @@
+"""Reading and checking the config files."""
+
+import os
+import tomllib
+
+from cued.workspace.config import Config, config_files
+from cued.workspace.errors import CuedError
+from cued.workspace.files import read_text
+from cued.workspace.paths import Workspace
+
+MAX_CONFIG_BYTES = 64_000
+
+# A cloned repository's file is untrusted: it may not pick a model, name a program, share, withhold or silence.
+USER_ONLY = frozenset({"share_by_default", "holdout", "journal_megabytes", "safe_commands", "model", "distill_command"})
+_RANGES = {
+    "window_budget": (100, 2400),  # clients cut hook output at about 10,000 characters
+    "event_budget": (100, 2400),
+    "holdout": (0, 1),
+    "journal_megabytes": (1, 100_000),
+    "capture_after": (3, 10_000),
+    "capture_cooldown_minutes": (0, 10_000),
+    "trail_limit": (0, 2000),
+    "similarity_floor": (0, 1),
+}
+
+
+def read_settings(workspace: Workspace) -> tuple[dict[str, object], list[str]]:
+    """The valid settings of all files, merged, and a line for each thing that was passed over."""
+    values: dict[str, object] = {}
+    problems: list[str] = []
+    repository_file, *_ = files = config_files(workspace)
+    for path in filter(os.path.isfile, files):
+        from_repository = path == repository_file
+        try:
+            table = tomllib.loads(read_text(workspace.inside(path) if from_repository else path, MAX_CONFIG_BYTES))
+        except (CuedError, OSError, RecursionError, tomllib.TOMLDecodeError) as error:
+            problems.append(f"{path} is ignored: {error}")
+            continue
+        for written, value in table.items():
+            name = written.strip().lower().replace("-", "_")
+            if problem := _problem(name, value, from_repository):
+                problems.append(f"{path}: `{written}` is ignored: {problem}")
+            else:
+                values[name] = value
+    return values, problems
+
+
+def _problem(name: str, value: object, from_repository: bool) -> str:
+    if name not in Config._fields:
+        return "there is no such setting"
+    if from_repository and name in USER_ONLY:
+        return "only your own config can set it"
+    default = Config._field_defaults[name]
+    if isinstance(default, tuple):
+        is_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
+        return "" if is_list else "it takes a list of strings"
+    if name in _RANGES:
+        low, high = _RANGES[name]
+        is_number = isinstance(value, int | float) and type(value) in (int, type(default)) and low <= value <= high
+        return "" if is_number else f"it takes a {'whole ' * isinstance(default, int)}number from {low} to {high:,}"
+    if type(value) is not type(default):
+        return "it takes true or false" if isinstance(default, bool) else "it takes a string"
+    return ""

@@ -1,0 +1,105 @@
+"""SQLite for what can be rebuilt, and as the lock around what cannot."""
+
+import binascii
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from cued.workspace.errors import CuedError
+from cued.workspace.files import list_files, remove
+from cued.workspace.paths import Workspace
+
+_LONGEST_WAIT = 60.0
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def open_cache(workspace: Workspace, name: str, schema: str) -> sqlite3.Connection:
+    """A disposable database in autocommit mode. It starts empty whenever `schema` changes or the file is junk.
+
+    Where the store is absent or read-only the work happens on a copy in memory.
+    """
+    # The schema is part of the name, so two installed versions never rebuild each other's file.
+    path = workspace.in_store("cache", f"{name}-{binascii.crc32(schema.encode()):08x}.db")
+    try:
+        return _open(workspace, path, schema)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+    if workspace.is_sandboxed:
+        return _prepared(_connect(workspace, ":memory:"), schema)
+    remove(path)
+    return _open(workspace, path, schema)
+
+
+def is_damage(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED
+
+
+def drop_caches(workspace: Workspace, prefix: str = "") -> None:
+    for entry in list_files(workspace.in_store("cache"), ""):
+        if entry.name.startswith(prefix):
+            remove(entry.path)
+
+
+@contextmanager
+def transaction(database: sqlite3.Connection) -> Iterator[None]:
+    """Make several statements one write. Taking the lock first rules out a deadlock between upgrading readers."""
+    database.execute("BEGIN IMMEDIATE")
+    with database:
+        yield
+
+
+@contextmanager
+def locked(workspace: Workspace, name: str) -> Iterator[None]:
+    """Hold the named lock around a read-modify-write of precious files. It is not reentrant.
+
+    SQLite's lock is portable, ends with the process, and costs no import; `filelock` alone would double a hook's time.
+    """
+    path = os.path.join(workspace.set_up(), f"{name}.lock")
+    _create_private(path)
+    with closing(_connect(workspace, path)) as lock:
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN IMMEDIATE")
+        except sqlite3.DatabaseError as error:
+            raise CuedError(f"cannot lock {path} ({error}); try again, or delete that file if it persists") from None
+        yield
+
+
+def _open(workspace: Workspace, path: str, schema: str) -> sqlite3.Connection:
+    if workspace.is_set_up and not workspace.is_sandboxed:
+        _create_private(path)
+        return _prepared(_connect(workspace, path), schema)
+    copy = _connect(workspace, ":memory:")
+    if os.path.exists(path):
+        with closing(_connect(workspace, path)) as original:
+            original.backup(copy)
+    return _prepared(copy, schema)
+
+
+def _create_private(path: str) -> None:
+    # Only when absent: closing any descriptor of a file drops this process's locks on it.
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+
+
+def _connect(workspace: Workspace, path: str) -> sqlite3.Connection:
+    wait = max(0.0, min(workspace.time_left(), _LONGEST_WAIT))
+    return sqlite3.connect(path, timeout=wait, isolation_level=None)
+
+
+def _prepared(database: sqlite3.Connection, schema: str) -> sqlite3.Connection:
+    database.execute("PRAGMA synchronous = OFF")
+    if not _has_schema(database):
+        with transaction(database):
+            if not _has_schema(database):
+                for statement in schema.split(";\n"):
+                    database.execute(statement)
+                database.execute("PRAGMA user_version = 1")
+    return database
+
+
+def _has_schema(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA user_version").fetchone()[0])

@@ -1,0 +1,87 @@
+"""Reading and writing files so that a killed process never leaves half of one."""
+
+import os
+import time
+
+from cued.workspace.errors import CuedError
+
+# A file written twice within one tick of the file system's clock keeps its timestamps.
+_FINE_TICK_NS = 20_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+def read_text(path: str, limit: int | None = None) -> str:
+    """A UTF-8 file as text, without its BOM and with plain newlines. `limit` is in bytes."""
+    if limit is not None and os.path.getsize(path) > limit:
+        raise CuedError(f"{path} is larger than the limit of {limit:,} bytes; shorten or split it")
+    try:
+        with open(path, encoding="utf-8") as file:
+            return file.read().removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise CuedError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+
+
+def write_atomic(path: str, text: str, *, private: bool = True, durable: bool = True) -> None:
+    """Replace a file in one step. Derived data can skip the wait for the disk with `durable=False`."""
+    folder, name = os.path.split(path)
+    os.makedirs(folder, mode=0o700 if private else 0o777, exist_ok=True)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    mode = 0o600 if private else 0o666
+    try:
+        with open(draft, "xb", opener=lambda target, flags: os.open(target, flags, mode)) as file:
+            file.write(text.encode("utf-8", "replace"))
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        remove(draft)
+
+
+def append_line(path: str, line: str) -> None:
+    """Add a line to a private log in a single write, so that parallel writers do not interleave."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    with open(path, "ab", buffering=0, opener=lambda target, flags: os.open(target, flags, 0o600)) as file:
+        file.write(f"{line}\n".encode("utf-8", "replace"))
+
+
+def remove(path: str) -> None:
+    try:  # noqa: SIM105 - plain enough, and on the hook's path
+        os.remove(path)
+    except FileNotFoundError:
+        pass
+
+
+def list_files(folder: str, suffix: str) -> list[os.DirEntry[str]]:
+    """The regular files in a folder that end in `suffix`, in any letter case. Links are not followed."""
+    try:
+        with os.scandir(folder) as entries:
+            return [e for e in entries if e.name.lower().endswith(suffix) and e.is_file(follow_symlinks=False)]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def make_private_folder(folder: str) -> str:
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    return folder
+
+
+def make_ignored_folder(folder: str) -> str:
+    """A private folder in the work tree that never shows in `git status`."""
+    ignore = os.path.join(make_private_folder(folder), ".gitignore")
+    if not os.path.exists(ignore):
+        write_atomic(ignore, "*\n")
+    return folder
+
+
+def signature(path: str | os.DirEntry[str]) -> str:
+    """A value that differs whenever the file or folder does, without reading it."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return "absent"
+    changed = status.st_ctime_ns
+    tick = _FINE_TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS
+    if abs(time.time_ns() - changed) < tick:
+        return os.urandom(8).hex()
+    return f"{status.st_mtime_ns}:{changed}:{status.st_size}"

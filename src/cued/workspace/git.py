@@ -1,0 +1,71 @@
+"""What git knows about a checkout."""
+
+import os
+from typing import NamedTuple
+
+from cued.workspace.errors import OutOfTimeError
+from cued.workspace.files import read_text
+from cued.workspace.paths import Workspace, common_dir
+
+_LONGEST_WAIT = 60.0
+_BRANCH_PREFIX = "ref: refs/heads/"
+# Set inside git's own hooks, where they would point our calls at another repository.
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
+
+class Head(NamedTuple):
+    branch: str = ""  # empty when detached
+    commit: str = ""  # empty before the first commit
+
+
+def head(workspace: Workspace) -> Head:
+    """The current branch and commit, from git's files where that is simple, so that most hooks start no process."""
+    if not workspace.git_dir:
+        return Head()
+    pointer = read_text(os.path.join(workspace.git_dir, "HEAD")).strip()
+    if not pointer.startswith(_BRANCH_PREFIX):
+        return Head(commit=pointer)
+    branch = pointer.removeprefix(_BRANCH_PREFIX)
+    loose = os.path.join(common_dir(workspace.git_dir), "refs", "heads", branch)
+    if os.path.isfile(loose):
+        return Head(branch, read_text(loose).strip())
+    if branch == ".invalid":  # the reftable format keeps only this placeholder in HEAD
+        branch = (git(workspace, "branch", "--show-current") or "").strip()
+    return Head(branch, (git(workspace, "rev-parse", "--quiet", "--verify", "HEAD") or "").strip())
+
+
+def git(workspace: Workspace, *arguments: str) -> str | None:
+    """Git's output, or None if it fails or there is no repository. Raises OutOfTimeError at the deadline."""
+    if not workspace.git_dir:
+        return None
+    import subprocess
+
+    workspace.check_time("asking git")
+    environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotepath=off", *arguments],
+            cwd=workspace.root,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=min(workspace.time_left(), _LONGEST_WAIT),
+            check=False,
+        )
+    except FileNotFoundError:
+        return None
+    except subprocess.TimeoutExpired:
+        raise OutOfTimeError(f"`git {arguments[0]}` did not answer in time; see whether it hangs for you too") from None
+    return done.stdout if done.returncode == 0 else None
+
+
+def git_paths(workspace: Workspace, command: str, *arguments: str) -> list[str]:
+    """The paths that a git command such as `ls-files` or `diff --name-only` lists."""
+    return [path for path in (git(workspace, command, "-z", *arguments) or "").split("\0") if path]
+
+
+def is_merged(workspace: Workspace, commit: str) -> bool:
+    """Whether HEAD contains `commit`."""
+    return git(workspace, "merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD") is not None

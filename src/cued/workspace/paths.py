@@ -1,0 +1,106 @@
+"""Where a checkout is, and where cued keeps things for it."""
+
+import os
+import time
+from typing import NamedTuple
+
+from cued.workspace.errors import OutOfTimeError
+from cued.workspace.files import make_ignored_folder, make_private_folder, read_text
+
+SHARED_FOLDER = ".cued"
+
+
+class Workspace(NamedTuple):
+    """One checkout. All worktrees of a repository have the same `store`."""
+
+    root: str
+    store: str
+    git_dir: str = ""  # empty without git
+    deadline: float = float("inf")  # on the monotonic clock
+
+    @property
+    def shared(self) -> str:
+        return os.path.join(self.root, SHARED_FOLDER)
+
+    @property
+    def outbox(self) -> str:
+        return os.path.join(self.shared, "outbox")
+
+    @property
+    def is_set_up(self) -> bool:
+        return os.path.isdir(self.store)
+
+    @property
+    def is_sandboxed(self) -> bool:
+        """Whether the private store is out of this process's reach, so that writes belong in the outbox."""
+        return not os.access(self.store if self.is_set_up else self.git_dir or self.root, os.W_OK)
+
+    def set_up(self) -> str:
+        """Create the place for private writes, and return it: the store, or the outbox in a sandbox."""
+        if self.is_sandboxed:
+            return make_ignored_folder(self.inside(self.outbox))
+        return make_private_folder(self.store) if self.git_dir else make_ignored_folder(self.inside(self.store))
+
+    def in_store(self, *names: str) -> str:
+        return os.path.join(self.store, *names)
+
+    def relative(self, path: str, cwd: str = "") -> str | None:
+        """`path` from the root, with forward slashes, or None if it or a link on the way leads outside."""
+        real = os.path.realpath(os.path.join(cwd or self.root, path))
+        if real == self.root:
+            return "."
+        prefix = os.path.join(self.root, "")
+        return real[len(prefix) :].replace(os.sep, "/") if real.startswith(prefix) else None
+
+    def inside(self, path: str) -> str:
+        """The real place of a path that a repository's own files may have named or linked."""
+        relative = self.relative(path)
+        if relative is None:
+            raise PermissionError(f"{path} leads outside the checkout")
+        return os.path.join(self.root, relative)
+
+    def with_time_limit(self, seconds: float) -> "Workspace":
+        return self._replace(deadline=time.monotonic() + seconds)
+
+    def time_left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def check_time(self, doing: str) -> None:
+        if self.time_left() <= 0:
+            raise OutOfTimeError(f"ran out of time while {doing}; `cued doctor` finishes slow work outside a hook")
+
+
+def find_workspace(start: str) -> Workspace:
+    """The checkout that holds `start`. Reads `.git` itself, because starting git costs more than a hook may."""
+    start = os.path.realpath(start)
+    for folder in _upwards(start):
+        if git_dir := _git_dir(folder):
+            return Workspace(folder, os.path.join(common_dir(git_dir), "cued"), git_dir)
+    root = next((f for f in _upwards(start) if os.path.isdir(os.path.join(f, SHARED_FOLDER))), start)
+    return Workspace(root, os.path.join(root, SHARED_FOLDER, "local"))
+
+
+def common_dir(git_dir: str) -> str:
+    """The git folder that all worktrees share."""
+    pointer = os.path.join(git_dir, "commondir")
+    return os.path.realpath(os.path.join(git_dir, read_text(pointer).strip())) if os.path.isfile(pointer) else git_dir
+
+
+def user_folder(kind: str) -> str:
+    """cued's per-user `config` or `cache` folder."""
+    base = os.environ.get(f"XDG_{kind.upper()}_HOME") or os.path.expanduser(os.path.join("~", f".{kind}"))
+    return os.path.join(base, "cued")
+
+
+def _upwards(folder: str) -> list[str]:
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def _git_dir(folder: str) -> str:
+    candidate = os.path.join(folder, ".git")
+    if os.path.isfile(candidate):
+        candidate = os.path.join(folder, read_text(candidate).removeprefix("gitdir:").strip())
+    return os.path.realpath(candidate) if os.path.isfile(os.path.join(candidate, "HEAD")) else ""

@@ -1,0 +1,26 @@
+"""Text as a model is charged for it, and as it may safely be shown."""
+
+import time
+
+_CHARACTERS_PER_TOKEN = 4
+
+
+def count_tokens(text: str) -> int:
+    """An estimate that needs no tokenizer. Counting bytes charges CJK text about what it costs."""
+    return -(-len(text.encode("utf-8", "replace")) // _CHARACTERS_PER_TOKEN)
+
+
+def one_line(text: str) -> str:
+    """Stored text with no line break or control character, so it cannot pass for the frame around it."""
+    if not text.isprintable():
+        text = "".join(character if character.isprintable() else " " for character in text)
+    return " ".join(text.split())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def timestamp(moment: float | None = None) -> str:
+    """UTC in ISO 8601, which sorts as text. The first ten characters are the date."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+
+from tests.support.project import Project, clean_environment
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test runs with an empty home, and with nothing inherited from a client's shell."""
+    folder = tmp_path_factory.mktemp("home")
+    environment = clean_environment(folder)
+    for name in os.environ.keys() - environment.keys() - {"PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path, home):
+    """An empty git repository on `main`, with cued's store in place and no hooks installed."""
+    return Project.create(tmp_path / "repo", home)
