@@ -77,11 +77,26 @@ def make_ignored_folder(folder: str) -> str:
 def signature(path: str | os.DirEntry[str]) -> str:
     """A value that differs whenever the file or folder does, without reading it."""
     try:
-        status = os.stat(path)
+        return _signature(os.stat(path), time.time_ns())
     except (FileNotFoundError, NotADirectoryError):
         return "absent"
+
+
+def signatures(folder: str, suffix: str) -> dict[str, str]:
+    """The signature of each file that `list_files` finds, by name."""
+    now = time.time_ns()
+    found = {}
+    for entry in list_files(folder, suffix):
+        try:
+            found[entry.name] = _signature(entry.stat(), now)
+        except FileNotFoundError:
+            continue
+    return found
+
+
+def _signature(status: os.stat_result, now: int) -> str:
     changed = status.st_ctime_ns
     tick = _FINE_TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS
-    if abs(time.time_ns() - changed) < tick:
+    if -_COARSE_TICK_NS < now - changed < tick:
         return os.urandom(8).hex()
     return f"{status.st_mtime_ns}:{changed}:{status.st_size}"

@@ -1,0 +1,170 @@
+"""The disposable index of note files: what it holds, and the questions that it answers."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from cued.code.anchors import Anchor, Stamp
+from cued.notes.note import Cue, Note
+from cued.workspace.database import open_cache
+from cued.workspace.paths import Workspace
+
+# Rows hold notes by position, so the field names belong to the schema.
+_SCHEMA = f"""
+CREATE TABLE folders(key INTEGER PRIMARY KEY, path UNIQUE, signature, listing, generation) -- {Note._fields}
+;
+CREATE TABLE files(key INTEGER PRIMARY KEY, folder, name, signature, id, problem) -- {Stamp._fields}{Cue._fields}
+;
+CREATE UNIQUE INDEX files_by_name ON files(folder, name);
+CREATE INDEX files_by_id ON files(id);
+CREATE TABLE contents(file INTEGER PRIMARY KEY, digest, note);
+CREATE TABLE triggers(kind, value, folder, id, file, PRIMARY KEY(kind, value, folder, file)) WITHOUT ROWID;
+CREATE INDEX triggers_by_file ON triggers(file);
+CREATE TABLE passages(key INTEGER PRIMARY KEY, file, folder, id, semantic, digest, text);
+CREATE INDEX passages_by_file ON passages(file);
+CREATE INDEX passages_by_digest ON passages(digest);
+CREATE VIRTUAL TABLE words USING fts5(terms, tokenize = 'porter unicode61');
+"""
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+class Folder(NamedTuple):
+    key: int
+    path: str
+    place: str  # private, shared or outbox
+    signature: str
+
+
+class Row(NamedTuple):
+    note: Note
+    place: str
+    path: str
+    signature: str
+    digest: str
+
+
+class Passage(NamedTuple):
+    """A text that a prompt may resemble: a note's own (`semantic` is empty), or one of its cues'."""
+
+    note_id: str
+    semantic: str
+    digest: str
+
+
+def note_folders(workspace: Workspace) -> dict[str, str]:
+    """Each folder of notes and its place. Where an id occurs twice, the earlier folder counts."""
+    return {
+        workspace.in_store("notes"): "private",
+        workspace.in_store("trails"): "private",
+        workspace.in_store("episodes"): "private",
+        os.path.join(workspace.shared, "notes"): "shared",
+        os.path.join(workspace.outbox, "notes"): "outbox",
+    }
+
+
+class Index:
+    """One database serves all worktrees. An instance sees the private folders and one worktree's own."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.database = open_cache(workspace, "notes", _SCHEMA)
+        self.folders = [self._folder(path, place) for path, place in note_folders(workspace).items()]
+        self._visible = f"+folder IN ({','.join(str(folder.key) for folder in self.folders)})"
+
+    def rows(self, ids: Iterable[str]) -> Iterator[Row]:
+        """Every file that holds one of these ids, in the order of the folders."""
+        query = (
+            "SELECT folder, name, signature, digest, note FROM files JOIN contents ON file = key"
+            f" WHERE id IN {_LISTED} AND {self._visible}"
+        )
+        position = {folder.key: number for number, folder in enumerate(self.folders)}
+        found = self.database.execute(query, (json.dumps(list(ids)),))
+        for key, name, mark, digest, note in sorted(found, key=lambda row: (position[row[0]], row[1])):
+            folder = self.folders[position[key]]
+            yield Row(_note(json.loads(note)), folder.place, folder.path + os.sep + name, mark, digest)
+
+    def triggered(self, kind: str, values: Iterable[str]) -> list[str]:
+        query = f"SELECT DISTINCT id FROM triggers WHERE kind = ? AND value IN {_LISTED} AND {self._visible}"
+        return self._column(query, kind, json.dumps(list(values)))
+
+    def values(self, kind: str) -> list[str]:
+        return self._column(f"SELECT DISTINCT value FROM triggers WHERE kind = ? AND {self._visible}", kind)
+
+    def ids_starting(self, prefix: str) -> list[str]:
+        query = f"SELECT DISTINCT id FROM files WHERE id >= ? AND id < ? AND {self._visible}"
+        return self._column(query, prefix, prefix + "~")
+
+    def problems(self) -> list[tuple[str, str]]:
+        """The path of each file that is skipped, and why."""
+        paths = {folder.key: folder.path for folder in self.folders if folder.place != "outbox"}
+        query = f"SELECT folder, name, id, problem FROM files WHERE {self._visible} ORDER BY folder, name"
+        found, owners = [], {}
+        for key, name, note_id, problem in self.database.execute(query):
+            path = os.path.join(paths.get(key, "outbox"), name)
+            if problem:
+                found.append((path, problem))
+            elif key in paths and owners.setdefault(note_id, path) != path:
+                found.append((path, f"{owners[note_id]} has the same id; give one of them another"))
+        return found
+
+    def generation(self) -> str:
+        """A value that changes whenever the passages do."""
+        keys = json.dumps([folder.key for folder in self.folders])
+        return "-".join(
+            self._column(f"SELECT generation FROM folders WHERE key IN {_LISTED} AND generation != ''", keys)
+        )
+
+    def passages(self) -> list[Passage]:
+        query = f"SELECT id, semantic, digest FROM passages WHERE {self._visible} ORDER BY key"
+        return list(map(Passage._make, self.database.execute(query)))
+
+    def passage_count(self) -> int:
+        return int(self._column(f"SELECT count(*) FROM passages WHERE {self._visible}")[0])
+
+    def passage_texts(self, digests: Iterable[str]) -> dict[str, str]:
+        query = f"SELECT digest, text FROM passages WHERE digest IN {_LISTED}"
+        return dict(self.database.execute(query, (json.dumps(list(digests)),)))
+
+    def matching(self, words: list[str], limit: int) -> list[tuple[Passage, str, float]]:
+        """The passages that hold any of these terms, each with its text and BM25 score, the best first."""
+        from cued.workspace.terms import any_of
+
+        if not words:
+            return []
+        query = (
+            "SELECT id, semantic, digest, text, -rank FROM words JOIN passages ON key = words.rowid"
+            f" WHERE words MATCH ? AND {self._visible} ORDER BY rank LIMIT ?"
+        )
+        return [(Passage(*row[:3]), row[3], row[4]) for row in self.database.execute(query, (any_of(words), limit))]
+
+    def frequency(self, word: str) -> int:
+        """How many passages hold this term."""
+        from cued.workspace.terms import any_of
+
+        return int(self._column("SELECT count(*) FROM words WHERE words MATCH ?", any_of([word]))[0])
+
+    def _column(self, query: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.database.execute(query, parameters)]
+
+    def _folder(self, path: str, place: str) -> Folder:
+        query = "SELECT key, signature FROM folders WHERE path = ?"
+        while not (row := self.database.execute(query, (path,)).fetchone()):
+            self.database.execute("INSERT OR IGNORE INTO folders VALUES (NULL, ?, '', '', '')", (path,))
+        return Folder(row[0], path, place, row[1])
+
+
+def _note(fields: list[Any]) -> Note:
+    note = Note(*fields)
+    return note._replace(
+        anchors=_anchors(note.anchors),
+        depends=_anchors(note.depends),
+        cues=tuple(map(Cue._make, note.cues)),
+        supersedes=tuple(note.supersedes),
+    )
+
+
+def _anchors(rows: Iterable[Any]) -> tuple[Anchor, ...]:
+    return tuple(
+        Anchor(ref, tuple(Stamp._make(tuple(f) if isinstance(f, list) else f for f in stamp) for stamp in stamps))
+        for ref, stamps in rows
+    )
