@@ -1,0 +1,44 @@
+"""Where Claude Code looks for hooks and MCP servers."""
+
+import os
+
+from cued.harnesses.claude_code.hooks import CLIENT, KINDS
+from cued.harnesses.claude_code.tools import ACTIONS, OWN_TOOLS
+from cued.harnesses.payloads import MCP_SERVER
+from cued.harnesses.setup.json_settings import json_entry, json_hooks
+from cued.harnesses.setup.plan import MCP_MODULE, Edit, Installation, Target, home, mcp_server
+from cued.harnesses.setup.settings_file import is_tracked, read_settings
+
+_SECONDS = 10
+
+# Context from before a tool reaches the model only with its result, so reads and searches need no hook there.
+_MATCHERS = dict.fromkeys(KINDS, "") | {
+    "PreToolUse": "|".join(name for name, action in ACTIONS.items() if action not in ("read", "search")),
+    "PostToolUse": f"^({'|'.join(ACTIONS)}|{OWN_TOOLS}.*)$",
+    "PostToolUseFailure": "Bash",
+}
+
+
+def installation(target: Target) -> Installation:
+    # The main checkout's local settings also apply in its subfolders and linked worktrees.
+    local = os.path.join(target.main_root, ".claude", "settings.local.json")
+    user = home(".claude", "settings.json", variable="CLAUDE_CONFIG_DIR")
+    return Installation(
+        hooks=(json_hooks(user if target.user else local, CLIENT, _MATCHERS, {"": _SECONDS}),),
+        mcp=(_mcp(target),),
+        signs=(os.path.dirname(local), os.path.dirname(user), os.path.join(target.root, "CLAUDE.md")),
+        probe={"hook_event_name": "SessionStart", "source": "startup", "session_id": "probe", "cwd": target.root},
+    )
+
+
+def _mcp(target: Target) -> Edit:
+    keys: tuple[str, ...] = ("mcpServers", MCP_SERVER)
+    path = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")
+    if not target.user:
+        shared = os.path.join(target.root, ".mcp.json")
+        # A team's own list of servers is no place for this machine's path; the client has a private one per project.
+        if is_tracked(shared) and MCP_MODULE not in read_settings(shared).text:
+            keys = ("projects", target.main_root, *keys)
+        else:
+            path = shared
+    return json_entry(path, "MCP server", keys, mcp_server())

@@ -1,0 +1,81 @@
+"""What installing cued in a client means, as data. `setup.installer` carries it out."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from cued.workspace.paths import Workspace, common_dir
+
+HOOK_MODULE = "cued.hook"
+MCP_MODULE = "cued.mcp"
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where to install: in one repository, or in the user's own settings for all of them."""
+
+    workspace: Workspace
+    user: bool = False
+
+    @property
+    def root(self) -> str:
+        return self.workspace.root
+
+    @property
+    def main_root(self) -> str:
+        """The checkout that a linked worktree was made from. A bare repository has none, so there it is `root`."""
+        folder, name = os.path.split(common_dir(self.workspace.git_dir) if self.workspace.git_dir else "")
+        return folder if name == ".git" else self.root
+
+
+@dataclass(frozen=True)
+class Edit:
+    """cued's part of one file.
+
+    `add` and `remove` map text to text, without BOM or CRLF; "" stands for no file. Each leaves a text that needs
+    no change exactly as it is, and raises ValueError for one that it cannot parse. Several edits may share a file.
+    """
+
+    path: str
+    what: str  # for the user, such as "hooks"
+    add: Callable[[str], str]
+    remove: Callable[[str], str]
+    commands: Callable[[str], list[str]] = lambda text: []  # the shell commands in the file that start cued's hook
+
+
+@dataclass(frozen=True)
+class Installation:
+    hooks: tuple[Edit, ...]
+    mcp: tuple[Edit, ...] = ()
+    signs: tuple[str, ...] = ()  # files or folders that show the client to be in use
+    steps: tuple[str, ...] = ()  # what is left for the user to do
+    probe: Mapping[str, object] = field(default_factory=dict)  # a payload with which `doctor` runs the hook
+    problems: Callable[[], list[str]] = list  # why hooks that are installed will not run, each with its remedy
+
+
+def home(*names: str, variable: str = "") -> str:
+    """A path in the user's home. Where the environment has `variable`, that stands for the first name."""
+    return os.path.join(os.environ.get(variable) or os.path.join(os.path.expanduser("~"), names[0]), *names[1:])
+
+
+def python_words(module: str, *arguments: str) -> list[str]:
+    """Runs one of cued's modules, deaf to PYTHONPATH and to any `cued` folder in the repository."""
+    # Resolving the interpreter's link would lead out of its virtual environment.
+    return [os.path.abspath(sys.executable), "-E", "-P", "-m", module, *arguments]
+
+
+def hook_command(client: str) -> str:
+    """Clients take some exit statuses as a refusal, so this is silent and exits 0 even after cued is deleted."""
+    return f"{shlex.join(python_words(HOOK_MODULE, client))} 2>/dev/null || true"
+
+
+def mcp_server() -> dict[str, object]:
+    command, *arguments = python_words(MCP_MODULE)
+    return {"command": command, "args": arguments}
+
+
+def whole_file(path: str, what: str, text: str, commands: Callable[[str], list[str]] = lambda text: []) -> Edit:
+    """A file that is cued's alone."""
+    return Edit(path, what, add=lambda old: text, remove=lambda old: "", commands=commands)
