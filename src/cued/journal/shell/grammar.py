@@ -1,0 +1,125 @@
+"""Parsing with tree-sitter-bash, and putting right what that grammar gets wrong."""
+
+import sys
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Parser
+
+HEREDOC = "cued-heredoc-"  # with a number, the name of the "file" that stands for a heredoc
+_MOST_HEREDOCS = 50
+_JOINED = ("list", "pipeline", "negated_command")
+_OPERATORS = ("&&", "||", "|", "|&", "!")
+_REDIRECTS = ("file_redirect", "herestring_redirect")
+
+
+class Stage(NamedTuple):
+    """A simple or compound command, with the redirections that follow it."""
+
+    node: Node
+    redirects: list[Node]
+
+
+class Pipeline(NamedTuple):
+    operator: str  # the `&&` or `||` before it; empty for the first of a list
+    stages: list[Stage]
+    negated: bool
+
+
+def parse(command: str) -> tuple[Node, list[str]]:
+    """The tree, and the text of each heredoc.
+
+    The grammar loses its way in `<<EOF 2>&1 | tail` and `<<EOF; ls`, so each heredoc becomes a plain `< file`.
+    """
+    source = command.encode("utf-8", "replace")
+    heredocs: list[str] = []
+    root = _parser().parse(source).root_node
+    at = source.find(b"<<")
+    while at >= 0:
+        if start := _heredoc_start(root, source, at):
+            source = _lift(source, at, start, heredocs) if len(heredocs) < _MOST_HEREDOCS else source[:at]
+            root = _parser().parse(source).root_node
+        at = source.find(b"<<", at + 2)
+    return root, heredocs
+
+
+def pipelines(statement: Node) -> list[Pipeline]:
+    """A list such as `a && b 2>&1 | c`, grouped as the shell does. The grammar lets a redirection take in `a &&`."""
+    found: list[Pipeline] = []
+    operator, negated = "", False
+    for item in _flatten(statement):
+        if isinstance(item, Stage):
+            if operator in ("|", "|&") and found:
+                found[-1].stages.append(item)
+            else:
+                found.append(Pipeline(operator, [item], negated))
+            negated = False
+        elif item == "!":
+            negated = True
+        else:
+            operator = item
+    return found
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
+def _flatten(statement: Node) -> list[Stage | str]:
+    items: list[Stage | str] = []
+    waiting = [statement]  # not recursion, as a list of a thousand commands is a tree that deep
+    while waiting:
+        node = waiting.pop()
+        kind = node.type
+        if kind in _JOINED or (kind == "redirected_statement" and node.child_by_field_name("body")):
+            waiting += reversed(node.children)
+        elif kind in _OPERATORS:
+            items.append(kind)
+        elif kind in _REDIRECTS and items and isinstance(items[-1], Stage):
+            items[-1].redirects.append(node)
+        elif node.is_named and kind != "comment":
+            items.append(Stage(node, []))
+    return items
+
+
+def _heredoc_start(root: Node, source: bytes, at: int) -> int:
+    """Where the delimiter begins, if the `<<` at `at` opens a heredoc. Otherwise 0."""
+    token = root.descendant_for_byte_range(at, at + 2)
+    if token is None or token.type not in ("<<", "<<-") or source[at + 2 : at + 3] == b"<":
+        return 0
+    return token.end_byte if token.parent and token.parent.type != "binary_expression" else 0
+
+
+def _lift(source: bytes, at: int, start: int, heredocs: list[str]) -> bytes:
+    while source[start : start + 1] in (b" ", b"\t"):
+        start += 1
+    end = start
+    if source[start : start + 1] in (b"'", b'"'):
+        end = max(start, source.find(source[start : start + 1], start + 1))
+    while source[end : end + 1] not in b" \t\r\n;&|<>)":
+        end += 1
+    delimiter = source[start:end].translate(None, b"'\"\\")
+    rest_of_line, *lines = source[end:].split(b"\n")
+    while rest_of_line.endswith(b"\\") and lines:
+        rest_of_line = rest_of_line[:-1] + lines.pop(0)
+    indent = b"\t" if source[at + 2 : at + 3] == b"-" else b""
+    length = next((n for n, line in enumerate(lines) if line.lstrip(indent) == delimiter), len(lines))
+    heredocs.append(b"\n".join(line.lstrip(indent) for line in lines[:length]).decode("utf-8", "replace"))
+    redirect = f"< {HEREDOC}{len(heredocs) - 1} ".encode()
+    return b"\n".join([source[:at] + redirect + rest_of_line, *lines[length + 1 :]])
+
+
+@cache
+def _parser() -> Parser:
+    # The package's `__init__` imports `importlib.resources`, which costs more than all the rest of a parse.
+    name = "tree_sitter_bash._binding"
+    if name not in sys.modules:
+        package = find_spec("tree_sitter_bash")
+        spec = package and PathFinder.find_spec(name, package.submodule_search_locations)
+        if spec is None or spec.loader is None:
+            raise ModuleNotFoundError(name)
+        sys.modules[name] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return Parser(Language(sys.modules[name].language()))

@@ -1,0 +1,148 @@
+"""Programs that only start another program: `uv run pytest` is `pytest`."""
+
+from typing import NamedTuple
+
+Words = tuple[str, ...]
+
+
+class _Wrapper(NamedTuple):
+    verbs: str = ""  # one of these must come first
+    valued: str = ""  # options that take a value
+    operands: int = 0  # words before the program, such as a duration
+    instead: str = ""  # options with which it starts nothing
+    moving: str = ""  # options whose value is the folder that the program runs in
+
+
+_UV_VALUED = (
+    "--with --with-requirements --with-editable --python -p --project --package --extra --group --only-group"
+    " --no-group --env-file --from --index --index-url --cache-dir --config-file"
+)
+_NPM_VALUED = "-p --package -w --workspace"
+_CONDA = _Wrapper("run", "-n --name -p --prefix", moving="--cwd")
+_WRAPPERS = {
+    "bun": _Wrapper("x"),
+    "bundle": _Wrapper("exec"),
+    "bunx": _Wrapper(valued="-p --package"),
+    "builtin": _Wrapper(),
+    "command": _Wrapper(instead="-v -V"),
+    "conda": _CONDA,
+    "corepack": _Wrapper(),
+    "coverage": _Wrapper("run", "--source --rcfile --include --omit --data-file"),
+    "cross-env": _Wrapper(),
+    "doas": _Wrapper(valued="-u"),
+    "env": _Wrapper(valued="-u --unset", moving="-C --chdir"),
+    "exec": _Wrapper(valued="-a"),
+    "gtimeout": _Wrapper(valued="-s --signal -k --kill-after", operands=1),
+    "hatch": _Wrapper("run"),
+    "ionice": _Wrapper(valued="-c -n"),
+    "mamba": _CONDA,
+    "micromamba": _CONDA,
+    "nice": _Wrapper(valued="-n --adjustment"),
+    "nohup": _Wrapper(),
+    "npm": _Wrapper("exec x", _NPM_VALUED, moving="--prefix"),
+    "npx": _Wrapper(valued=_NPM_VALUED),
+    "pdm": _Wrapper("run"),
+    "pipenv": _Wrapper("run"),
+    "pipx": _Wrapper("run", "--spec --python"),
+    "pixi": _Wrapper("run", "-e --environment"),
+    "pnpm": _Wrapper("exec dlx", "--filter -F", moving="-C --dir"),
+    "pnpx": _Wrapper(),
+    "poetry": _Wrapper("run", moving="-C --directory"),
+    "rye": _Wrapper("run"),
+    "stdbuf": _Wrapper(valued="-i -o -e"),
+    "sudo": _Wrapper(valued="-u --user -g --group -p", moving="-D --chdir"),
+    "time": _Wrapper(valued="-f --format -o --output"),
+    "timeout": _Wrapper(valued="-s --signal -k --kill-after", operands=1),
+    "uv": _Wrapper("run", _UV_VALUED, moving="--directory"),
+    "uvx": _Wrapper(valued=_UV_VALUED, moving="--directory"),
+    "xargs": _Wrapper(valued="-I -n -P -L -d -a -s -E --max-args --max-procs --delimiter"),
+    "xvfb-run": _Wrapper(valued="-s -n"),
+    "yarn": _Wrapper("exec dlx", moving="--cwd"),
+}
+_ALIASES = {"py.test": "pytest", "gmake": "make", "gsed": "sed", "gawk": "awk", "mvnw": "mvn", "gradlew": "gradle"}
+_PROGRAM_FOLDERS = ("bin", ".bin", "sbin", "Scripts")
+_MOST_LAYERS = 12
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+
+
+def unwrap(written: Words) -> Words:
+    """The command inside all wrappers, under its program's usual name."""
+    words = layers(written)[-1]
+    return (program_name(words[0]), *words[1:]) if words else ()
+
+
+def layers(written: Words) -> list[Words]:
+    """The command as written, then what is left as each wrapper is taken off."""
+    found = [written]
+    while len(found) < _MOST_LAYERS and (inner := _peel(found[-1])[0]):
+        found.append(inner)
+    return found
+
+
+def moves(written: Words) -> list[str]:
+    """The folders that the wrappers change into, outermost first."""
+    return [folder for layer in layers(written)[:-1] if (folder := _peel(layer)[1])]
+
+
+def program_name(word: str) -> str:
+    """`.venv/bin/python3.12` is `python`. A project's own script keeps its folder."""
+    folder, _, name = word.removeprefix("./").rpartition("/")
+    if folder and folder.rpartition("/")[2] not in _PROGRAM_FOLDERS:
+        return f"{folder}/{name}"
+    name = name.removesuffix(".exe").removesuffix(".cmd")
+    name = name[0:1] + name[1:].partition("@")[0]
+    stem = name.rstrip("0123456789.")
+    return stem if stem in ("python", "pip") else _ALIASES.get(name, name)
+
+
+def is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.isidentifier()
+
+
+def _peel(words: Words) -> tuple[Words, str]:
+    """What one wrapper starts, and in which folder. Nothing, if the first word is no wrapper."""
+    if not words:
+        return (), ""
+    if is_assignment(words[0]):
+        return words[next((at for at, word in enumerate(words) if not is_assignment(word)), len(words)) :], ""
+    name = program_name(words[0])
+    if name == "python":
+        return _python_module(words), ""
+    if name in SHELLS:
+        return (words[1:] if words[1:] and not words[1].startswith(("-", "+")) else ()), ""
+    wrapper = _WRAPPERS.get(name)
+    return _inner(wrapper, words) if wrapper else ((), "")
+
+
+def _inner(wrapper: _Wrapper, words: Words) -> tuple[Words, str]:
+    verbs, operands, folder, at = wrapper.verbs.split(), wrapper.operands, "", 1
+    while at < len(words):
+        word = words[at]
+        option, equals, value = word.partition("=")
+        if word in wrapper.instead.split():
+            break
+        if option in wrapper.moving.split():
+            folder = value if equals else next(iter(words[at + 1 :]), "")
+            at += not equals
+        elif word.startswith("-"):
+            at += word in wrapper.valued.split()
+        elif verbs:
+            if word not in verbs:
+                break
+            verbs = []
+        elif operands:
+            operands -= 1
+        else:
+            return words[at:], folder
+        at += 1
+    return (), ""
+
+
+def _python_module(words: Words) -> Words:
+    for at, word in enumerate(words[1:], 1):
+        if word == "-m":
+            return words[at + 1 :]
+        if word in ("-", "-c") or not (word.startswith("-") or words[at - 1] in ("-X", "-W")):
+            break
+    return ()
