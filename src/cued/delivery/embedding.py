@@ -1,0 +1,86 @@
+"""Running the model. Importing this module is most of what a prompt hook costs."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+# Both are read as the libraries load. onnxruntime otherwise keeps a device id and sends telemetry, which a hook may
+# not; and numpy's BLAS starts threads that spin for longer than all our arithmetic takes.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import numpy as np
+import onnxruntime  # type: ignore[import-untyped]
+from onnxruntime.capi import onnxruntime_pybind11_state as runtime  # type: ignore[import-untyped]
+from tokenizers import Tokenizer
+
+from cued.delivery.model import PREPARED, ModelFiles
+from cued.workspace.errors import CuedError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_MAX_TOKENS = 256
+_MAX_CHARACTERS = 16 * _MAX_TOKENS  # spares the tokenizer what would be cut anyway
+_FATAL_ONLY = 4
+_UNUSABLE = (
+    OSError,
+    ValueError,
+    runtime.Fail,
+    runtime.InvalidArgument,
+    runtime.InvalidGraph,
+    runtime.InvalidProtobuf,
+    runtime.NoSuchFile,
+    runtime.NotImplemented,
+    runtime.RuntimeException,
+)
+
+
+class Model:
+    """A sentence encoder exported to ONNX, whose token vectors are averaged."""
+
+    def __init__(self, files: ModelFiles, save_prepared_in: str = "") -> None:
+        self.key = files.key
+        options = _options(os.path.basename(files.network) == PREPARED, save_prepared_in)
+        try:
+            with open(files.tokenizer, "rb") as file:
+                self._tokenizer = Tokenizer.from_buffer(file.read())
+            self._session = onnxruntime.InferenceSession(
+                files.network, options, providers=["CPUExecutionProvider"], enable_fallback=False
+            )
+        except _UNUSABLE as error:
+            cause = " ".join(str(error).split())[:200]
+            raise CuedError(f"the model cannot be loaded ({cause}); `cued init` sets it up again") from None
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        if not {"input_ids"} <= set(self._inputs) <= {"input_ids", "attention_mask", "token_type_ids"}:
+            raise CuedError(f"{files.network} is not a sentence encoder; change the `model` setting")
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        """One row of length 1 for each text."""
+        # One at a time: an int8 network scales a batch as a whole, so a vector would depend on its neighbours.
+        return np.array([self._vector(text) for text in texts], np.float32)
+
+    def _vector(self, text: str) -> "NDArray[np.float32]":
+        encodable = text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()
+        ids = np.array([self._tokenizer.encode(encodable).ids], np.int64)
+        offered = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        tokens = self._session.run(None, {name: offered[name] for name in self._inputs})[0]
+        vector: NDArray[np.float32] = tokens.reshape(-1, tokens.shape[-1]).mean(axis=0)
+        return vector / np.linalg.norm(vector)
+
+
+def _options(is_prepared: bool, save_prepared_in: str) -> onnxruntime.SessionOptions:
+    onnxruntime.disable_telemetry_events()  # for the Windows builds that ignore the variable
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = _FATAL_ONLY
+    # Higher levels suit only the processor that they ran on, and a home folder may be shared.
+    levels = onnxruntime.GraphOptimizationLevel
+    options.graph_optimization_level = levels.ORT_DISABLE_ALL if is_prepared else levels.ORT_ENABLE_EXTENDED
+    if save_prepared_in:
+        options.optimized_model_filepath = os.path.join(save_prepared_in, PREPARED)
+        # Weights in a file of their own are mapped, not parsed.
+        options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "weights.bin")
+    return options

@@ -1,0 +1,77 @@
+"""How much of their wording a text and the stored passages share."""
+
+import math
+import sqlite3
+from contextlib import closing
+from typing import NamedTuple
+
+from cued.notes.index import Index
+from cued.workspace.terms import any_of, query_terms, terms
+
+# Words that any prompt in any project may hold. A small store is too little text to learn them from.
+CHATTER = frozenset(
+    "again agreed ahead alright anything awesome carry continue cool d done everything exactly fine go going good "  # noqa: SIM905
+    "great hello hey hi hmm lgtm ll look looks m maybe much nice nope nothing oh ok okay perfect proceed re really "
+    "right something sorry sounds still sure thank thanks thing things think try ve wait well yeah yep yes".split()
+)
+EVERYDAY = frozenset(
+    "add added adding always another app back bad between both break broken bug call called calls can cannot change "  # noqa: SIM905
+    "changed changes check code create data does doesn don each else end error errors every explain fail failed "
+    "failing fails file files find first fix function gets getting give goes help instead isn issue keep keeps last "
+    "line list long makes many more most move must name needs never new next off old open own page per problem "
+    "project put read remove return returns run running runs same see set show shows start take takes tell test "
+    "tests three through time two under update use used user users uses using value way whether without won work "
+    "working works write wrong".split()
+)
+_EVERYDAY_WEIGHT = 0.3
+_MAX_WORDS = 40
+_IMAGINED_PASSAGES = 30  # added to the store's, so that a word in the only note still counts as rare
+
+
+class Overlap(NamedTuple):
+    weight: float  # of the shared words; a word that no other passage holds weighs 1
+    of_text: float  # the share of the text's weight that they make up
+    of_passage: float  # and of the passage's
+
+
+def topic_words(text: str) -> list[str]:
+    """The words that could say what a text is about."""
+    return [word for word in query_terms(text) if word not in CHATTER][:_MAX_WORDS]
+
+
+def overlaps(index: Index, words: list[str], limit: int) -> dict[tuple[str, str], Overlap]:
+    """The passages that share the most with these words."""
+    count = index.passage_count()
+    frequencies = {word: index.frequency(word) for word in words}
+    weights = {word: _usual_weight(word) * _rarity(frequencies[word], count) for word in words}
+    present = [word for word in words if frequencies[word]]
+    candidates = index.matching([word for word in present if word not in EVERYDAY] or present, limit)
+    found = {}
+    for (passage, text, _), shared in zip(candidates, _shared(present, [c[1] for c in candidates]), strict=True):
+        weight = sum(weights[word] for word in shared)
+        own = sum(map(_usual_weight, query_terms(text)))
+        of_passage = sum(map(_usual_weight, shared)) / max(own, _EVERYDAY_WEIGHT)
+        found[passage.note_id, passage.semantic] = Overlap(weight, weight / sum(weights.values()), min(of_passage, 1))
+    return found
+
+
+def _usual_weight(word: str) -> float:
+    return _EVERYDAY_WEIGHT if word in EVERYDAY or word.isdigit() else 1.0
+
+
+def _rarity(frequency: int, count: int) -> float:
+    total = max(count, frequency) + _IMAGINED_PASSAGES
+    return math.log(total / max(frequency, 1)) / math.log(total)
+
+
+def _shared(words: list[str], texts: list[str]) -> list[list[str]]:
+    """Which words each text holds. FTS5 is asked, because it has the stemmer that the index uses."""
+    found: list[list[str]] = [[] for _ in texts]
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE VIRTUAL TABLE texts USING fts5(terms, tokenize = 'porter unicode61')")
+        rows = [(number, " ".join(terms(text))) for number, text in enumerate(texts)]
+        database.executemany("INSERT INTO texts(rowid, terms) VALUES (?, ?)", rows)
+        for word in words:
+            for (number,) in database.execute("SELECT rowid FROM texts WHERE texts MATCH ?", (any_of([word]),)):
+                found[number].append(word)
+    return found

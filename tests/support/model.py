@@ -1,0 +1,34 @@
+"""The real embedding model, for the few tests that need it. It is downloaded once, into .ci/tools/."""
+
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import OUTER_ENVIRONMENT
+
+CACHE = Path(__file__).resolve().parents[2] / ".ci" / "tools" / "model-cache"
+_DOWNLOAD = """
+from cued.delivery.model import download
+from cued.workspace.config import Config
+download(Config())
+"""
+
+
+@cache
+def download_problem():
+    """Why the model cannot be had, or "". Another process gets it, with the environment that the tests clear."""
+    environment = OUTER_ENVIRONMENT | {"XDG_CACHE_HOME": str(CACHE), "HF_HOME": str(CACHE / "hub")}
+    done = subprocess.run([sys.executable, "-c", _DOWNLOAD], env=environment, capture_output=True, text=True)
+    return (done.stderr.strip() or "the download crashed").splitlines()[-1] if done.returncode else ""
+
+
+@pytest.fixture
+def model(project, monkeypatch):
+    """Gives the default model to this process and to those that `project` starts."""
+    if problem := download_problem():
+        (pytest.fail if OUTER_ENVIRONMENT.get("CI") == "true" else pytest.skip)(f"no embedding model: {problem}")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(CACHE))
+    project.env["XDG_CACHE_HOME"] = str(CACHE)
