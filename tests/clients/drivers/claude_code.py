@@ -1,0 +1,88 @@
+import json
+import uuid
+
+from tests.clients.driver import Driver, server_sent, strings
+from tests.clients.script import Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+
+_FULL_WINDOW = 990_000
+
+
+class ClaudeCode(Driver):
+    name = "claude-code"
+    pinned = "clients/node_modules/.bin/claude"
+    variable = "CUED_TEST_CLAUDE"
+    allowed = "Bash,Read,Edit,Write,Agent,mcp__cued"
+
+    def launch(self, url, prompt, resume):
+        scratch = str(self.project.home / "tmp")
+        environment = {
+            "ANTHROPIC_BASE_URL": url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_TMPDIR": scratch,
+            "XDG_RUNTIME_DIR": scratch,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "0",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+        return [self.program, "-p", prompt, "--allowedTools", self.allowed, *["--continue"] * resume], environment
+
+    def replies(self, step):
+        match step:
+            case Say(text):
+                return [({"type": "text", "text": text}, 100)]
+            case Read(path):
+                return [_call("Read", {"file_path": str(self.project.root / path)})]
+            case Edit(path, old, new):
+                return [
+                    _call("Edit", {"file_path": str(self.project.root / path), "old_string": old, "new_string": new})
+                ]
+            case Shell(command):
+                return [_call("Bash", {"command": command})]
+            case Mcp(tool, arguments):
+                return [_call(f"mcp__cued__{tool}", arguments)]
+            case Tool(name, arguments):
+                return [_call(name, arguments)]
+            case Compact(summary):
+                filling = _call("Bash", {"command": "true"}, _FULL_WINDOW)
+                return [filling, *self.replies(Say(f"<summary>{summary}</summary>"))]
+            case Subagent(task):
+                fixed = {"description": "Look", "subagent_type": "general-purpose", "run_in_background": False}
+                return [_call("Agent", fixed | {"prompt": task})]
+
+    def aside(self, path, body):
+        if path.endswith("count_tokens"):
+            return "application/json", '{"input_tokens": 100}'
+        return None if body.get("tools") else self.encode(self.replies(Say("ok"))[0], body)
+
+    def opening(self, body):
+        return "\n".join(strings(next(message for message in body["messages"] if message["role"] == "user")))
+
+    def conversation(self, body):
+        return "\n".join(strings(body["messages"]))
+
+    def encode(self, reply, body):
+        block, tokens = reply
+        usage = {"input_tokens": tokens, "output_tokens": 10}
+        message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "content": []}
+        if block["type"] == "text":
+            start, delta, reason = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}, "end_turn"
+        else:
+            start, reason = block | {"id": f"toolu_{uuid.uuid4().hex}", "input": {}}, "tool_use"
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        return server_sent(
+            [
+                {"type": "message_start", "message": message | {"model": body.get("model"), "usage": usage}},
+                {"type": "content_block_start", "index": 0, "content_block": start},
+                {"type": "content_block_delta", "index": 0, "delta": delta},
+                {"type": "content_block_stop", "index": 0},
+                {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
+                {"type": "message_stop"},
+            ]
+        )
+
+
+def _call(name, arguments, tokens=100):
+    return {"type": "tool_use", "name": name, "input": arguments}, tokens
+
+
+DRIVER = ClaudeCode
