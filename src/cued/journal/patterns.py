@@ -1,6 +1,8 @@
 """Command patterns, as cues, guards and tasks write them."""
 
+import os
 from collections.abc import Sequence
+from itertools import pairwise
 
 from cued.journal.activity import Invocation, Outcome
 from cued.journal.wrappers import Words, is_assignment, layers, program_name, unwrap
@@ -10,10 +12,11 @@ _PRIVILEGED = ("sudo", "doas")  # `sudo rm` is no pattern for a plain `rm`
 _MESSAGE_OPTIONS = ("-m", "-am", "--message", "--grep", "--title", "--body")
 _JOINING_FLAGS = ("rm", "cp", "git", "chmod", "chown", "ls", "ln", "grep", "tar", "sed", "rsync")
 # They change what is printed, not what is checked.
-_OUTPUT_OPTIONS = frozenset(
-    "-q -qq -v -vv -vvv --quiet --verbose --silent --no-header --no-color --no-summary --disable-warnings -ra -rA -rf"
-    " --nocapture --pretty --no-pretty --batch-mode --no-progress".split()  # noqa: SIM905
-)
+_OUTPUT_OPTIONS = frozenset({
+    "-q", "-qq", "-v", "-vv", "-vvv", "--quiet", "--verbose", "--silent", "--no-header", "--no-color", "--no-summary",
+    "--disable-warnings", "-ra", "-rA", "-rf", "--nocapture", "--pretty", "--no-pretty", "--batch-mode",
+    "--no-progress",
+})  # fmt: skip
 _OUTPUT_SETTINGS = ("--tb", "--color", "--colors", "--reporter", "--output-format", "--durations", "--console")
 _PLUMBING = ("cd", "pushd", "popd", "echo", "printf", "set", "source", ".", "true", "tail", "head", "tee", "cat")
 
@@ -51,7 +54,7 @@ def same_command(text: str, invocations: Sequence[Invocation]) -> Outcome | None
 def essence(words: Words) -> Words:
     """A command without the options that only change what it prints."""
     kept = list(words[:1])
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         is_setting = word.partition("=")[0] in _OUTPUT_SETTINGS
         is_value = before in _OUTPUT_SETTINGS and before not in ("--color", "--colors")
         # To grep, `-v` is no matter of output.
@@ -64,8 +67,6 @@ def _checks_in(text: str) -> list[tuple[Words, str]]:
     """The programs that a check command is about, each with its folder."""
     if not any(character in text for character in "&|;<>()$`\\\n{#~") and not text.lstrip().startswith(("bash", "sh")):
         return [(words, ".")] if (words := unwrap(_split(text))) else []
-    import os
-
     from cued.journal.shell.walk import plan
 
     root = os.path.abspath(os.path.join(os.sep, "root"))

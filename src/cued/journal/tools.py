@@ -1,9 +1,11 @@
 """The programs that test, build, lint and type-check, and how each says that it failed."""
 
 import re
+from itertools import pairwise
 
 from cued.journal.wrappers import Words
 from cued.workspace.config import Config
+from cued.workspace.events import ToolCall
 
 # A program, then words that must be among its arguments. The first purpose that fits is taken.
 _PURPOSES = {
@@ -34,10 +36,10 @@ _TARGETS = {
     "build": ("build", "compile", "all"),
 }
 # With one of these a tool checks nothing.
-_IDLE = frozenset(
-    "--help -h --version -version --collect-only --co --listTests --list --no-run --dry-run --showConfig --init"
-    " --fixtures --markers --print-config -dumpversion".split()  # noqa: SIM905
-)
+_IDLE = frozenset({
+    "--help", "-h", "--version", "-version", "--collect-only", "--co", "--listTests", "--list", "--no-run", "--dry-run",
+    "--showConfig", "--init", "--fixtures", "--markers", "--print-config", "-dumpversion",
+})  # fmt: skip
 _SKIPPING_TESTS = ("-DskipTests", "-Dmaven.test.skip")
 
 _COMPILER_ERROR = ("error", r"^\S+:\d+:(?:\d+:)? (?:fatal )?error: |^collect2: error: |: error: linker command failed")
@@ -61,6 +63,11 @@ _FAILURE_MARKS = {
     "ninja cmake": ("ninja: ", r"^ninja: build stopped"),
     "python": ("Traceback (", r"^Traceback \(most recent call last\):\n(?: .*\n)+\w[\w.]*(?::.*)?\s*\Z"),
 }
+_SUCCESS_MARK = (
+    r"^(?:=+ )?\d+ passed\b.* in \d|^OK\b|^Success: no issues|^All checks passed|^0 errors, |^test result: ok\b|^ok\s"
+    r"|^ *Tests:? +(?:\d+ \w+, )*\d+ passed|^ +\d+ passing\b|^ +Finished |BUILD SUCCESS"
+)
+_SILENT_WHEN_WELL = ("tsc", "vue-tsc", "eslint", "flake8", "gcc", "g++", "cc", "clang", "javac", "go", "mvn", "gradle")
 _LONGEST_OUTPUT = 40_000  # characters looked at, from the two ends together
 
 
@@ -94,6 +101,22 @@ def shows_failure(words: Words, output: str) -> bool:
     return any(needle in text and re.search(pattern, text, re.MULTILINE) for needle, pattern in marks)
 
 
+def shows_success(words: Words, call: ToolCall) -> bool:
+    """Whether a run whose exit code is hidden said that all was well, or said nothing where that is its way."""
+    if call.output.strip():
+        text = plain_output(call.output)
+        return bool(re.search(_SUCCESS_MARK, text, re.MULTILINE)) and not shows_failure(words, text)
+    # Silence counts only if errors would have been shown, and the command has finished.
+    command = " ".join(call.command.split())
+    heard = "2>&1 | tail" in command or "2>&1 | head" in command
+    return (
+        words[0] in _SILENT_WHEN_WELL
+        and call.exit_code == 0
+        and heard
+        and not {"timeout", "&", ">"} & set(command.split())
+    )
+
+
 def plain_output(output: str) -> str:
     """The two ends of a command's output, without colours and carriage returns."""
     if len(output) > _LONGEST_OUTPUT:
@@ -123,7 +146,7 @@ def _configured(words: Words, written: Words, config: Config) -> str:
 def _target_purpose(words: Words) -> str:
     targets = [
         word
-        for before, word in zip(words, words[1:], strict=False)
+        for before, word in pairwise(words)
         if word not in ("run", "run-script", "workspace")
         and before not in _RUNNER_VALUED
         and not (word.startswith("-") or "=" in word or word.isdecimal())

@@ -6,13 +6,15 @@ from cued.journal.shell.steps import Plan, Step
 from cued.journal.tools import shows_failure
 
 # They all but never fail, so a failure is not theirs. A failed `cd` is known by its message.
-SCAFFOLDING = frozenset(
-    "cd pushd popd echo printf true : set export unset sleep pwd source . exit clear wait date mkdir".split()  # noqa: SIM905
-)
+SCAFFOLDING = frozenset({
+    "cd", "pushd", "popd", "echo", "printf", "true", ":", "set", "export", "unset", "sleep", "pwd", "source", ".",
+    "exit", "clear", "wait", "date", "mkdir",
+})  # fmt: skip
 # For these, exit code 1 is an answer: no match, a difference, no such program.
-_ANSWERING = frozenset(
-    "grep egrep fgrep rg ag ack diff cmp test [ which type command pgrep pkill lsof false".split()  # noqa: SIM905
-) | {"git grep", "git diff", "git check-ignore", "git merge-base"}
+_ANSWERING = frozenset({
+    "grep", "egrep", "fgrep", "rg", "ag", "ack", "diff", "cmp", "test", "[", "which", "type", "command", "pgrep",
+    "pkill", "lsof", "false", "git grep", "git diff", "git check-ignore", "git merge-base",
+})  # fmt: skip
 _INTERRUPTED = (124, 130, 137, 141, 143)  # a timeout, or a signal from outside
 _NO_FOLDER = ("No such file or directory", "no such file or directory", "can't cd to", "Not a directory")
 
