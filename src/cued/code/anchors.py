@@ -1,6 +1,6 @@
 """What a note is tied to, and the verdict on it."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 
 class Ref(NamedTuple):
@@ -10,6 +10,15 @@ class Ref(NamedTuple):
     symbol: str = ""
     first_line: int = 0
     last_line: int = 0
+
+    @property
+    def name(self) -> str:
+        """The symbol without its qualifiers."""
+        return self.symbol.rpartition(".")[2]
+
+    @property
+    def container(self) -> str:
+        return self.symbol.rpartition(".")[0]
 
     def __str__(self) -> str:
         if self.symbol:
@@ -34,16 +43,35 @@ class Stamp(NamedTuple):
     The note file stores every field, so each is a str, an int or a tuple of str, and has a default.
     """
 
-    scheme: str = ""
+    scheme: str = ""  # how `digest`, `shape` and `uses` were made
     digest: str = ""
     date: str = ""
     commit: str = ""
     branch: str = ""
+    uncommitted: int = 0  # 1 if `commit` does not hold this code
+    lines: str = ""  # where it stood, such as "88-141"
+    text: str = ""  # a hash of those lines, which needs no parser
+    file: str = ""  # the same for the whole file
+    basis: str = ""  # and for the ref, the file and `imports` together
+    shape: str = ""  # the digest without the name; for a range, its length and checksum
+    context: tuple[str, ...] = ()  # hashes of its surroundings, where the code alone is too little to go by
+    words: tuple[str, ...] = ()  # a few of its identifiers, to search for it by
+    twins: tuple[str, ...] = ()  # look-alikes that were there already; "*" stands for more
+    uses: tuple[str, ...] = ()  # "name=hashes" for each definition that its body uses
+    imports: tuple[str, ...] = ()  # the other files that those are in
 
 
 class Anchor(NamedTuple):
     ref: str
     stamps: tuple[Stamp, ...] = ()  # oldest first; none in a note that was written by hand
+
+
+class AnchorSource(Protocol):
+    """All the anchors that notes have, by the path in their refs."""
+
+    def anchored_paths(self) -> list[str]: ...
+
+    def anchors_in(self, path: str) -> list[Anchor]: ...
 
 
 class Verdict(NamedTuple):

@@ -1,0 +1,1 @@
+"""How anchors are stamped and judged. `code.checker` is the way in."""

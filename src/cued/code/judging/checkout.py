@@ -1,0 +1,135 @@
+"""One look at the files of a checkout, which remembers what each answer rested on."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+
+from cued.code.judging.listing import list_checkout, mark
+from cued.code.judging.version import Version
+from cued.code.languages import language_of
+from cued.workspace.errors import CuedError
+from cued.workspace.paths import Workspace
+
+LARGEST_FILE = 64_000_000
+_LARGEST_SEARCHED = 2_000_000
+_VERSIONS_KEPT = 48  # each may hold a syntax tree
+_SCANS_BEFORE_INDEXING = 60
+_WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
+
+
+class Checkout:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.rests: dict[str, str] = {}  # the signature of each path that was read, since the caller last cleared it
+        self._marks: dict[str, str] = {}
+        self._versions: dict[str, Version | None] = {}
+        self._hashes: dict[str, str] = {}
+        self._kinds: dict[str, _Corpus] = {}
+
+    def rest_on(self, path: str) -> None:
+        if path not in self._marks:
+            self._marks[path] = mark(self.workspace, path)
+        self.rests[path] = self._marks[path]
+
+    def read(self, path: str) -> Version | None:
+        """None if there is no such file. Raises CuedError for one that is there but may not or cannot be read."""
+        self.rest_on(path)
+        if path in self._versions:
+            version = self._versions.pop(path)
+        else:
+            data = read_file(self.workspace, path, LARGEST_FILE)
+            version = None if data is None else Version(self.workspace, path, data)
+        self._versions[path] = version
+        if len(self._versions) > _VERSIONS_KEPT:
+            del self._versions[next(iter(self._versions))]
+        return version
+
+    def hash_of(self, path: str) -> str:
+        self.rest_on(path)
+        if path not in self._hashes:
+            version = self.read(path)
+            self._hashes[path] = version.hash if version else ""
+        return self._hashes[path]
+
+    @cached_property
+    def files(self) -> list[str]:
+        return list_checkout(self.workspace)
+
+    def holding(self, words: Sequence[str], like: str) -> list[str]:
+        """The files of the same kind as the path `like` in which all these words occur."""
+        kind = kind_of(like)
+        if kind not in self._kinds:
+            self._kinds[kind] = _Corpus(self.workspace, [path for path in self.files if kind_of(path) == kind])
+        return self._kinds[kind].holding(words)
+
+
+def kind_of(path: str) -> str:
+    """Code can move between files of one kind, as from `.js` to `.ts` or from `.c` to `.h`."""
+    language = language_of(path)
+    if language is None:
+        return os.path.splitext(path)[1].lower()
+    return {"javascript": "typescript", "tsx": "typescript", "c": "cpp"}.get(language.name, language.name)
+
+
+def read_file(workspace: Workspace, path: str, limit: int) -> bytes | None:
+    workspace.check_time("reading files")
+    try:
+        relative = workspace.relative(path)
+        if relative is None or ".git" in relative.lower().split("/"):
+            raise CuedError(f"{path} is outside the checkout; anchor a file in it")
+        place = os.path.join(workspace.root, relative)
+        size = os.path.getsize(place)
+        if not os.path.isfile(place):
+            return None
+        if size > limit:
+            raise CuedError(f"{path} is over the limit of {limit:,} bytes; use --path to cue a note on it")
+        with open(place, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError) as error:
+        raise CuedError(f"{path} cannot be read ({getattr(error, 'strerror', error)}); see to the file") from None
+
+
+class _Corpus:
+    """A scan is the quickest answer to a few questions, and an index of words to thousands."""
+
+    def __init__(self, workspace: Workspace, paths: list[str]) -> None:
+        self._workspace = workspace
+        self._paths = paths
+        self._scans = 0
+
+    def holding(self, words: Sequence[str]) -> list[str]:
+        needles = [part for word in words for part in word.encode("utf-8", "replace").translate(_WORD_BYTES).split()]
+        if not needles:
+            return self._paths
+        self._scans += 1
+        if self._scans > _SCANS_BEFORE_INDEXING:
+            return sorted(set.intersection(*(self._index.get(needle, set()) for needle in needles)))
+        likely = [path for path, data in self._contents.items() if all(needle in data for needle in needles)]
+        return sorted(path for path in likely if all(_has_word(self._contents[path], needle) for needle in needles))
+
+    @cached_property
+    def _contents(self) -> dict[str, bytes]:
+        contents = {}
+        for path in self._paths:
+            self._workspace.check_time("searching for moved code")
+            try:
+                contents[path] = read_file(self._workspace, path, _LARGEST_SEARCHED) or b""
+            except CuedError:
+                continue
+        self._workspace.check_time("searching for moved code")
+        return contents
+
+    @cached_property
+    def _index(self) -> dict[bytes, set[str]]:
+        index: dict[bytes, set[str]] = {}
+        for path, data in self._contents.items():
+            self._workspace.check_time("searching for moved code")
+            for word in set(data.removeprefix(b"\xef\xbb\xbf").translate(_WORD_BYTES).split()):
+                index.setdefault(word, set()).add(path)
+        return index
+
+
+def _has_word(data: bytes, word: bytes) -> bool:
+    return b" %s " % word in b" %s " % data.removeprefix(b"\xef\xbb\xbf").translate(_WORD_BYTES)

@@ -1,0 +1,58 @@
+"""How two texts differ, in few enough lines for a model to read."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from cued.workspace.redaction import redact
+from cued.workspace.text import counted, one_line
+
+_DIFF_LINES, _DIFF_WIDTH = 6, 120
+_MOST_COMPARED = 1500  # lines; difflib is quadratic
+
+
+def short_diff(old: list[str], new: list[str]) -> str:
+    """The first few removed and added lines, redacted."""
+    removed, added = _differences(*(redact("\n".join(lines)).text.split("\n") for lines in (old, new)))
+    if not removed and not added:
+        return ""
+    kept_old = max(_DIFF_LINES // 2, _DIFF_LINES - len(added))
+    removed_shown = removed[:kept_old]
+    added_shown = added[: _DIFF_LINES - len(removed_shown)]
+    start = common_start(removed[0], added[0]) if removed and added else 0
+    lines = [f"-{_clipped(line, start * (at == 0))}" for at, line in enumerate(removed_shown)]
+    lines += [f"+{_clipped(line, start * (at == 0))}" for at, line in enumerate(added_shown)]
+    more = len(removed) + len(added) - len(lines)
+    return "\n".join(lines + [f"(and {counted(more, 'more line')})"] * bool(more))
+
+
+def likeness(old: list[str], new: list[str]) -> float:
+    """The share of their words that two texts have in common."""
+    ours, theirs = (set(re.findall(r"\w+", "\n".join(lines))) for lines in (old, new))
+    return len(ours & theirs) / (len(ours | theirs) or 1)
+
+
+def common_start(ours: Sequence[str], theirs: Sequence[str]) -> int:
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(ours), len(theirs)))
+
+
+def _differences(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
+    """Lines that were only indented anew count when nothing else differs."""
+    for tidy in (str.strip, str.rstrip):
+        ours, theirs = ([tidy(line) for line in lines if line.strip()] for lines in (old, new))
+        same = common_start(ours, theirs)
+        ours, theirs = ours[same : same + _MOST_COMPARED], theirs[same : same + _MOST_COMPARED]
+        edits = [edit for edit in SequenceMatcher(None, ours, theirs).get_opcodes() if edit[0] != "equal"]
+        if edits:
+            removed = [line for _, start, stop, _, _ in edits for line in ours[start:stop]]
+            return removed, [line for _, _, _, start, stop in edits for line in theirs[start:stop]]
+    return [], []
+
+
+def _clipped(line: str, first_difference: int) -> str:
+    start = max(first_difference - _DIFF_WIDTH // 3, 0) if len(line) > _DIFF_WIDTH else 0
+    end = start + _DIFF_WIDTH
+    return (
+        "…" * bool(start) + " " * (len(line) - len(line.lstrip())) + one_line(line[start:end]) + "…" * (end < len(line))
+    )

@@ -1,0 +1,184 @@
+"""The verdict on an anchor, from the files as they are now."""
+
+import os
+import re
+
+from cued.code.anchors import STATES, Anchor, Ref, Stamp, Verdict, parse_ref
+from cued.code.judging.cache import STALE, Entry, VerdictCache
+from cued.code.judging.checkout import Checkout
+from cued.code.judging.diffs import likeness, short_diff
+from cued.code.judging.history import Digest, History
+from cued.code.judging.past import in_current_scheme, is_foreign, old_lines
+from cued.code.judging.pieces import find, stamped_lines
+from cued.code.judging.snapshots import may_show, save_snapshot
+from cued.code.judging.stamping import basis_of, resolve
+from cued.code.judging.uses import Uses
+from cued.code.judging.version import Piece, Version
+from cued.workspace.errors import CuedError, OutOfTimeError
+from cued.workspace.paths import Workspace
+from cued.workspace.text import one_line
+
+_MOST_STAMPS = 20
+_MOST_SUCCESSORS = 12
+_LEAST_LIKENESS = 0.6
+
+
+class Judge:
+    """It sees each file once, so it serves one call or one batch of calls."""
+
+    def __init__(self, workspace: Workspace, cache: VerdictCache) -> None:
+        self.checkout = Checkout(workspace)
+        self.history = History(workspace)
+        self.uses = Uses(self.checkout, cache)
+        self._needles: str | None = None
+
+    def judge(self, anchor: Anchor, last_seen: str = "") -> Entry:
+        """`last_seen` is the `now` of the previous verdict, by which code that moved and then changed is known."""
+        ref, seen = parse_ref(anchor.ref), parse_ref(last_seen)
+        self.checkout.rests, self._needles = {}, None
+        try:
+            verdict = self._verdict(ref, anchor.stamps, seen if seen.path and seen[:2] != ref[:2] else None)
+        except (CuedError, OSError) as error:
+            detail = "there was no time to check it; run `cued check`" if isinstance(error, OutOfTimeError) else error
+            return Entry(Verdict(anchor.ref, "unchecked", last_seen, detail=one_line(str(detail))), STALE)
+        verdict = verdict._replace(ref=anchor.ref, detail=one_line(verdict.detail))
+        return Entry(verdict, self.checkout.rests, self._needles)
+
+    def is_in_place(self, anchor: Anchor) -> bool:
+        """Whether the code, changed or not, is still where the ref says. Much cheaper than a verdict."""
+        ref = parse_ref(anchor.ref)
+        try:
+            version = self.checkout.read(ref.path)
+            if version is None or not (ref.symbol or ref.first_line):
+                return version is not None
+            return any(stamp.file == version.hash or find(version, ref, stamp) for stamp in anchor.stamps[::-1])
+        except CuedError:
+            return False
+
+    def _verdict(self, ref: Ref, stamps: tuple[Stamp, ...], last_seen: Ref | None) -> Verdict:
+        newest_first = [stamp for stamp in stamps[::-1][:_MOST_STAMPS] if stamp.digest]
+        if not newest_first:
+            return self._unstamped(ref)
+        version = self.checkout.read(ref.path)
+        for stamp in newest_first:
+            if version and stamp.file == version.hash and stamp.basis == basis_of(self.checkout, ref, stamp):
+                if stamp.uncommitted:  # perhaps stamped in a sandbox, and git does not have this text
+                    save_snapshot(self.checkout.workspace, version)
+                return Verdict("", "fresh", str(ref), *stamped_lines(stamp), stamp.digest)
+        renewed = [in_current_scheme(self.history, ref, s, version) if is_foreign(ref, s) else s for s in newest_first]
+        usable = [stamp for stamp in renewed if stamp]
+        found = [(stamp, find(version, ref, stamp)) for stamp in usable]
+        if same := [self._same(ref, stamp, piece) for stamp, piece in found if piece and piece.digest == stamp.digest]:
+            return min(same, key=lambda verdict: STATES.index(verdict.state))
+        if len(usable) < len(newest_first) and version and (not ref.symbol or version.symbol(ref.symbol)):
+            why = "another version of cued stamped it, and the text has changed since; `cued confirm` stamps it again"
+            return Verdict("", "unchecked", str(ref), detail=why)
+        if not any(piece for _, piece in found):
+            return self._absent(ref, usable or newest_first, last_seen)
+        return self._differing(ref, [(stamp, piece) for stamp, piece in found if piece])
+
+    def _unstamped(self, ref: Ref) -> Verdict:
+        why = "it has no stamp; `cued confirm` makes one"
+        try:
+            version, ref = resolve(self.checkout, ref)
+        except OutOfTimeError:
+            raise
+        except CuedError as error:
+            return Verdict("", "unchecked", detail=f"it has no stamp, and {error}")
+        piece = version.symbol(ref.symbol) if ref.symbol else None
+        return Verdict("", "unchecked", str(ref), *(piece[2:4] if piece else ref[2:]), detail=why)
+
+    def _same(self, ref: Ref, stamp: Stamp, piece: Piece) -> Verdict:
+        version = self.checkout.read(piece.ref.path)
+        if ref.first_line and not piece.sound and version and re.search(r"(?m)^<{7} ", version.text):
+            return _at(piece, "unchecked", "it is inside a merge conflict")
+        state, why = self.uses.compare(version, piece.ref, stamp) if version else ("fresh", "")
+        if piece.ref[:2] == ref[:2]:
+            return _at(piece, state, why)
+        return _at(piece, "moved" if state == "fresh" else state, "; ".join(filter(None, [f"moved from {ref}", why])))
+
+    def _absent(self, ref: Ref, stamps: list[Stamp], last_seen: Ref | None) -> Verdict:
+        from cued.code.judging.moves import find_moved, needles
+
+        moves = [(stamp, find_moved(self.checkout, self.history, ref, stamp, last_seen)) for stamp in stamps]
+        if followed := [self._same(ref, stamp, pieces[0]) for stamp, pieces in moves if len(pieces) == 1]:
+            return min(followed, key=lambda verdict: STATES.index(verdict.state))
+        self._needles = " ".join(set.intersection(*(set(needles(ref, stamp)) for stamp in stamps)))
+        self._rest_on_git()
+        if tied := next((pieces for _, pieces in moves if pieces), None):
+            places = " and ".join(str(piece.ref) for piece in tied[:4]) + " and more" * (len(tied) > 4)
+            return Verdict("", "missing", detail=f"the same code is now at {places}; anchor the note to the right one")
+        for place in filter(None, (ref, last_seen)):
+            version = self.checkout.read(place.path)
+            if version and _may_be_unreadable(version, place):
+                return Verdict("", "unchecked", str(place), detail=f"{place.path} has a syntax error or a conflict")
+        if branch := self._other_branch(ref, [(stamp, "") for stamp in stamps]):
+            return branch
+        if piece := self._successor(ref, stamps[0], last_seen):
+            return self._changed(ref, stamps[0], piece, f"moved from {ref}, and changed")
+        when = self.history.when_changed(stamps[0], ref.path, _digest_in(ref, stamps[0]))
+        what = "removed" if self.checkout.read(ref.path) else "its file was removed"
+        return Verdict("", "missing", detail=f"{what} {when}")
+
+    def _differing(self, ref: Ref, found: list[tuple[Stamp, Piece]]) -> Verdict:
+        self._rest_on_git()
+        if branch := self._other_branch(ref, [(stamp, piece.digest) for stamp, piece in found]):
+            return branch
+        stamp, piece = next((pair for pair in found if pair[0].branch == self.history.head.branch), found[0])
+        when = self.history.when_changed(stamp, ref.path, _digest_in(ref, stamp))
+        broken = "" if piece.sound else "; it has a syntax error or a conflict"
+        return self._changed(ref, stamp, piece, f"changed {when}".strip() + broken)
+
+    def _changed(self, ref: Ref, stamp: Stamp, piece: Piece, why: str) -> Verdict:
+        version = self.checkout.read(piece.ref.path)
+        old = old_lines(self.history, ref, stamp) if version and may_show(version) else None
+        diff = short_diff(old, version.between(piece.first_line, piece.last_line)) if old and version else ""
+        return _at(piece, "changed", why)._replace(diff=diff)
+
+    def _other_branch(self, ref: Ref, stamps: list[tuple[Stamp, str]]) -> Verdict | None:
+        branches = []
+        for stamp, digest_now in stamps:
+            branches.append(self.history.other_branch(stamp, ref.path, _digest_in(ref, stamp), digest_now))
+            if not branches[-1]:
+                return None
+        self._rest_on_git(*branches)
+        return Verdict("", "other-branch", detail=f"written on {branches[0]}, which is not merged here")
+
+    def _successor(self, ref: Ref, stamp: Stamp, last_seen: Ref | None) -> Piece | None:
+        """Code that has both moved and changed: where it was last seen, or new, of the same name and much alike."""
+        if last_seen and (piece := find(self.checkout.read(last_seen.path), last_seen, stamp)):
+            return piece
+        if ref.first_line or not (old := old_lines(self.history, ref, stamp)):
+            return None
+        if ref.symbol:
+            paths = self.checkout.holding([ref.name], ref.path)
+        else:
+            namesakes = [path for path in self.checkout.files if os.path.basename(path) == os.path.basename(ref.path)]
+            paths = [*namesakes, *(self.checkout.holding(stamp.words, ref.path) if stamp.words else ())]
+        alike = []
+        for path in dict.fromkeys(paths) if len(paths) <= _MOST_SUCCESSORS else [ref.path]:
+            if not (version := self.checkout.read(path)):
+                continue
+            names = [name for name in version.names if name.rpartition(".")[2] == ref.name] if ref.symbol else [""]
+            for piece in filter(None, (find(version, Ref(path, name), stamp) for name in names)):
+                is_alike = likeness(old, version.between(*piece[2:4])) >= _LEAST_LIKENESS and not stamp.context
+                is_twin = piece.digest == stamp.digest or piece.shape == stamp.shape != ""
+                if is_alike and not is_twin and self.history.was_absent(stamp.commit, piece.ref):
+                    alike.append(piece)
+        return alike[0] if len(alike) == 1 else None
+
+    def _rest_on_git(self, *branches: str) -> None:
+        for path in self.history.files_of_git(*branches):
+            self.checkout.rest_on(path)
+
+
+def _at(piece: Piece, state: str, detail: str) -> Verdict:
+    return Verdict("", state, str(piece.ref), piece.first_line, piece.last_line, piece.digest, detail)
+
+
+def _digest_in(ref: Ref, stamp: Stamp) -> Digest:
+    return lambda version: piece.digest if (piece := find(version, ref, stamp)) else ""
+
+
+def _may_be_unreadable(version: Version, ref: Ref) -> bool:
+    return bool(ref.symbol and ref.name in version.text and version.parsed and not version.parsed.sound)

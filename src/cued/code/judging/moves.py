@@ -1,0 +1,149 @@
+"""Where code has gone. A look-alike that was there already is not it, and a tie is never broken by a guess."""
+
+import os
+from collections.abc import Iterator
+
+from cued.code.anchors import Ref, Stamp, parse_ref
+from cued.code.judging.checkout import Checkout
+from cued.code.judging.diffs import common_start
+from cued.code.judging.history import History
+from cued.code.judging.pieces import SLIGHT, neighbours
+from cued.code.judging.version import PLAIN, Piece, Version
+from cued.workspace.errors import CuedError, OutOfTimeError
+
+MORE = "*"
+_MOST_TWINS = 16
+_MOST_FILES_AT_STAMPING = 12
+_TINY = 11  # tokens; a symbol this small has been renamed only if it keeps its place
+
+
+def needles(ref: Ref, stamp: Stamp) -> tuple[str, ...]:
+    """Words that any other file must hold for the code to be there. A slight symbol must keep its name."""
+    if ref.symbol and (stamp.context or not stamp.words):
+        return (ref.name, *stamp.words)
+    return stamp.words
+
+
+def find_twins(checkout: Checkout, piece: Piece, stamp: Stamp) -> tuple[str, ...]:
+    """What could later be mistaken for the piece. Those in its own file come first, without the path."""
+    ref = piece.ref
+    twins = [str(other.ref._replace(path="")) for other in _alike_in(checkout.read(ref.path), ref, stamp) if ref.symbol]
+    twins = [twin for twin in twins if twin != f"::{ref.symbol}"]
+    try:
+        others = _other_files(checkout, ref, stamp)
+        if (ref.symbol or stamp.words) and len(others) > _MOST_FILES_AT_STAMPING:
+            return (*twins[:_MOST_TWINS], MORE)
+        twins += dict.fromkeys(_place(other.ref) for other in _alike(checkout, others, ref, stamp))
+    except OutOfTimeError:
+        return (*twins[:_MOST_TWINS], MORE)
+    return (*twins[:_MOST_TWINS], MORE) if len(twins) > _MOST_TWINS else tuple(twins)
+
+
+def find_moved(checkout: Checkout, history: History, ref: Ref, stamp: Stamp, last_seen: Ref | None) -> list[Piece]:
+    """The same code under another ref: one piece, several that tie, or none."""
+    if last_seen:
+        alike = _alike(checkout, [last_seen.path], ref, stamp)
+        if len(still := [piece for piece in alike if piece.ref.symbol == last_seen.symbol]) == 1:
+            return still
+    paths = [ref.path] * bool(ref.symbol) + _other_files(checkout, ref, stamp)
+    found = list(_alike(checkout, paths, ref, stamp))
+    twins = {parse_ref(ref.path + twin if twin.startswith("::") else twin) for twin in stamp.twins if twin != MORE}
+    gone = twins - {parse_ref(_place(piece.ref)) for piece in found}
+    found = [piece for piece in found if parse_ref(_place(piece.ref)) not in twins]
+    found = [piece for piece in found if _is_plausible(checkout, ref, stamp, piece)]
+    if MORE in stamp.twins:
+        found = [piece for piece in found if _is_new_and_close(history, ref, stamp, piece.ref)]
+    # A twin that has also gone explains a candidate that is at least as close to it.
+    gone = {twin for twin in gone if not _is_there(checkout, twin)}
+    ours = [p for p in found if all(_closeness(ref, p.ref) > _closeness(twin, p.ref) for twin in gone)]
+    best = max((_closeness(ref, piece.ref)[:2] for piece in ours), default=None)
+    return [piece for piece in ours if _closeness(ref, piece.ref)[:2] == best]
+
+
+def _other_files(checkout: Checkout, ref: Ref, stamp: Stamp) -> list[str]:
+    return [path for path in checkout.holding(needles(ref, stamp), ref.path) if path != ref.path]
+
+
+def _alike(checkout: Checkout, paths: list[str], ref: Ref, stamp: Stamp) -> Iterator[Piece]:
+    for path in paths:
+        checkout.workspace.check_time("searching for moved code")
+        rests = dict(checkout.rests)
+        try:
+            is_worth_reading = ref.symbol or stamp.words or _is_namesake_or_copy(checkout, path, ref, stamp)
+            pieces = _alike_in(checkout.read(path), ref, stamp) if is_worth_reading else []
+        except OutOfTimeError:
+            raise
+        except CuedError:
+            pieces = []
+        if not pieces:
+            checkout.rests = rests
+        yield from pieces
+
+
+def _is_namesake_or_copy(checkout: Checkout, path: str, ref: Ref, stamp: Stamp) -> bool:
+    """With no words to search by, these are all the files that can be found without parsing every one."""
+    return os.path.basename(path) == os.path.basename(ref.path) or checkout.hash_of(path) == stamp.file
+
+
+def _alike_in(version: Version | None, ref: Ref, stamp: Stamp) -> list[Piece]:
+    if version is None:
+        return []
+    if ref.first_line:
+        from cued.code.judging.ranges import copies_in
+
+        return copies_in(version, stamp)
+    if not ref.symbol:
+        piece = version.whole(stamp.scheme == PLAIN)
+        return [piece] if piece.digest == stamp.digest or version.hash == stamp.file else []
+    keeps_name = version.path != ref.path and ref.name in needles(ref, stamp)
+    names = [name for name in version.names if not keeps_name or name.rpartition(".")[2] == ref.name]
+    pieces = [version.symbol(name) for name in names if _holds(version, name, stamp.words)]
+    return [piece for piece in pieces if piece and (piece.shape == stamp.shape or piece.digest == stamp.digest)]
+
+
+def _holds(version: Version, name: str, words: tuple[str, ...]) -> bool:
+    text = "\n".join(version.between(*version.names[name]))
+    return all(word in text for word in words)
+
+
+def _is_plausible(checkout: Checkout, ref: Ref, stamp: Stamp, piece: Piece) -> bool:
+    """Slight code needs more evidence than being the same."""
+    now = piece.ref
+    if not ref.symbol:
+        is_slight = piece.size < SLIGHT // 4 and checkout.hash_of(now.path) != stamp.file
+        if is_slight or not piece.size:
+            return os.path.basename(now.path) == os.path.basename(ref.path)
+        return not ref.first_line or piece.size >= SLIGHT or checkout.read(ref.path) is None
+    version = checkout.read(now.path)
+    if len(stamp.context) != 3 or now.symbol == ref.symbol or version is None:
+        return True
+    container, before, after = neighbours(version, now)
+    if now.container == ref.container:
+        return piece.size > _TINY or before == stamp.context[1] or after == stamp.context[2]
+    old_file = checkout.read(ref.path)
+    if not ref.container or (old_file and old_file.symbol(ref.container)):
+        return piece.size > _TINY and now.name == ref.name
+    is_same_container = container == stamp.context[0] or (before, after) == stamp.context[1:]
+    return is_same_container or (now.name == ref.name and piece.size > _TINY)
+
+
+def _is_new_and_close(history: History, ref: Ref, stamp: Stamp, now: Ref) -> bool:
+    """Where the twins were too many to list, git must show that the candidate is not one of them."""
+    keeps_name = now.symbol == ref.symbol if ref.symbol else os.path.basename(now.path) == os.path.basename(ref.path)
+    if now.path == ref.path and len(stamp.twins) <= _MOST_TWINS:
+        return True
+    return (keeps_name or now.path == ref.path or not stamp.context) and history.was_absent(stamp.commit, now)
+
+
+def _is_there(checkout: Checkout, ref: Ref) -> bool:
+    version = checkout.read(ref.path)
+    return bool(version and (not ref.symbol or version.symbol(ref.symbol)))
+
+
+def _place(ref: Ref) -> str:
+    return str(Ref(ref.path, ref.symbol))
+
+
+def _closeness(old: Ref, new: Ref) -> tuple[int, ...]:
+    shared_tail = common_start(old.path.split("/")[::-1], new.path.split("/")[::-1])
+    return old.symbol == new.symbol, old.name == new.name, shared_tail, old.container == new.container

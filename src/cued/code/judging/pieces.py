@@ -1,0 +1,88 @@
+"""Describing the code that a ref names, and finding it again, for all three kinds of ref."""
+
+import re
+
+from cued.code.anchors import Ref, Stamp
+from cued.code.judging.version import LARGEST_PARSED_WHOLE, PLAIN, Piece, Version, digest_of
+from cued.workspace.errors import CuedError
+
+SLIGHT = 20  # tokens; less code than this is often the same by chance
+_WORDS_KEPT = 3
+
+
+def describe(version: Version, ref: Ref) -> tuple[Piece, Stamp] | None:
+    """The piece at `ref`, and as much of its stamp as one file can give. None if there is nothing there."""
+    context: tuple[str, ...] = ()
+    if ref.symbol:
+        plain, piece = False, version.symbol(ref.symbol)
+        context = neighbours(version, ref) if piece and piece.size < SLIGHT else ()
+    elif ref.first_line:
+        plain, piece, context = _describe_range(version, ref)
+    else:
+        plain = len(version.data) > LARGEST_PARSED_WHOLE or not version.parsed
+        piece = version.whole(plain)
+    if piece is None:
+        return None
+    return piece, Stamp(
+        scheme=version.parsed.scheme if not plain and version.parsed else PLAIN,
+        digest=piece.digest,
+        lines=f"{piece.first_line}-{piece.last_line}",
+        text=version.text_hash(piece.first_line, piece.last_line),
+        file=version.hash,
+        shape=piece.shape,
+        context=context,
+    )
+
+
+def find(version: Version | None, ref: Ref, stamp: Stamp) -> Piece | None:
+    """What stands for the stamped code in this version of its file, whether the same or not."""
+    if version is None:
+        return None
+    if ref.symbol:
+        if not version.parsed:
+            raise CuedError(f"{ref.path} is binary or too large to parse")
+        return version.symbol(ref.symbol)
+    if not ref.first_line:
+        return version.whole(stamp.scheme == PLAIN)
+    from cued.code.judging.ranges import find_range, is_readable
+
+    if not is_readable(stamp):
+        raise CuedError("its stamp is damaged; `cued confirm` stamps it again")
+    return find_range(version, stamp)
+
+
+def stamped_lines(stamp: Stamp) -> tuple[int, int]:
+    numbers = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", stamp.lines)
+    return (int(numbers[1]), int(numbers[2])) if numbers else (0, 0)
+
+
+def neighbours(version: Version, ref: Ref) -> tuple[str, ...]:
+    """The shape of the symbol around this one, and hashes of the names before and after it."""
+    container = version.symbol(ref.container) if ref.container else None
+    siblings = [name.rpartition(".")[2] for name in version.names if name.rpartition(".")[0] == ref.container]
+    at = siblings.index(ref.name) if ref.name in siblings else 0
+    before, after = siblings[max(at - 1, 0) : at], siblings[at + 1 : at + 2]
+    return container.shape[:8] if container else "", digest_of(before, 4), digest_of(after, 4)
+
+
+def telling_words(version: Version, piece: Piece) -> tuple[str, ...]:
+    """The longest names in a piece, other than its own. Never a literal, which might be a secret."""
+    parsed = version.parsed if len(version.data) <= LARGEST_PARSED_WHOLE or piece.ref.symbol else None
+    if not parsed or not parsed.language.is_code:
+        return ()
+    names = {name for line in range(piece.first_line, piece.last_line + 1) for name in version.used_on.get(line, ())}
+    names -= set(piece.ref.symbol.split("."))
+    fitting = [name for name in names if 3 < len(name) <= 40 and name.isidentifier()]
+    return tuple(sorted(fitting, key=lambda name: (-len(name), name))[:_WORDS_KEPT])
+
+
+def _describe_range(version: Version, ref: Ref) -> tuple[bool, Piece | None, tuple[str, ...]]:
+    from cued.code.judging.ranges import describe_range, stream_of
+
+    parsed = version.parsed if len(version.data) <= LARGEST_PARSED_WHOLE else None
+    # A range of nothing but comments is about those comments.
+    for plain in (False, True) if parsed and parsed.language.is_code else (True,):
+        stream = stream_of(version, plain)
+        if run := stream.on_lines(ref.first_line, ref.last_line):
+            return plain, stream.piece(run), describe_range(stream, run)
+    return True, None, ()

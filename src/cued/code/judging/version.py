@@ -1,0 +1,123 @@
+"""One version of a file, from the work tree, git or a snapshot, and the pieces of it that anchors name."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from hashlib import blake2b
+from typing import TYPE_CHECKING, NamedTuple
+
+from cued.code.anchors import Ref
+from cued.code.languages import language_of
+from cued.code.outline import Outline
+from cued.workspace.errors import OutOfTimeError
+from cued.workspace.paths import Workspace
+
+if TYPE_CHECKING:
+    from cued.code.syntax import Parsed
+
+PLAIN = "text/1"  # the scheme for what no grammar reads: lines, without blank ones and trailing spaces
+LARGEST_PARSED_WHOLE = 300_000  # bytes; a larger file is usually generated, and is compared as text
+_PARSED_BYTES_PER_SECOND = 500_000  # a parse cannot be interrupted, so it starts only if it can end in time
+
+
+class Piece(NamedTuple):
+    ref: Ref
+    digest: str
+    first_line: int
+    last_line: int
+    shape: str = ""
+    size: int = 0  # in tokens
+    sound: bool = True
+
+
+def digest_of(parts: Iterable[str], length: int = 16) -> str:
+    return blake2b("\0".join(parts).encode("utf-8", "backslashreplace"), digest_size=length // 2).hexdigest()
+
+
+def current_scheme(path: str) -> str:
+    from cued.code.syntax import scheme_of
+
+    language = language_of(path)
+    return scheme_of(language) if language else PLAIN
+
+
+class Version:
+    def __init__(self, workspace: Workspace, path: str, data: bytes) -> None:
+        self.workspace = workspace
+        self.path = path
+        self.is_binary = b"\0" in data
+        self.data = data if self.is_binary else data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        self._symbols: dict[str, Piece | None] = {}
+
+    @cached_property
+    def hash(self) -> str:
+        return blake2b(self.data, digest_size=8).hexdigest()
+
+    @cached_property
+    def text(self) -> str:
+        return "" if self.is_binary else self.data.decode("utf-8", "backslashreplace")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    @cached_property
+    def parsed(self) -> "Parsed | None":
+        if language_of(self.path) is None:
+            return None
+        if len(self.data) > self.workspace.time_left() * _PARSED_BYTES_PER_SECOND:
+            raise OutOfTimeError(f"there is no time to parse {self.path}; run `cued check`")
+        from cued.code.syntax import parse
+
+        return parse(self.path, self.data)
+
+    @cached_property
+    def names(self) -> dict[str, tuple[int, int]]:
+        """The first and last line of every symbol."""
+        return {each.name: (each.first_line, each.last_line) for each in self.parsed.symbols()} if self.parsed else {}
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self.parsed.outline() if self.parsed else Outline((), (), ())
+
+    @cached_property
+    def used_on(self) -> dict[int, list[str]]:
+        """The names in use on each line."""
+        names: dict[int, list[str]] = {}
+        for reference in self.outline.references:
+            names.setdefault(reference.line, []).append(reference.name)
+        return names
+
+    def between(self, first_line: int, last_line: int) -> list[str]:
+        return self.lines[max(first_line - 1, 0) : last_line]
+
+    def text_hash(self, first_line: int, last_line: int) -> str:
+        return digest_of(self.between(first_line, last_line), 12)
+
+    def symbol(self, name: str) -> Piece | None:
+        if name not in self._symbols:
+            self._symbols[name] = self._find(name)
+        return self._symbols[name]
+
+    def whole(self, plain: bool) -> Piece:
+        return self._whole_text if plain else self._whole_syntax
+
+    @cached_property
+    def _whole_text(self) -> Piece:
+        kept = [line.rstrip() for line in self.lines if line.strip()]
+        digest = self.hash if self.is_binary else digest_of(kept)
+        return Piece(Ref(self.path), digest, 1, len(self.lines), size=len(self.data.strip()) // 4)
+
+    @cached_property
+    def _whole_syntax(self) -> Piece:
+        if not self.parsed:
+            return self._whole_text
+        found = self.parsed.file_fingerprint()
+        return Piece(Ref(self.path), found.digest, 1, len(self.lines), "", found.size, found.sound)
+
+    def _find(self, name: str) -> Piece | None:
+        symbol = self.parsed and self.parsed.symbol(name)
+        found = self.parsed and self.parsed.fingerprint(name)
+        if not symbol or not found:
+            return None
+        first, last = symbol.first_line, symbol.last_line
+        return Piece(Ref(self.path, name), found.digest, first, last, found.shape, found.size, found.sound)
