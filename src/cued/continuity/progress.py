@@ -1,0 +1,42 @@
+"""Continuity's part in each event. Tool calls only note a move of HEAD; the rest is read from the journal later."""
+
+from cued.continuity.heads import follow_head
+from cued.delivery.situation import Block, Situation
+
+
+def observe(situation: Situation) -> list[Block]:
+    event, session = situation.event, situation.session
+    follow_head(situation)
+    if event.call:
+        if event.kind == "pre-tool" and event.call.action == "delegate":
+            from cued.continuity.subagents import keep_assignment
+
+            keep_assignment(situation, event.call.query)
+    elif event.kind == "prompt":
+        session.put("contract", None)  # makes the next edit a first edit
+    elif event.kind in ("stop", "session-end"):
+        from cued.continuity.handoffs import session_works
+        from cued.workspace.git import head
+
+        # Only spares the next session the wait: it would read the same journal itself.
+        session_works(situation.workspace, event.session, head(situation.workspace))
+    elif event.kind in ("session-start", "post-compaction", "subagent-start") and event.accepts_context:
+        return opening_blocks(situation)
+    return []
+
+
+def opening_blocks(situation: Situation) -> list[Block]:
+    """The brief for the start of a context window."""
+    from cued.continuity.brief import brief, in_time
+    from cued.continuity.state import WorkState
+    from cued.continuity.subagents import subagent_brief
+    from cued.delivery.deliver import is_held_out
+
+    event = situation.event
+    if event.kind == "subagent-start":
+        return in_time(subagent_brief(situation))
+    if not event.resumed:
+        situation.session.put("moved", None)
+    state = WorkState(situation.workspace, event.session)
+    store = None if is_held_out(situation) else situation.store
+    return in_time(brief(state, store, event.time, event.agent if event.kind == "post-compaction" else None))
