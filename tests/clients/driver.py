@@ -61,7 +61,6 @@ class Driver:
 
     def aside(self, path, body):
         """(content type, text) for a request that is no turn of the conversation, such as a title. Otherwise None."""
-        return None
 
     def opening(self, body):
         """The part of a request that holds a subagent's task only if the request is that subagent's."""

@@ -4,14 +4,16 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from itertools import islice
 from typing import IO, cast
 
-from cued.harnesses.payloads import Fields, text
+from cued.harnesses.payloads import Fields, paths, text
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _LONGEST_ROW = 64_000_000
-_TAIL_BYTES = 512_000
+_EARLY_ROWS = 50
+_FIRST_BLOCK = 64_000
+_LONGEST_TAIL = 4_000_000
 
 
 def open_bytes(path: str) -> IO[bytes]:
@@ -41,26 +43,43 @@ def read_rows(path: str, skipped: Counter[str]) -> Iterator[Fields]:
 
 
 def last_rows(path: str, containing: str = "") -> Iterator[Fields]:
-    """The rows at the end of a live transcript, newest first. There are none if it cannot be read."""
-    try:
-        with open(path, "rb") as file:
-            file.seek(max(os.path.getsize(path) - _TAIL_BYTES, 0))
-            lines = file.read().split(b"\n")
-    except (OSError, ValueError):
-        return
+    """The rows at the end of a live transcript, newest first. There are none if there is no such file."""
     wanted = containing.encode("utf-8", "replace")
-    for line in reversed(lines):
+    for line in _lines_backwards(path) if os.path.isfile(path) else ():
         if wanted in line and (row := _parse(line)) is not None:
             yield row
 
 
+def first_value(path: str, key: str) -> object:
+    """The value of `key` in the first of a transcript's early rows that has it."""
+    return next((row[key] for row in islice(read_rows(path, Counter()), _EARLY_ROWS) if key in row), None)
+
+
+def is_within(folder: object, root: str) -> bool:
+    return any(os.path.join(os.path.realpath(path), "").startswith(os.path.join(root, "")) for path in paths(folder))
+
+
 def seconds(stamp: object, otherwise: float) -> float:
     """An ISO 8601 time as seconds since the epoch."""
+    from datetime import UTC, datetime
+
     try:
         moment = datetime.fromisoformat(text(stamp))
     except ValueError:
         return otherwise
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _lines_backwards(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        end = file.seek(0, os.SEEK_END)
+        limit, size, unfinished = max(end - _LONGEST_TAIL, 0), _FIRST_BLOCK, b""
+        while end > limit:
+            start = file.seek(max(end - size, limit))
+            unfinished, *lines = (file.read(end - start) + unfinished).split(b"\n")
+            yield from reversed(lines)
+            end, size = start, size * 2
+        yield unfinished
 
 
 def _parse(line: bytes) -> Fields | None:

@@ -1,0 +1,20 @@
+import typer
+
+from cued.cli.common import Json, here, say_json, say_table
+from cued.harnesses.setup.checkup import Check, check_clients
+from cued.health import examine
+
+
+def command(json: Json = False) -> None:
+    """Check that cued works here: run each installed hook, and look at the store, notes, settings and model.
+
+    Exits 1 if a check failed. Example: `cued doctor --json`
+    """
+    workspace = here()
+    checks = [*check_clients(workspace), *(Check(*finding) for finding in examine(workspace))]
+    if json:
+        say_json([check._asdict() for check in checks])
+    else:
+        say_table(("check", "result", "detail"), checks)
+    if any(check.level == "failed" for check in checks):
+        raise typer.Exit(1)

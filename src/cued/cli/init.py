@@ -1,0 +1,62 @@
+from typing import Annotated
+
+import typer
+
+from cued.cli.common import Json, here, progress, say, say_json
+from cued.harnesses import NAMES
+from cued.harnesses.setup.clients import install
+from cued.harnesses.setup.editors import EDITORS
+from cued.harnesses.setup.plan import Target
+from cued.harnesses.setup.telling import as_lines, as_record
+from cued.workspace.config import load_config
+from cued.workspace.errors import CuedError
+from cued.workspace.paths import Workspace
+from cued.workspace.text import one_line
+
+Clients = Annotated[
+    list[str] | None,
+    typer.Option("--harness", metavar="NAME", help=f"Only this client: {', '.join(NAMES)}. Repeatable."),
+]
+Editors = Annotated[
+    list[str] | None,
+    typer.Option("--editor", metavar="NAME", help=f"The MCP server in this editor: {', '.join(EDITORS)}. Repeatable."),
+]
+User = Annotated[bool, typer.Option("--user", help="In your own settings, for all repositories.")]
+
+
+def command(
+    harness: Clients = None,
+    editor: Editors = None,
+    user: User = False,
+    no_mcp: Annotated[bool, typer.Option("--no-mcp", help="Do not register the MCP server.")] = False,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Do not download the embedding model.")] = False,
+    json: Json = False,
+) -> None:
+    """Set cued up in this repository, and hook it into the agent clients that you use.
+
+    Safe to run again, and `cued uninstall` undoes it. Example: `cued init --harness codex`
+    """
+    workspace = here()
+    outcome = install(Target(workspace, user), harness or [], editor or [], mcp=not no_mcp)
+    if not json:
+        say("\n".join(as_lines(outcome, workspace.root)))
+    if not no_model:
+        outcome.remarks.extend(_download_model(workspace))
+    if json:
+        say_json(as_record(outcome))
+        return
+    titles = [client.title for client in outcome.clients] + [EDITORS[name].title for name in editor or []]
+    say(f"\ncued is set up for {', '.join(titles)}, from the next session on. `cued doctor` checks it.")
+    for remark in outcome.remarks:
+        say(remark)
+
+
+def _download_model(workspace: Workspace) -> list[str]:
+    from cued.delivery.model import download
+
+    try:
+        with progress("Downloading the embedding model") as advance:
+            download(load_config(workspace), advance)
+    except (CuedError, OSError) as error:
+        return [one_line(f"Prompts match by words alone for now: {error}")]
+    return []

@@ -1,0 +1,20 @@
+from cued.cli.common import Json, here, say, say_json
+from cued.cli.init import Clients, Editors, User
+from cued.harnesses.setup.clients import uninstall
+from cued.harnesses.setup.plan import Target
+from cued.harnesses.setup.telling import as_lines, as_record
+
+
+def command(harness: Clients = None, editor: Editors = None, user: User = False, json: Json = False) -> None:
+    """Take cued out of the clients' settings. Your notes are kept.
+
+    Example: `cued uninstall --harness codex`
+    """
+    workspace = here()
+    outcome = uninstall(Target(workspace, user), harness or [], editor or [])
+    if json:
+        say_json(as_record(outcome))
+        return
+    say("\n".join([*(as_lines(outcome, workspace.root) or ["There was nothing to remove."]), *outcome.remarks]))
+    if workspace.is_set_up:
+        say(f"The notes are kept, in {workspace.store}")

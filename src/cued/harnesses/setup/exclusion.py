@@ -1,0 +1,44 @@
+"""Keeping the files that hold this machine's paths out of git, through the clone's own `info/exclude`."""
+
+import os
+import re
+
+from cued.harnesses.setup.plan import Edit, Target
+from cued.workspace.errors import CuedError
+from cued.workspace.git import git
+from cued.workspace.paths import Workspace, common_dir, find_workspace
+
+_LABEL = "# added by cued init\n"
+
+
+def exclusion(target: Target, path: str) -> Edit | None:
+    """The edit that has git ignore a file, if the file is in the repository."""
+    if target.user or not target.workspace.git_dir:
+        return None
+    relative = next(filter(None, (checkout.relative(path) for checkout in _checkouts(target))), None)
+    if not relative:
+        return None
+    lines = _LABEL + "/" + re.sub(r"([\\*?\[ ])", r"\\\1", relative) + "\n"
+
+    def add(text: str) -> str:
+        return text if lines in text else text + ("\n" if text and not text.endswith("\n") else "") + lines
+
+    file = os.path.join(common_dir(target.workspace.git_dir), "info", "exclude")
+    return Edit(file, f"ignore rule for {relative}", add, remove=lambda text: text.replace(lines, ""))
+
+
+def refuse_planted_link(target: Target, path: str) -> None:
+    """The user's own link is followed. One that came with the repository could point a write at any file."""
+    for checkout in _checkouts(target):
+        prefix = os.path.join(checkout.root, "")
+        if not path.startswith(prefix) or checkout.relative(path):
+            continue
+        names = path.removeprefix(prefix).split(os.sep)
+        tracked = (git(checkout, "ls-files", "--", names[0]) or "").splitlines()
+        for link in ("/".join(names[:depth]) for depth in range(1, len(names) + 1)):
+            if link in tracked and not checkout.relative(link):
+                raise CuedError(f"the repository's link {link} leads outside the checkout; remove it, or use --user")
+
+
+def _checkouts(target: Target) -> list[Workspace]:
+    return [target.workspace, find_workspace(target.main_root)]
