@@ -1,0 +1,18 @@
+"""What an adapter remembers between hooks, for a client whose payloads leave something out."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from cued.journal.session import Session
+from cued.workspace.events import Event
+from cued.workspace.paths import find_workspace
+
+_LONGEST_WAIT = 0.5
+
+
+@contextmanager
+def kept(event: Event) -> Iterator[Session]:
+    """The slots of the event's agent. Where cued was never set up they start empty and reach no disk."""
+    session = Session(find_workspace(event.cwd).with_time_limit(_LONGEST_WAIT), event.session, event.agent, event.time)
+    with closing(session.database):
+        yield session

@@ -1,0 +1,1 @@
+"""OpenCode. Its hooks are the calls that `plugin.js` forwards."""

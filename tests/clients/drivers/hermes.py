@@ -1,0 +1,60 @@
+import yaml
+
+from tests.clients.drivers.chat_completions import ChatCompletions, call, say
+from tests.clients.script import Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+
+# No download, no language server, and no turn of the client's own that would take a step of the script.
+SETTINGS = {
+    "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+    "lsp": {"enabled": False},
+    "agent": {"verify_on_stop": False},
+    "skills": {"creation_nudge_interval": 0},
+    "compression": {"protect_first_n": 0, "protect_last_n": 2},
+}
+
+
+class Hermes(ChatCompletions):
+    name = "hermes"
+    pinned = "tools/hermes/bin/hermes"
+    variable = "CUED_TEST_HERMES"
+
+    def configure(self, **settings):
+        config = self.project.home / ".hermes/config.yaml"
+        config.parent.mkdir(exist_ok=True)
+        config.write_text(yaml.safe_dump((yaml.safe_load(config.read_text()) if config.exists() else {}) | settings))
+
+    def launch(self, url, prompt, resume):
+        model = {"provider": "custom", "default": "m", "base_url": f"{url}/v1", "api_key": "dummy"}
+        self.configure(model=model | {"context_length": 200_000}, **SETTINGS)
+        words = ["chat", "--yolo", "--continue", "--quiet", "--query"] if resume else ["--oneshot"]
+        # It looks up model catalogues whatever its config says. With the mock as its proxy, none of that leaves.
+        return [self.program, *words, prompt], {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1"}
+
+    def conversation(self, body):
+        """Tool results are JSON, which a model reads without its escapes."""
+        return super().conversation(body).replace("\\n", "\n").replace('\\"', '"')
+
+    def replies(self, step):
+        match step:
+            case Say(text):
+                return [say(text)]
+            case Read(path):
+                return [call("read_file", {"path": path})]
+            case Edit(path, old, new):
+                return [call("patch", {"mode": "replace", "path": path, "old_string": old, "new_string": new})]
+            case Shell(command):
+                return [call("terminal", {"command": command})]
+            case Mcp(tool, arguments):
+                return [call(f"mcp__cued__{tool}", arguments)]
+            case Tool(name, arguments):
+                return [call(name, arguments)]
+            case Compact(summary):
+                self.summary = summary
+                # The latest messages are kept as they are, so long ones push the earlier steps into the summary.
+                filler = [call("terminal", {"command": f"seq {start} {start + 7000}"}) for start in (1, 2, 3, 4, 5, 6)]
+                return [*filler, call("terminal", {"command": "true"}, 190_000)]
+            case Subagent(task):
+                return [call("delegate_task", {"goal": task})]
+
+
+DRIVER = Hermes
