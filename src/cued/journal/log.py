@@ -2,16 +2,19 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from cued.journal.activity import Activity, Invocation, Outcome, Read, Search
-from cued.workspace.files import append_line, list_files, remove
+from cued.workspace.events import Event
+from cued.workspace.files import append_line, list_files, remove, write_atomic
 from cued.workspace.paths import Workspace
 from cued.workspace.redaction import excerpt
+from cued.workspace.text import count_tokens
 
 _SUFFIX = ".jsonl"
 _LONGEST_TEXT = 2000
+_LONGEST_PROMPT = 8000  # a quote can be checked only against what is kept
 _LONGEST_WORD = 300
 _MOST_ITEMS = 100
 
@@ -47,13 +50,27 @@ class Entry(NamedTuple):
     held_out: bool = False
 
 
+def entry_for(event: Event, activity: Activity) -> Entry:
+    """What the journal keeps of an event. A tool call is recorded once, after it ran; the model's words never are."""
+    entry = Entry(event.time, event.kind, event.client, event.session, event.agent)
+    if event.kind == "prompt":
+        return entry._replace(text=event.text, typed=event.typed)
+    if event.kind != "post-tool" or event.call is None:
+        return entry
+    text = event.call.command
+    if any(map(_holds_a_note, activity.invocations)):
+        # A note's words belong in its own file alone, where `forget` finds them.
+        kept = (
+            each._replace(words=each.words[:2], written=()) if _holds_a_note(each) else each
+            for each in activity.invocations
+        )
+        activity = activity._replace(invocations=tuple(kept))
+        text = "; ".join(" ".join(each.words) for each in activity.invocations)
+    return entry._replace(text=text, activity=activity, result_tokens=count_tokens(event.call.output))
+
+
 def append(workspace: Workspace, entry: Entry) -> None:
-    record = _changed_fields(entry._replace(time=round(entry.time, 3)))
-    if "activity" in record:
-        record["activity"] = _bounded(_changed_fields(entry.activity))
-    if entry.text:
-        record["text"] = excerpt(entry.text, _LONGEST_TEXT)
-    append_line(session_file(workspace, entry.session), json.dumps(record, ensure_ascii=False, separators=(",", ":")))
+    append_line(session_file(workspace, entry.session), _line(entry))
 
 
 def session_file(workspace: Workspace, session: str) -> str:
@@ -88,6 +105,39 @@ def trim(workspace: Workspace, megabytes: int) -> None:
         room -= os.path.getsize(path)
         if room < 0 and position:
             remove(path)
+
+
+def scrub(workspace: Workspace, mentions: Callable[[str], bool]) -> None:
+    """Blank the words of every entry that `mentions` accepts. This is the only change ever made to old entries."""
+    for path in session_files(workspace):
+        entries = list(read_entries(path))
+        if any(mentions(_words_of(entry)) for entry in entries):
+            status = os.stat(path)
+            lines = [_line(_blanked(entry) if mentions(_words_of(entry)) else entry) + "\n" for entry in entries]
+            write_atomic(path, "".join(lines))
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _line(entry: Entry) -> str:
+    record = _changed_fields(entry._replace(time=round(entry.time, 3)))
+    if "activity" in record:
+        record["activity"] = _bounded(_changed_fields(entry.activity))
+    if entry.text:
+        record["text"] = excerpt(entry.text, _LONGEST_PROMPT if entry.typed else _LONGEST_TEXT)
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+
+
+def _words_of(entry: Entry) -> str:
+    return " ".join([entry.text, *(search.query for search in entry.activity.searches)])
+
+
+def _blanked(entry: Entry) -> Entry:
+    deliveries = tuple(delivery._replace(reason="") for delivery in entry.deliveries)
+    return entry._replace(text="", activity=entry.activity._replace(invocations=(), searches=()), deliveries=deliveries)
+
+
+def _holds_a_note(invocation: Invocation) -> bool:
+    return invocation.words[:2] in (("cued", "remember"), ("cued", "edit"))
 
 
 def _changed_fields(record: Entry | Activity) -> dict[str, Any]:

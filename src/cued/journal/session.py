@@ -11,6 +11,7 @@ _SCHEMA = """
 CREATE TABLE ledger(session, agent, window, key, state, time, PRIMARY KEY(session, agent, window, key)) WITHOUT ROWID;
 CREATE INDEX ledger_by_key ON ledger(key, time);
 CREATE TABLE slots(session, agent, name, value, time, PRIMARY KEY(session, agent, name)) WITHOUT ROWID;
+CREATE TABLE uses(note PRIMARY KEY, count) WITHOUT ROWID;
 """
 
 
@@ -60,6 +61,14 @@ class Session:
         """When any session last received `key`."""
         moment: float | None = self.database.execute("SELECT max(time) FROM ledger WHERE key = ?", (key,)).fetchone()[0]
         return moment
+
+    def count_use(self, note_id: str) -> None:
+        """Record a sign that a note helped: its check was run, or the model cited it."""
+        self.database.execute("INSERT INTO uses VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1", (note_id,))
+
+    def uses(self, note_ids: list[str]) -> dict[str, int]:
+        query = "SELECT note, count FROM uses WHERE note IN (SELECT value FROM json_each(?))"
+        return dict(self.database.execute(query, (json.dumps(note_ids),)))
 
     def drop_old_sessions(self) -> None:
         with transaction(self.database):

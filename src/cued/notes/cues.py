@@ -44,7 +44,10 @@ def duration_seconds(text: str) -> int | None:
 def triggers(note: Note) -> set[Trigger]:
     """The index keys of a note. Each cue is filed under its most selective condition."""
     found = {("kind", note.kind), *(("supersedes", other) for other in note.supersedes)}
-    found.update(("verify", word) for word in _command_keys(note.verify))
+    if note.verify:
+        found.add(("verify", _check_key(note.verify)))
+    if note.guard:
+        found.add(("guard", ""))
     for anchor in note.anchors:
         path = parse_ref(anchor.ref).path
         found.update([("anchor", path), ("file-name", path.rpartition("/")[2])])
@@ -103,6 +106,13 @@ def _pattern_key(pattern: str) -> str:
         return names[-1]
     extension = names[-1].rpartition(".")[2]
     return "*" if has_wildcard(extension) or "]" in extension else f"*.{extension}"
+
+
+def _check_key(command: str) -> str:
+    """A check's last word, which is never a wrapper and is usually the most particular; `*` if it is not plain."""
+    words = [word for word in command.split() if not word.startswith("-")]
+    is_plain = words and re.fullmatch(r"[\w./:= -]+", command)
+    return words[-1].rstrip("/").rpartition("/")[2] if is_plain else "*"
 
 
 def _command_keys(pattern: str) -> set[str]:

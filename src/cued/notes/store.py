@@ -93,7 +93,7 @@ class Store:
 
                 found[row.note.id] = as_an_agents(row.note, row.path, found.get(row.note.id))
             elif row.note.id not in found:
-                found[row.note.id] = self._stored(row)
+                found[row.note.id] = self.stored(row)
         return [stored for stored in found.values() if stored.note.source != FORGET]
 
     def reindex(self, paths: Iterable[str]) -> None:
@@ -115,7 +115,7 @@ class Store:
         rows = self.index.rows(self.index.triggered("anchor", [path]))
         return [anchor for row in rows for anchor in row.note.anchors if parse_ref(anchor.ref).path == path]
 
-    def _stored(self, row: Row) -> Stored:
+    def stored(self, row: Row) -> Stored:
         approved = False
         if row.place == "shared" or row.note.guard:
             approval = self.workspace.in_store("approvals", row.note.id)

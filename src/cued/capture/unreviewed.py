@@ -1,0 +1,60 @@
+"""Answers that could not become notes, kept until someone reviews them."""
+
+import json
+import os
+from typing import NamedTuple
+
+from cued.code.anchors import Anchor
+from cued.notes.identity import text_digest
+from cued.notes.note import Note
+from cued.workspace.files import list_files, remove, write_atomic
+from cued.workspace.paths import Workspace
+from cued.workspace.redaction import excerpt, redact
+from cued.workspace.text import timestamp
+
+_MOST_KEPT = 200
+
+
+class Unreviewed(NamedTuple):
+    id: str
+    text: str
+    problem: str
+    kind: str
+    anchors: list[str]
+    verify: str
+    created: str
+
+    def as_note(self) -> Note:
+        return Note(self.text, kind=self.kind, anchors=tuple(map(Anchor, self.anchors)), verify=self.verify)
+
+
+def keep(workspace: Workspace, draft: Note, problem: str) -> bool:
+    """False if this text is already waiting, or too many are."""
+    name = text_digest(draft.text)[:8]
+    if not draft.text.strip() or os.path.exists(_file(workspace, name)) or len(waiting(workspace)) >= _MOST_KEPT:
+        return False
+    anchors = [excerpt(anchor.ref, 300) for anchor in draft.anchors]
+    text, verify = redact(draft.text).text, redact(draft.verify).text
+    record = Unreviewed(name, text, excerpt(problem, 500), excerpt(draft.kind, 40), anchors, verify, timestamp())
+    write_atomic(_file(workspace, name), json.dumps({"format": 1, **record._asdict()}, ensure_ascii=False))
+    return True
+
+
+def waiting(workspace: Workspace) -> list[Unreviewed]:
+    found = []
+    for entry in list_files(workspace.in_store("unreviewed"), ".json"):
+        try:
+            with open(entry, "rb") as file:
+                record = json.load(file)
+            found.append(Unreviewed(*(record[name] for name in Unreviewed._fields)))
+        except (ValueError, KeyError, TypeError):
+            continue
+    return sorted(found, key=lambda each: each.created)
+
+
+def discard(workspace: Workspace, answer: Unreviewed) -> None:
+    remove(_file(workspace, answer.id))
+
+
+def _file(workspace: Workspace, name: str) -> str:
+    return workspace.in_store("unreviewed", f"{name}.json")

@@ -1,0 +1,116 @@
+"""What the model reads: plain facts that it can check, with any doubt first."""
+
+from collections.abc import Sequence
+
+from cued.code.anchors import Verdict, parse_ref
+from cued.notes.standing import WITHDRAWN, Standing
+from cued.workspace.text import counted, one_line
+
+HEADING = "Project memory from earlier work in this repository:"
+
+_STATES = {
+    "changed": "CHANGED since written",
+    "missing": "MISSING: its code is gone",
+    "suspect": "SUSPECT: what it relies on changed",
+    "unchecked": "UNCHECKED against the code",
+    "other-branch": "OTHER-BRANCH",
+}
+_MOST_PLACES = 3
+_MOST_IDS = 5
+_RETRACTED_CHARACTERS = 70
+_LONGEST_DIFF = 400
+
+
+def render_note(standing: Standing, own_edit: bool = False, rival: str = "", brief: bool = False) -> str:
+    """One line. `own_edit` adds the way to settle a note that the agent has just outdated; `brief` drops the diff."""
+    note = standing.stored.note
+    if standing.state in WITHDRAWN:
+        return _retraction(standing)
+    label = ", ".join(filter(None, [_state(standing), _origin(standing), _places(standing.verdicts)]))
+    parts = [f"- [{note.id} {label}] {_inert(note.text)}"]
+    if note.quote and standing.stored.trusted:
+        parts.append(f"The user's own words (user-said): “{_inert(note.quote)}”")
+    parts += _caveats(standing, brief)
+    if note.verify:
+        parts.append(_check(standing))
+    if rival:
+        parts.append(f"(Compare {rival}, on the same code.)")
+    if own_edit:
+        parts.append(
+            f"This edit changed it. If the note still holds: `cued confirm {note.id}`. "
+            f'If not: `cued remember "NEW CLAIM" --supersedes {note.id}`.'
+        )
+    return " ".join(parts)
+
+
+def render_left_out(ids: Sequence[str]) -> str:
+    listed = ", ".join(ids[:_MOST_IDS]) + (", …" if len(ids) > _MOST_IDS else "")
+    return f"({counted(len(ids), 'more note')} left out for space: {listed}. `cued show ID` prints one.)"
+
+
+def _state(standing: Standing) -> str:
+    state = _STATES.get(standing.state, standing.state)
+    return f"CONTRADICTED by its check, {state}" if standing.evidence == "contradicted" else state
+
+
+def _origin(standing: Standing) -> str:
+    stored, check = standing.stored, standing.check
+    if standing.evidence == "validated" and check:
+        origin = f"validated {check.date[:10]}"
+    elif not stored.trusted:
+        origin = stored.note.created[:10]
+    else:
+        evidence = standing.evidence if standing.evidence != "contradicted" else f"{stored.note.by}'s note"
+        origin = f"{'unknown origin' if evidence == 'unknown' else evidence} {stored.note.created[:10]}"
+    return (origin if stored.trusted else f"repository file {origin}").strip()
+
+
+def _places(verdicts: Sequence[Verdict]) -> str:
+    doubtful_first = sorted(verdicts, key=lambda verdict: verdict.state == "fresh")
+    places = [_place(verdict) for verdict in doubtful_first[:_MOST_PLACES]]
+    more = [f"and {len(verdicts) - _MOST_PLACES} more"] if len(verdicts) > _MOST_PLACES else []
+    return _inert("; ".join(places + more)).replace("] ", ") ")
+
+
+def _place(verdict: Verdict) -> str:
+    ref = parse_ref(verdict.now or verdict.ref)
+    place = f"{ref.path}:{verdict.line} {ref.symbol}" if ref.symbol and verdict.now and verdict.line else str(ref)
+    return f"{place} (was {verdict.ref})" if verdict.state == "moved" else place
+
+
+def _caveats(standing: Standing, brief: bool) -> list[str]:
+    doubtful = [verdict for verdict in standing.verdicts if verdict.state not in ("fresh", "moved")][:_MOST_PLACES]
+    details = [verdict.detail for verdict in doubtful if verdict.detail]
+    details += [f"{verdict.ref} is {verdict.state}" for verdict in standing.changed_depends[:_MOST_PLACES]]
+    diff = "" if brief else _inert(" ".join(verdict.diff for verdict in doubtful))
+    if len(diff) > _LONGEST_DIFF:
+        diff = diff[:_LONGEST_DIFF] + "…"
+    caveats = [f"Since then: {diff}"] if diff else []
+    return [*caveats, f"({_inert('; '.join(details))})"] if details else caveats
+
+
+def _check(standing: Standing) -> str:
+    command, check = _inert(standing.stored.note.verify), standing.check
+    if check and not check.passed:
+        return f"Check, which FAILED on {check.date[:10]}: {command}"
+    if check and check.code == standing.code:
+        return f"Check, seen to pass on this code: {command}"
+    return f"Check: {command}" if standing.stored.trusted else f"Check, as the repository gives it: {command}"
+
+
+def _retraction(standing: Standing) -> str:
+    note = standing.stored.note
+    claim = _inert(note.text)
+    if len(claim) > _RETRACTED_CHARACTERS:
+        claim = claim[:_RETRACTED_CHARACTERS] + "…"
+    origin = "" if standing.stored.trusted else ", repository file"
+    if standing.state == "superseded":
+        return f"- [{note.id} SUPERSEDED by {standing.successor}{origin}] No longer holds: “{claim}”"
+    label = f"{note.id} REVOKED {note.revoked_on[:10]}".strip()
+    return f"- [{label}{origin}] No longer holds: “{claim}” Reason: {_inert(note.revoked)}"
+
+
+def _inert(text: str) -> str:
+    """Stored text that cannot pass for another note, for the heading, or for the end of a client's wrapper."""
+    line = one_line(text).replace("- [", "- (").replace(HEADING, HEADING.lower()).replace("</", "<\\/")
+    return line.replace("user-said", "user said") if "[" in line or "(user-said" in line else line

@@ -1,0 +1,183 @@
+"""One event in, one reply out: the path that every client, and the Python API, goes through."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Sequence
+
+from cued.capture import asking
+from cued.continuity import guards, progress
+from cued.delivery.deliver import deliver, is_held_out
+from cued.delivery.matching import Moment
+from cued.delivery.moments import moments_of
+from cued.delivery.situation import Block, Situation
+from cued.journal import log
+from cued.journal.activity import Activity
+from cued.journal.describe import describe
+from cued.journal.session import Session
+from cued.notes.store import Store
+from cued.workspace.config import Config, load_config
+from cued.workspace.database import drop_caches, is_damage
+from cued.workspace.events import Event, Reply
+from cued.workspace.files import list_files, signature
+from cued.workspace.paths import Workspace, find_workspace
+from cued.workspace.text import count_tokens
+
+# The model's own recent messages in an event's session. Reading them costs time, so they are fetched on demand.
+Replies = Callable[[Event], Sequence[str]]
+
+_OPENINGS = ("session-start", "post-compaction", "subagent-start")
+_THOROUGH = ("session-start", "post-compaction", "prompt")
+
+
+def workspace_of(event: Event) -> Workspace:
+    """The checkout that an event is about: that of its file, which may be another worktree's, or else of its cwd."""
+    if event.call and event.call.paths and event.call.action in ("read", "edit"):
+        workspace = find_workspace(os.path.join(event.cwd, event.call.paths[0]))
+        if workspace.is_set_up:
+            return workspace
+    return find_workspace(event.cwd)
+
+
+def handle(workspace: Workspace, event: Event, replies: Replies = lambda event: ()) -> Reply:
+    """Where cued was never set up, or its store was deleted, nothing happens and nothing is created."""
+    if not workspace.is_set_up:
+        return Reply()
+    try:
+        return _handle(workspace, event, replies)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+    drop_caches(workspace)
+    return _handle(workspace, event, replies)
+
+
+def _handle(workspace: Workspace, event: Event, replies: Replies) -> Reply:
+    config = load_config(workspace)
+    session = Session(workspace, event.session, event.agent, event.time)
+    store = Store(workspace)
+    situation = Situation(workspace, config, event, _activity(workspace, config, event, session), session, store)
+    is_indexed = _catch_up(situation)
+    ruling = guards.judge(situation)
+    if ruling.verdict == "block" and event.kind == "pre-tool":
+        denial = log.Delivery(ruling.key, ruling.verdict, "a guard blocked the call", count_tokens(ruling.reason))
+        return _journalled(situation, Reply(deny=ruling.reason), (denial,))
+    capture = asking.observe(situation, lambda: replies(event))
+    captured = capture.saved + _trails(situation)
+    opening = _opening(situation, is_indexed)
+    blocks = _blocks(situation, opening)
+    reply = Reply(ask=capture.ask_at_stop, notice=capture.notice)
+    if ruling.verdict in ("caution", "re-ground"):
+        if event.kind != "stop":
+            blocks.insert(0, Block(ruling.key, ruling.reason, ruling.verdict, "a guard spoke"))
+        elif event.attended and session.charge(ruling.key, ruling.verdict):
+            reply = reply._replace(notice=f"{reply.notice}\ncued: {ruling.reason.removeprefix('- ')}".strip())
+    deliveries = capture.deliveries
+    if event.accepts_context and event.kind not in ("stop", "subagent-stop", "summary", "session-end"):
+        packed = deliver(
+            situation, [*([Moment(opening, event.time)] if opening else []), *moments_of(situation)], blocks
+        )
+        reply = reply._replace(context="\n\n".join(filter(None, [packed.text, capture.ask_in_context])))
+        deliveries += packed.deliveries
+    return _journalled(situation, reply, deliveries, captured)
+
+
+def _activity(workspace: Workspace, config: Config, event: Event, session: Session) -> Activity:
+    call = event.call
+    if call is None:
+        return Activity()
+    # Some clients report the folder that a command ended in, but its paths start from where it began.
+    if call.id and ("cd " in call.command or "pushd " in call.command):
+        if event.kind == "pre-tool":
+            session.put(f"cwd:{call.id}", event.cwd)
+        else:
+            event = event._replace(cwd=session.get(f"cwd:{call.id}", event.cwd))
+    return describe(event, workspace.root, config)
+
+
+def _catch_up(situation: Situation) -> bool:
+    """Take in what happened since the last event. False while some note files are still to be indexed."""
+    workspace, config, event, activity, session, store = situation
+    if event.kind == "post-compaction" or (event.kind == "session-start" and not event.resumed and session.delivered()):
+        session.start_window()
+    if os.path.isdir(workspace.outbox):
+        _collect_outbox(store)
+    is_indexed = store.sync(thorough=event.kind in _THOROUGH)
+    if event.kind in _THOROUGH or (event.kind == "post-tool" and activity.edits_unknown_files):
+        store.checker.refresh_moves(store, None)
+    elif event.kind == "post-tool" and activity.edits:
+        store.checker.refresh_moves(store, [path for path in activity.edits if not os.path.isabs(path)])
+    if event.kind == "post-tool" and activity.invocations:
+        from cued.delivery.checks import record_seen_checks
+
+        record_seen_checks(situation)
+    if event.kind == "session-start":
+        from cued.notes.indexing import drop_vanished_worktrees
+
+        log.trim(workspace, config.journal_megabytes)
+        session.drop_old_sessions()
+        drop_vanished_worktrees(store.index)
+    return is_indexed
+
+
+def _collect_outbox(store: Store) -> None:
+    workspace = store.workspace
+    if workspace.is_sandboxed:
+        return
+    if list_files(os.path.join(workspace.outbox, "notes"), ".md"):
+        from cued.capture.evidence import was_typed
+        from cued.forgetting import forget
+        from cued.notes.removal import collect_outbox
+
+        for stored in collect_outbox(store, lambda note: was_typed(workspace, note.quote, note.session)):
+            forget(store, stored)
+
+
+def _opening(situation: Situation, is_indexed: bool) -> str:
+    """The event that opened this window, for as long as what is due at an opening has not gone out."""
+    event, session = situation.event, situation.session
+    waiting: str = session.get("opening", "")
+    opening = event.kind if event.kind in _OPENINGS else waiting
+    can_deliver = event.accepts_context and event.kind in (*_OPENINGS, "prompt", "pre-tool", "post-tool")
+    still_waiting = "" if can_deliver and is_indexed else opening
+    if still_waiting != waiting:
+        session.put("opening", still_waiting)
+    return opening if can_deliver else ""
+
+
+def _blocks(situation: Situation, opening: str) -> list[Block]:
+    event, activity = situation.event, situation.activity
+    blocks = []
+    if opening and opening != event.kind:
+        late = event._replace(kind=opening, call=None, text="")  # type: ignore[arg-type]
+        blocks += progress.observe(situation._replace(event=late, activity=Activity()))
+    if activity.invocations or (event.kind == "post-tool" and activity.edits):
+        from cued.continuity import failures
+
+        blocks += failures.observe(situation)
+    return blocks + progress.observe(situation)
+
+
+def _trails(situation: Situation) -> tuple[str, ...]:
+    event, activity = situation.event, situation.activity
+    if event.kind == "stop" or (event.kind == "post-tool" and (activity.reads or activity.searches or activity.edits)):
+        from cued.search import trails
+
+        return trails.observe(situation)
+    return ()
+
+
+def _journalled(
+    situation: Situation, reply: Reply, deliveries: tuple[log.Delivery, ...], captured: tuple[str, ...] = ()
+) -> Reply:
+    workspace, _, event, activity, session, _ = situation
+    entry = log.entry_for(event, activity)._replace(
+        window=session.window,
+        root=workspace.root,
+        deliveries=deliveries,
+        injected_tokens=count_tokens(reply.context + reply.deny + reply.ask),
+        captured=captured,
+        held_out=is_held_out(situation),
+    )
+    seen = {read.path: signature(os.path.join(workspace.root, read.path)) for read in entry.activity.reads}
+    log.append(workspace, entry._replace(seen=tuple(seen.items())))
+    return reply

@@ -1,0 +1,109 @@
+"""Notes as JSON Lines, out and in, with nothing lost on the way."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from cued.notes.identity import claim_digest
+from cued.notes.note import Author, Note
+from cued.notes.records import from_record, to_record
+from cued.notes.standing import Standing
+from cued.notes.store import Store
+from cued.notes.writing import attributed, declined_marker, prepare, unused_id, write_new
+from cued.workspace.database import locked
+from cued.workspace.errors import CuedError
+from cued.workspace.files import signature
+from cued.workspace.text import timestamp
+
+MAX_IMPORT_BYTES = 500_000_000
+_MAX_LINE_CHARACTERS = 1_000_000
+
+
+class Imported(NamedTuple):
+    added: list[Note]
+    known: int  # already here, forgotten or pruned
+    remarks: list[str]
+    problems: list[str]  # one for each record that was refused
+
+
+def exported(standing: Standing) -> dict[str, Any]:
+    """A label that this machine does not trust is not passed on, since the user's import would keep it."""
+    note = standing.stored.note._replace(evidence=standing.evidence)
+    if not standing.stored.trusted:
+        note = note._replace(by="agent", quote="")
+    return {"text": note.text, "anchors": [], "cues": [], "verify": ""} | to_record(note)
+
+
+def parse_lines(text: str, problems: list[str]) -> Iterator[tuple[str, Note]]:
+    """Each good record with its place in the file. A bad line is added to `problems` and costs no other."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            if len(line) > _MAX_LINE_CHARACTERS:
+                raise CuedError(f"it is over the limit of {_MAX_LINE_CHARACTERS:,} characters")
+            record = json.loads(line)
+            if not isinstance(record, dict):
+                raise CuedError('it is not an object such as {"text": "…"}')
+            yield f"line {number}", from_record(record)
+        except (ValueError, RecursionError) as error:
+            problems.append(f"line {number}: it is not JSON ({error}); write one whole object on each line")
+        except CuedError as error:
+            problems.append(f"line {number}: {error}")
+
+
+def import_notes(
+    store: Store,
+    drafts: Iterable[tuple[str, Note]],
+    author: Author,
+    dry_run: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Imported:
+    """Add the notes that are not here yet. Evidence labels and guards survive only the user's import."""
+    added: list[Note] = []
+    remarks: dict[str, None] = {}
+    problems: list[str] = []
+    known = 0
+    records = list(drafts)
+    claims = set(store.index.values("claim"))
+    for done, (where, draft) in enumerate(records):
+        if progress:
+            progress(done, len(records))
+        try:
+            note, said = prepare(store, _labelled(draft, author, remarks))
+        except CuedError as error:
+            problems.append(f"{where}: {error}")
+            continue
+        if claim_digest(note) in claims or signature(declined_marker(store, note.text)) != "absent":
+            known += 1
+            continue
+        claims.add(claim_digest(note))
+        remarks.update(dict.fromkeys(f"{where}: {remark}" for remark in said))
+        added.append(note)
+    return Imported(added if dry_run else _write_all(store, added, progress), known, list(remarks), problems)
+
+
+def _labelled(draft: Note, author: Author, remarks: dict[str, None]) -> Note:
+    if author.by == "user":
+        return draft._replace(created=draft.created or timestamp())
+    if draft.guard or draft.quote or draft.evidence not in ("agent-claimed", "unknown"):
+        remarks["Evidence labels and guards were dropped; only the user's import keeps them (--by user)."] = None
+    evidence = draft.evidence if draft.evidence == "contradicted" else "agent-claimed"
+    own = attributed(draft, author._replace(client=draft.client, session=draft.session))
+    return own._replace(guard="", quote="", evidence=evidence)
+
+
+def _write_all(store: Store, notes: list[Note], progress: Callable[[int, int], None] | None) -> list[Note]:
+    if not notes:
+        return []
+    written: dict[str, Note] = {}
+    with locked(store.workspace, "notes"):
+        for done, note in enumerate(notes):
+            if progress:
+                progress(done, len(notes))
+            while not note.id or note.id in written or note.id in store.index.ids_starting(note.id):
+                note = note._replace(id=unused_id(store))
+            write_new(store, note)
+            written[note.id] = note
+    store.sync(progress=progress)
+    return list(written.values())
