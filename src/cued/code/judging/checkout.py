@@ -12,6 +12,7 @@ from cued.workspace.paths import Workspace
 
 LARGEST_FILE = 64_000_000
 _LARGEST_SEARCHED = 2_000_000
+_PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt", ".cursorrules")
 _VERSIONS_KEPT = 48  # each may hold a syntax tree
 _SCANS_BEFORE_INDEXING = 60
 _WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
@@ -61,6 +62,14 @@ class Checkout:
         if kind not in self._kinds:
             self._kinds[kind] = _Corpus(self.workspace, [path for path in self.files if kind_of(path) == kind])
         return self._kinds[kind].holding(words)
+
+    def holding_anywhere(self, word: str) -> list[str]:
+        """The files of any kind, prose aside, in which the word occurs."""
+        return self._everything.holding([word])
+
+    @cached_property
+    def _everything(self) -> "_Corpus":
+        return _Corpus(self.workspace, [path for path in self.files if not path.lower().endswith(_PROSE)])
 
 
 def kind_of(path: str) -> str:

@@ -1,0 +1,127 @@
+"""`cued check`"""
+
+import os
+import posixpath
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from cued.cli.common import Json, here, progress, say, say_json, say_table, tell
+from cued.code.anchors import Verdict
+from cued.notes.standing import Standing, judge_all
+from cued.notes.store import open_store
+from cued.workspace.errors import CuedError
+from cued.workspace.files import read_text
+from cued.workspace.paths import Workspace
+from cued.workspace.text import counted, one_line
+
+_FAILING = ("changed", "missing")
+_NEEDING_A_LOOK = (*_FAILING, "suspect", "unchecked", "moved", "other-branch")
+_TEXT_WIDTH = 60
+_LARGEST_INSTRUCTIONS = 1_000_000
+
+
+def command(
+    shared: Annotated[bool, typer.Option("--shared", help="Check only the notes in .cued/notes.")] = False,
+    instructions: Annotated[
+        bool, typer.Option("--instructions", help="Check CLAUDE.md, AGENTS.md and the like, instead of the notes.")
+    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="List the fresh notes too.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check every note against the code as it is now. Exits with 1 if the code of any has changed or is missing.
+
+    Example: `cued check --shared`
+    """
+    if instructions and (shared or everything):
+        raise CuedError("--instructions checks no notes; run it apart from --shared and --all")
+    failed = _check_instructions(here(), as_json) if instructions else _check_notes(here(), shared, everything, as_json)
+    raise typer.Exit(int(failed))
+
+
+def _check_notes(workspace: Workspace, only_shared: bool, everything: bool, as_json: bool) -> bool:
+    with progress("Reading notes") as advance:
+        store = open_store(workspace, advance)
+    standings = judge_all(store, [stored for stored in store.all() if stored.place == "shared" or not only_shared])
+    for path, problem in store.index.problems():
+        if not only_shared or path.startswith(workspace.shared):
+            tell(f"Skipped {os.path.relpath(path)}: {problem}")
+    if as_json:
+        say_json([_as_json(standing) for standing in standings])
+    else:
+        _print_notes(standings, everything)
+    return any(standing.state in _FAILING for standing in standings)
+
+
+def _as_json(standing: Standing) -> dict[str, object]:
+    note = standing.stored.note
+    return {
+        "id": note.id,
+        "text": note.text,
+        "state": standing.state,
+        "anchors": [_verdict_as_json(verdict) for verdict in standing.verdicts],
+        "changed_depends": [_verdict_as_json(verdict) for verdict in standing.changed_depends],
+    }
+
+
+def _verdict_as_json(verdict: Verdict) -> dict[str, object]:
+    plain = {"ref": verdict.ref, "state": verdict.state, "now": verdict.now or None}
+    return plain | {name: value for name in ("line", "detail", "diff") if (value := getattr(verdict, name))}
+
+
+def _print_notes(standings: list[Standing], everything: bool) -> None:
+    if not standings:
+        say("No notes to check. `cued check --instructions` checks CLAUDE.md, AGENTS.md and the like.")
+        return
+    order = {state: rank for rank, state in enumerate(_NEEDING_A_LOOK)}
+    listed = [standing for standing in standings if everything or standing.state in order]
+    listed.sort(key=lambda standing: order.get(standing.state, len(order)))
+    if listed:
+        say_table(("Id", "State", "Anchor", "Why", "Note"), [row for standing in listed for row in _rows(standing)])
+        say()
+    states = Counter(standing.state for standing in standings)
+    counts = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
+    say(f"{counted(len(standings), 'note')}: {counts}.")
+    if any(states[state] for state in (*_FAILING, "suspect")):
+        say("`cued show ID` gives the diff. Then `cued confirm ID` if the note still holds, or `cued revoke ID`.")
+
+
+def _rows(standing: Standing) -> list[tuple[str, ...]]:
+    note, text = standing.stored.note, one_line(standing.stored.note.text)
+    doubtful = [verdict for verdict in standing.verdicts if verdict.state != "fresh"] or standing.verdicts[:1]
+    reasons = [(verdict.now or verdict.ref, verdict.detail) for verdict in doubtful]
+    reasons += [(verdict.ref, f"the note depends on it: {verdict.detail}") for verdict in standing.changed_depends]
+    short = text if len(text) <= _TEXT_WIDTH else f"{text[: _TEXT_WIDTH - 1]}…"
+    return [(note.id, standing.state, ref, why, short) for ref, why in reasons or [("", "")]]
+
+
+def _check_instructions(workspace: Workspace, as_json: bool) -> bool:
+    from cued.code.stale_mentions import StaleFinder
+    from cued.harnesses.instructions import instruction_files
+
+    finder, paths = StaleFinder(workspace), instruction_files(workspace)
+    texts = {path: read_text(workspace.inside(path), _LARGEST_INSTRUCTIONS) for path in paths}
+    found = [(path, stale) for path, text in texts.items() for stale in finder.find(text, posixpath.dirname(path))]
+    if as_json:
+        say_json(
+            [
+                {
+                    "file": path,
+                    "line": stale.line,
+                    "ref": stale.text,
+                    "state": "missing",
+                    "detail": stale.why,
+                    "now": stale.now or None,
+                }
+                for path, stale in found
+            ]
+        )
+    elif found:
+        rows = [(f"{path}:{stale.line}", stale.text, stale.why, stale.now) for path, stale in found]
+        say_table(("Where", "Names", "Which", "Perhaps now"), rows)
+    elif paths:
+        say(f"Found no path or symbol that is gone in {counted(len(paths), 'instruction file')}.")
+    else:
+        say("There is no CLAUDE.md, AGENTS.md or similar file here.")
+    return bool(found)
