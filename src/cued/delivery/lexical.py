@@ -8,6 +8,10 @@ from typing import NamedTuple
 from cued.notes.index import Index
 from cued.workspace.terms import any_of, query_terms, terms
 
+Key = tuple[str, str]  # a note's id, and the text of its `semantic` cue or ""
+
+WORD_FLOOR = 1.5
+
 # Words that any prompt in any project may hold. A small store is too little text to learn them from.
 CHATTER = frozenset(
     "again agreed ahead alright anything awesome carry continue cool d done everything exactly fine go going good "  # noqa: SIM905
@@ -24,7 +28,8 @@ EVERYDAY = frozenset(
     "working works write wrong".split()
 )
 _EVERYDAY_WEIGHT = 0.3
-_MAX_WORDS = 40
+_MOST_OF_A_CUE = 0.75
+_MAX_WORDS = 60
 _IMAGINED_PASSAGES = 30  # added to the store's, so that a word in the only note still counts as rare
 
 
@@ -32,26 +37,36 @@ class Overlap(NamedTuple):
     weight: float  # of the shared words; a word that no other passage holds weighs 1
     of_text: float  # the share of the text's weight that they make up
     of_passage: float  # and of the passage's
+    telling: list[str]  # the shared words, less the everyday ones
 
 
 def topic_words(text: str) -> list[str]:
     """The words that could say what a text is about."""
-    return [word for word in query_terms(text) if word not in CHATTER][:_MAX_WORDS]
+    words = [word for word in query_terms(text) if word not in CHATTER]
+    return [] if all(word.isdigit() or (len(word) == 1 and word.isascii()) for word in words) else words[:_MAX_WORDS]
 
 
-def overlaps(index: Index, words: list[str], limit: int) -> dict[tuple[str, str], Overlap]:
+def word_score(overlap: Overlap, is_cue: bool) -> float:
+    """It takes about two rare words to reach the floor, or most of a cue, whose words were chosen for this."""
+    score = overlap.weight * math.sqrt(max(overlap.of_text, overlap.of_passage))
+    return max(score, WORD_FLOOR * overlap.of_passage / _MOST_OF_A_CUE) if is_cue and overlap.telling else score
+
+
+def overlaps(index: Index, words: list[str], limit: int) -> dict[Key, Overlap]:
     """The passages that share the most with these words."""
     count = index.passage_count()
     frequencies = {word: index.frequency(word) for word in words}
     weights = {word: _usual_weight(word) * _rarity(frequencies[word], count) for word in words}
     present = [word for word in words if frequencies[word]]
-    candidates = index.matching([word for word in present if word not in EVERYDAY] or present, limit)
+    candidates = index.matching(present, limit)
     found = {}
     for (passage, text, _), shared in zip(candidates, _shared(present, [c[1] for c in candidates]), strict=True):
         weight = sum(weights[word] for word in shared)
         own = sum(map(_usual_weight, query_terms(text)))
         of_passage = sum(map(_usual_weight, shared)) / max(own, _EVERYDAY_WEIGHT)
-        found[passage.note_id, passage.semantic] = Overlap(weight, weight / sum(weights.values()), min(of_passage, 1))
+        telling = [word for word in shared if _usual_weight(word) == 1]
+        overlap = Overlap(weight, weight / sum(weights.values()), min(round(of_passage, 6), 1), telling)
+        found[passage.note_id, passage.semantic] = overlap
     return found
 
 

@@ -19,6 +19,7 @@ TOKENIZER = "tokenizer.json"
 PREPARED = "prepared.onnx"
 # Where exports keep the network, the smallest first.
 NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_LAST_LATIN = "\u024f"
 
 
 class ModelFiles(NamedTuple):
@@ -55,6 +56,12 @@ def status(config: Config) -> tuple[bool, str]:
     except CuedError as error:
         return False, f"prompts are matched by their words alone: {error}"
     return True, f"prompts are matched by meaning, with {config.model}"
+
+
+def can_read(config: Config, text: str) -> bool:
+    """The default model knows only Latin script. To it, any two texts in another script look alike."""
+    letters = [character for character in text if character.isalpha()]
+    return config.model != Config().model or sum(letter > _LAST_LATIN for letter in letters) < len(letters) / 4
 
 
 def find(config: Config) -> ModelFiles | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cued.delivery.embedding import Model, np
+from cued.delivery.lexical import Key
 from cued.delivery.model import Progress
 from cued.notes.index import Index
 from cued.workspace.database import open_cache, transaction
@@ -13,8 +14,6 @@ from cued.workspace.paths import Workspace
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-Key = tuple[str, str]  # a note's id, and the text of its `semantic` cue or ""
 
 _SCHEMA = """
 CREATE TABLE vectors(digest PRIMARY KEY, vector);
@@ -36,11 +35,16 @@ class Matrix(NamedTuple):
     def key(self, row: int) -> Key:
         return self.ids[row], self.semantics[row]
 
-    def cosines(self, vectors: "NDArray[np.float32]") -> "NDArray[np.float32]":
-        """For each row, its cosine with the nearest of these vectors."""
+    def rows_of(self, note_id: str) -> list[int]:
+        return [row for row, each in enumerate(self.ids) if each == note_id]
+
+    def cosine(self, row: int, vector: "NDArray[np.float32]") -> float:
+        return float(unit(self.rows[row : row + 1])[0] @ vector)
+
+    def cosines(self, vector: "NDArray[np.float32]") -> "NDArray[np.float32]":
         found = np.empty(len(self.rows), np.float32)
         for start in range(0, len(self.rows), _BLOCK):
-            found[start : start + _BLOCK] = (unit(self.rows[start : start + _BLOCK]) @ vectors.T).max(axis=1)
+            found[start : start + _BLOCK] = unit(self.rows[start : start + _BLOCK]) @ vector
         return found
 
     def close_pairs(self, least: float) -> Iterator[tuple[Key, Key]]:
@@ -67,8 +71,8 @@ class VectorCache:
         known |= self._added({d: text for d, text in zip(digests, texts, strict=True) if d not in known})
         return unit(_rows(b"".join(known[digest] for digest in digests), len(digests)))
 
-    def matrix(self, index: Index, seconds: float | None = None, progress: Progress | None = None) -> Matrix:
-        """The index's passages. Missing vectors are made for `seconds`, or for a share of the time that is left."""
+    def matrix(self, index: Index, progress: Progress | None = None) -> Matrix:
+        """The index's passages. Missing vectors are made first, in a hook for only a share of its time."""
         generation = index.generation()
         query = "SELECT ids, semantics, vectors FROM packs WHERE root = ? AND generation = ?"
         if pack := self.database.execute(query, (self.workspace.root, generation)).fetchone():
@@ -78,7 +82,7 @@ class VectorCache:
         known = dict(self.database.execute("SELECT digest, vector FROM vectors"))
         # The newest first: they are the likeliest to be asked about.
         missing = list(dict.fromkeys(each.digest for each in reversed(passages) if each.digest not in known))
-        stop_at = time.monotonic() + (self.workspace.time_left() * _SHARE_OF_TIME if seconds is None else seconds)
+        stop_at = time.monotonic() + self.workspace.time_left() * _SHARE_OF_TIME
         for start in range(0, len(missing), _BATCH):
             if time.monotonic() >= stop_at:
                 break
@@ -93,6 +97,15 @@ class VectorCache:
             pack = (self.workspace.root, generation, " ".join(ids), json.dumps(semantics), vectors)
             self.database.execute("INSERT OR REPLACE INTO packs VALUES (?, ?, ?, ?, ?)", pack)
         return Matrix(ids, semantics, _rows(vectors, len(ids)), waiting)
+
+    def drop_unused(self, index: Index) -> None:
+        """A vector tells something of its text, so it goes when no worktree has that text any more."""
+        digests = {digest for (digest,) in self.database.execute("SELECT digest FROM vectors")}
+        if unused := digests - index.passage_texts(digests).keys():
+            self.database.execute("PRAGMA secure_delete = ON")
+            with transaction(self.database):
+                self.database.executemany("DELETE FROM vectors WHERE digest = ?", [(digest,) for digest in unused])
+                self.database.execute("DELETE FROM packs")
 
     def _known(self, digests: list[str]) -> dict[str, bytes]:
         query = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
