@@ -36,3 +36,21 @@ class Outline(NamedTuple):
     symbols: tuple[Symbol, ...]
     references: tuple[Reference, ...]
     imports: tuple[Import, ...]
+
+
+class Token(NamedTuple):
+    """A meaningful token in its normal spelling, or OPEN or CLOSE, which carry precedence and indentation."""
+
+    text: str
+    line: int
+    last_line: int
+
+
+OPEN, CLOSE = "\x02", "\x03"
+
+
+class Fingerprint(NamedTuple):
+    digest: str
+    shape: str  # the digest with the symbol's own name blanked, which a rename leaves alone
+    size: int  # in tokens
+    sound: bool  # False where errors or conflicts touch the code; the digest is then of its exact text

@@ -1,0 +1,130 @@
+"""Finding the names that a tree uses and imports."""
+
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from cued.code.definitions import Definition, text_of
+from cued.code.outline import Import, Reference
+from cued.code.patterns import Match, index_patterns, matches
+
+SELF = frozenset({"self", "this", "cls", "Self", "super", "static", "base", "parent"})
+_ROLES = frozenset({"use", "callee", "member", "ignore", "local", "global", "self"})
+_CAPTURES = _ROLES | {"module", "closure"}
+_IDENTIFIER = frozenset({"identifier"})
+_FUNCTIONS = frozenset({"function", "method", "constructor"})
+
+
+class Scope(NamedTuple):
+    name: str
+    outer: "Scope | None"
+    bindings: dict[str, str]  # each name's role: local, global or self
+    has_locals: bool
+
+    def role_of(self, name: str) -> str:
+        scope: Scope | None = self
+        while scope and name not in scope.bindings:
+            scope = scope.outer
+        return scope.bindings[name] if scope else ""
+
+
+class Names(NamedTuple):
+    references: list[Reference]  # without locals and parameters
+    on_locals: set[Reference]  # those whose receiver is a local or a parameter
+    imports: list[Import]
+
+
+def find_names(root: Node, queries: str, definitions: list[Definition]) -> Names:
+    finder = _Finder(queries, definitions)
+    finder.walk(root)
+    names = Names([], set(), list(dict.fromkeys(finder.imports)))
+    for name, receiver, line, scope, is_call in finder.used:
+        head, dot, rest = (receiver or name).partition(".")
+        role = scope.role_of(head)
+        if receiver or role not in ("local", "self"):
+            reference = Reference(name, f"self{dot}{rest}" if role == "self" else receiver, line, scope.name, is_call)
+            names.references.append(reference)
+            if role == "local" and head not in SELF:
+                names.on_locals.add(reference)
+    return names
+
+
+class _Finder:
+    """One pass from the top down, in which a node's patterns give roles to the nodes under it."""
+
+    def __init__(self, queries: str, definitions: list[Definition]) -> None:
+        self.index = index_patterns(queries, _CAPTURES)
+        self.identifiers = frozenset(index_patterns(queries, _IDENTIFIER))
+        self.defined = {definition.node.id: definition for definition in reversed(definitions)}
+        self.own_names = {definition.name_node.id for definition in definitions}
+        self.roles: dict[int, str] = {}
+        self.receivers: dict[int, Node | None] = {}
+        self.used: list[tuple[str, str, int, Scope, bool]] = []
+        self.imports: list[Import] = []
+
+    def walk(self, root: Node) -> None:
+        roles, index, identifiers = self.roles, self.index, self.identifiers
+        stack = [(root, Scope("", None, {}, False))]
+        while stack:
+            node, scope = stack.pop()
+            kind, key = node.type, node.id
+            if key in self.defined:
+                definition = self.defined[key]
+                scope = Scope(definition.name, scope, {}, definition.kind in _FUNCTIONS)
+            if kind in index and roles.get(key) != "ignore":
+                for match in matches(index[kind], node):
+                    scope = self._note(match, node, scope)
+            role = roles.get(key)
+            if role == "ignore" or key in self.own_names:
+                continue
+            if kind in identifiers or (role and not node.named_child_count):
+                self._name(node, role, scope)
+            else:
+                stack += [(child, scope) for child in reversed(node.named_children)]
+
+    def _note(self, match: Match, node: Node, scope: Scope) -> Scope:
+        fit = dict(match)
+        if "module" in fit:
+            self.imports += _imports(fit, node.start_point[0] + 1)
+        if "closure" in fit:
+            scope = Scope(scope.name, scope, {}, True)
+        if member := fit.get("member"):
+            self.receivers[member.id] = fit.get("receiver")
+        for capture, captured in match:
+            if capture == "member":  # which is called when the whole access is
+                self.roles.setdefault(captured.id, "callee" if self.roles.get(node.id) == "callee" else "use")
+            elif capture in _ROLES and self.roles.get(captured.id, "use") == "use":
+                self.roles[captured.id] = capture
+        return scope
+
+    def _name(self, node: Node, role: str | None, scope: Scope) -> None:
+        name = text_of(node)
+        if node.id in self.receivers:
+            receiver = _receiver(self.receivers[node.id])
+            self.used.append((name, receiver, node.start_point[0] + 1, scope, role == "callee"))
+        elif role in ("local", "global", "self"):
+            if scope.has_locals:
+                scope.bindings.setdefault(name, role)
+        elif name and name not in ("self", "this"):
+            self.used.append((name, "", node.start_point[0] + 1, scope, role == "callee"))
+
+
+def _receiver(node: Node | None) -> str:
+    if node is None or node.end_byte - node.start_byte > 200:
+        return "?"
+    text = text_of(node)
+    if text.isidentifier():
+        return text
+    for written, plain in (("super()", "super"), ("$this", "this"), ("?.", "."), ("::", "."), ("->", "."), ("\\", ".")):
+        text = text.replace(written, plain)
+    parts = [part.strip() for part in text.strip(".").split(".")]
+    return ".".join(parts) if all(part.replace("$", "_").isidentifier() for part in parts) else "?"
+
+
+def _imports(fit: dict[str, Node], line: int) -> list[Import]:
+    module = "".join(text_of(fit["module"]).strip("\"'`").split())
+    alias = text_of(fit["alias"]) if "alias" in fit else ""
+    if "everything" in fit:
+        return [Import(module, "*", "", line)]
+    name = "default" if "default" in fit else text_of(fit["imported"]) if "imported" in fit else ""
+    return [Import(module, name, alias or name, line)]
