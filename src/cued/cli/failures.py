@@ -104,7 +104,7 @@ def _as_json(failure: Failure) -> dict[str, object]:
         "instead": failure.fix_instead or None,
         "pass_observed": failure.fix_passed,
     }
-    plain = ("id", "status", "command", "errors", "area", "count", "client", "branch", "approach", "why")
+    plain = ("id", "status", "command", "errors", "area", "times", "client", "branch", "approach", "why")
     return {name: getattr(failure, name) for name in plain} | {
         "text": describe(failure),
         "first": timestamp(failure.first_time),

@@ -35,7 +35,7 @@ class Failure(NamedTuple):
     errors: tuple[str, ...] = ()
     setup: bool = False  # the error is about how the command was started, not about the code
     area: tuple[str, ...] = ()  # files; for an abandoned approach, a path pattern
-    count: int = 0
+    times: int = 0
     first_time: float = 0.0
     last_time: float = 0.0
     sessions: tuple[str, ...] = ()  # in which it failed, or was given up; the latest last

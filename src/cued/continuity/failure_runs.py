@@ -1,5 +1,6 @@
 """Which commands are worth remembering, and when one run says something about another."""
 
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from cued.continuity.failure_names import key
@@ -19,12 +20,19 @@ _EVERYDAY = (
 )
 _EVERYDAY_GIT = ("status", "diff", "log", "show", "grep", "blame", "ls-files", "rev-parse", "branch", "add", "stash")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "sh", "bash")
-_NARROWING = (
-    "-k", "-m", "-t", "-run", "-short", "-pl", "--lf", "--last-failed", "--deselect", "--ignore", "--skip", "--exclude",
-    "--select", "--filter", "--grep", "--tests", "--test", "--lib", "--exit-zero", "--passWithNoTests", "--dry-run",
-    "--testNamePattern", "--testPathPattern", "-Dtest", "-DskipTests", "--help", "-h", "--version", "--ignore-glob",
+_VERBS = ("run", "test", "t", "check", "build", "vet", "clippy", "nextest", "lint", "typecheck")
+_NEEDING_TARGETS = ("make", "gradle", "mvn", "just", "rake", "go")  # with none named, they do not do them all
+# Options that pick some of a check's work, with a value and without.
+_FILTERS = (
+    "-k", "-t", "-run", "-pl", "-Dtest", "--deselect", "--ignore", "--ignore-glob", "--skip", "--exclude", "--filter",
+    "--grep", "--tests", "--test", "--testNamePattern", "--testPathPattern",
 )  # fmt: skip
-_STOPPING_EARLY = ("-x", "--exitfirst", "--maxfail", "--bail", "-s", "-xvs", "-xq", "-xv")
+_FILTERING_FLAGS = ("--lf", "--last-failed", "--lib", "-short")
+_NARROWING = (
+    *_FILTERS, *_FILTERING_FLAGS, "-m", "--select", "--exit-zero", "--passWithNoTests", "--dry-run", "-DskipTests",
+    "--help", "-h", "--version",
+)  # fmt: skip
+_STOPPING_EARLY = ("-x", "--exitfirst", "--maxfail", "--bail", "-s", "-xvs", "-xq", "-xv", "--")
 
 
 class Run(NamedTuple):
@@ -55,6 +63,15 @@ class Run(NamedTuple):
         return words[: next((at + 1 for at, word in enumerate(words) if program in word), len(words))]
 
 
+class _Selection(NamedTuple):
+    """What a check was asked to look at."""
+
+    verbs: Words
+    options: set[str]
+    filters: set[str]
+    places: list[str]
+
+
 def runs_in(activity: Activity) -> list[Run]:
     """The last run of each command that is worth remembering."""
     notable = [invocation for invocation in activity.invocations if invocation.purpose or not _is_everyday(invocation)]
@@ -82,15 +99,15 @@ def covers(run: Run, failure: "Failure") -> bool:
     same_tool = (run.words[:1], run.purpose, run.folder) == (failure.words[:1], failure.purpose, failure.folder)
     if not (same_tool and run.purpose) or "&&" in failure.words or failure.setup:
         return False
-    rest = {
-        word for word in run.words[1:] if word not in failure.words and word.partition("=")[0] not in _STOPPING_EARLY
-    }
-    paths = _paths(failure.words)
-    under = {w for w in rest if paths and all(_is_under(path, w) for path in paths)}
-    # A run that names one of two files leaves the other untried; so does `go test` for other packages.
-    named = [word for word in run.words[1:] if word in paths]
-    untried = not under and (named or run.words[0] == "go") and len(named) < len(paths)
-    return rest == under and not untried
+    wide, narrow = _selection(run.words), _selection(failure.words)
+    if (wide.verbs, wide.options) != (narrow.verbs, narrow.options) or not wide.filters <= narrow.filters:
+        return False
+    if not wide.places and run.purpose != "build" and run.words[0] not in _NEEDING_TARGETS:
+        return True
+    return (
+        all(any(_is_under(path, place) for place in wide.places) for path in narrow.places or ["."])
+        or wide.places == narrow.places
+    )
 
 
 def stands_in_for(run: Run, failure: "Failure") -> bool:
@@ -139,6 +156,21 @@ def _is_everyday(invocation: Invocation) -> bool:
     return f" {program} " in _EVERYDAY or (program == "git" and any(w in _EVERYDAY_GIT for w in invocation.words[1:4]))
 
 
+def _selection(words: Words) -> _Selection:
+    found = _Selection(tuple(takewhile(_VERBS.__contains__, words[1:])), set(), set(), [])
+    rest = iter(words[1 + len(found.verbs) :])
+    for word in rest:
+        if word in _FILTERS:
+            found.filters.add(f"{word}={next(rest, '')}")
+        elif word.partition("=")[0] in _FILTERS or word in _FILTERING_FLAGS:
+            found.filters.add(word)
+        elif not word.startswith("-"):
+            found.places.append(word)
+        elif word.partition("=")[0] not in _STOPPING_EARLY:
+            found.options.add(word)
+    return found
+
+
 def _operands(words: Words) -> list[str]:
     return [word for word in words[1:] if not word.startswith("-")]
 
@@ -157,4 +189,4 @@ def _names(paths: list[str]) -> list[str]:
 
 def _is_under(path: str, place: str) -> bool:
     place = place.removesuffix("...").rstrip("/")
-    return place in (".", "") or path.startswith((f"{place}/", f"{place}::"))
+    return place in (".", "", path) or path.startswith((f"{place}/", f"{place}::"))

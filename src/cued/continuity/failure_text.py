@@ -21,7 +21,7 @@ def describe(failure: Failure) -> str:
         where = [f"`{_safe(text)}`" for text in (failure.command, *failure.area) if text]
         about = f" ({', '.join(where)})" if where else ""
         return f"Tried and given up{about}: {_safe(failure.approach).rstrip('.')}. Why: {_safe(failure.why)}"
-    times = f" {failure.count} times" if failure.count > 1 else ""
+    times = f" {failure.times} times" if failure.times > 1 else ""
     errors = list(failure.errors)
     while len(errors) > 1 and sum(map(len, errors)) > _LONGEST_ERRORS:
         errors.pop()

@@ -72,7 +72,7 @@ def _failed_again(known: Failure, latest: Failure, call: str, session: str) -> F
     if call in known.calls or too_old:
         return known
     counted = known._replace(
-        count=known.count + 1,
+        times=known.times + 1,
         first_time=min(known.first_time or latest.last_time, latest.last_time),
         calls=(*known.calls, call)[-_MOST_CALLS:],
         sessions=(*(other for other in known.sessions if other != session), session)[-_MOST_SESSIONS:],
@@ -99,7 +99,7 @@ def _fixed(situation: Situation, run: Run, failure: Failure, is_last: bool) -> F
     command = excerpt(run.command, LONGEST_COMMAND)
     commands = [other for other in commands if not command.endswith(other) and not failure.command.endswith(other)]
     elsewhere = (failure.branch, failure.worktree) != (head(workspace).branch, worktree_of(workspace))
-    if (elsewhere and not edits) or _is_stashed(commands) or (edits and not covered):
+    if (elsewhere and not edits) or _is_stashed(situation, commands) or (edits and not covered):
         return None  # it passed on other code, or there is no telling what helped
     rewrapped = run.key in failure.keys and run.start_of(command) != run.start_of(failure.command)
     instead = not edits and (rewrapped or not covered)
@@ -128,7 +128,12 @@ def _confirmed(situation: Situation, run: Run, failure: Failure) -> Failure | No
     return None if better == failure else better
 
 
-def _is_stashed(commands: list[str]) -> bool:
+def _is_stashed(situation: Situation, commands: list[str]) -> bool:
+    """Whether the work was put aside for this run, to see how the code did without it."""
+    if any(
+        i.words[:2] == ("git", "stash") and not {"pop", "apply"} & set(i.words) for i in situation.activity.invocations
+    ):
+        return True
     stashes = [command.split() for command in commands if command.startswith("git stash")]
     return bool(stashes) and not {"pop", "apply"} & set(stashes[-1])
 

@@ -71,6 +71,8 @@ def _checks_in(text: str) -> list[tuple[Words, str]]:
 
     root = os.path.abspath(os.path.join(os.sep, "root"))
     steps = [step for step in plan(text, root, root).steps if step.words]
+    if any(step.streams.input_text for step in steps):
+        return []  # an invocation does not keep its heredoc, so another script would look the same
     work = [step for step in steps if step.words[0] not in _PLUMBING] or steps
     return [(step.words, os.path.relpath(step.folder or os.sep, root).replace(os.sep, "/")) for step in work]
 

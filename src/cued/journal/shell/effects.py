@@ -1,6 +1,7 @@
 """From a shell command to an Activity."""
 
 import os
+from functools import cache, partial
 from itertools import islice
 
 from cued.journal.activity import Activity, Invocation, Read, Search
@@ -105,13 +106,12 @@ class _Effects:
     def _read(self, at: int) -> None:
         step = self._steps[at]
         view = view_of(step.words)
-        if view is None:
-            return
-        stages = self._stages_shown(at)
-        for path in self._files(view.files or [step.streams.input_file], step.folder) if stages else ():
-            spans = [WHOLE]
+        paths = self._files(view.files or [step.streams.input_file], step.folder) if view else []
+        stages = self._stages_shown(at) if paths else []
+        for path in paths if stages else ():
+            spans, length = [WHOLE], cache(partial(self._length, path))
             for inner in stages:
-                narrowed = (narrow(a, b, lambda p=path: self._length(p)) for a in spans for b in inner)  # type: ignore[misc]
+                narrowed = (narrow(a, b, length) for a in spans for b in inner)
                 spans = list(islice(filter(None, narrowed), _MOST_SPANS))
             self.reads += [Read(path, *span) for span in spans]
 

@@ -4,15 +4,24 @@ import sys
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
 HEREDOC = "cued-heredoc-"  # with a number, the name of the "file" that stands for a heredoc
-_MOST_HEREDOCS = 50
+_LONGEST_CODE = 20_000  # bytes, not counting heredocs
+_MOST_HEREDOCS = 30
+_MOST_REPAIRS = 5
 _JOINED = ("list", "pipeline", "negated_command")
 _OPERATORS = ("&&", "||", "|", "|&", "!")
 _REDIRECTS = ("file_redirect", "herestring_redirect")
+
+
+class Script(NamedTuple):
+    root: Node
+    heredocs: list[str]
+    whole: bool  # within the limits, and without a syntax error
 
 
 class Stage(NamedTuple):
@@ -28,21 +37,25 @@ class Pipeline(NamedTuple):
     negated: bool
 
 
-def parse(command: str) -> tuple[Node, list[str]]:
-    """The tree, and the text of each heredoc.
-
-    The grammar loses its way in `<<EOF 2>&1 | tail` and `<<EOF; ls`, so each heredoc becomes a plain `< file`.
-    """
+def parse(command: str) -> Script:
+    """The grammar loses its way in `<<EOF 2>&1 | tail` and `<<EOF; ls`, so each heredoc becomes a plain `< file`."""
     source = command.encode("utf-8", "replace")
     heredocs: list[str] = []
-    root = _parser().parse(source).root_node
-    at = source.find(b"<<")
+    root, cut = _tree(source), False
+    at = source.find(b"<<", 0, _LONGEST_CODE)
     while at >= 0:
         if start := _heredoc_start(root, source, at):
-            source = _lift(source, at, start, heredocs) if len(heredocs) < _MOST_HEREDOCS else source[:at]
-            root = _parser().parse(source).root_node
-        at = source.find(b"<<", at + 2)
-    return root, heredocs
+            cut = len(heredocs) == _MOST_HEREDOCS
+            source = source[:at] if cut else _lift(source, at, start, heredocs)
+            root = _tree(source)
+        at = source.find(b"<<", at + 2, _LONGEST_CODE)
+    for _ in range(_MOST_REPAIRS):
+        ends = sorted(_lost_line_ends(root, source[:_LONGEST_CODE]))
+        if not ends:
+            break
+        source = b";".join(source[start:end] for start, end in pairwise([0, *ends, len(source)]))
+        root = _tree(source)
+    return Script(root, heredocs, not (cut or ends or root.has_error or len(source) > _LONGEST_CODE))
 
 
 def pipelines(statement: Node) -> list[Pipeline]:
@@ -84,6 +97,21 @@ def _flatten(statement: Node) -> list[Stage | str]:
     return items
 
 
+def _lost_line_ends(root: Node, source: bytes) -> set[int]:
+    """Where a command should have ended. After `a | b | c`, the grammar can take the next line for arguments."""
+    ends, at = set(), -1
+    for line in source.split(b"\n")[:-1]:
+        at += len(line) + 1
+        node = root.descendant_for_byte_range(at, at + 1)
+        if node is None or line.endswith(b"\\"):
+            continue
+        if node.type == "word" and node.start_byte == at:
+            ends.add(at)
+        elif node.type in ("command", "file_redirect", "redirected_statement"):
+            ends.add(max((c.end_byte for c in node.children if c.end_byte <= at and c.type != "comment"), default=at))
+    return ends
+
+
 def _heredoc_start(root: Node, source: bytes, at: int) -> int:
     """Where the delimiter begins, if the `<<` at `at` opens a heredoc. Otherwise 0."""
     token = root.descendant_for_byte_range(at, at + 2)
@@ -109,6 +137,10 @@ def _lift(source: bytes, at: int, start: int, heredocs: list[str]) -> bytes:
     heredocs.append(b"\n".join(line.lstrip(indent) for line in lines[:length]).decode("utf-8", "replace"))
     redirect = f"< {HEREDOC}{len(heredocs) - 1} ".encode()
     return b"\n".join([source[:at] + redirect + rest_of_line, *lines[length + 1 :]])
+
+
+def _tree(source: bytes) -> Node:
+    return _parser().parse(source[:_LONGEST_CODE]).root_node
 
 
 @cache

@@ -2,13 +2,13 @@
 
 from cued.journal.activity import Outcome
 from cued.journal.shell.arguments import git_command
-from cued.journal.shell.steps import Plan, Step
+from cued.journal.shell.steps import ELSEWHERE, Plan, Step
 from cued.journal.tools import shows_failure
 
 # They all but never fail, so a failure is not theirs. A failed `cd` is known by its message.
 SCAFFOLDING = frozenset({
     "cd", "pushd", "popd", "echo", "printf", "true", ":", "set", "export", "unset", "sleep", "pwd", "source", ".",
-    "exit", "clear", "wait", "date", "mkdir",
+    "clear", "wait", "date", "mkdir",
 })  # fmt: skip
 # For these, exit code 1 is an answer: no match, a difference, no such program.
 _ANSWERING = frozenset({
@@ -28,7 +28,7 @@ def step_outcomes(plan: Plan, exit_code: int | None, output: str) -> list[Outcom
     if exit_code is not None and _was_interrupted(exit_code):
         return outcomes
     failed = _plainly_failed(steps, outcomes, output)
-    if exit_code and not failed & plan.status.suspects:
+    if exit_code and not failed & plan.status.suspects and ELSEWHERE not in plan.status.suspects:
         suspects = _suspects(plan, failed)
         if len(suspects) == 1 and not _is_answer(steps[suspects[0]], exit_code):
             failed.add(suspects[0])
@@ -48,7 +48,7 @@ def overall(plan: Plan, outcomes: list[Outcome], checks: list[int], exit_code: i
         return "passed" if proven else "unknown"
     if exit_code is None or _was_interrupted(exit_code):
         return "unknown"
-    suspects = _suspects(plan, set()) if plan.status.suspects else range(len(plan.steps))
+    suspects = range(len(plan.steps)) if ELSEWHERE in plan.status.suspects else _suspects(plan, set())
     return "unknown" if any(_is_answer(plan.steps[at], exit_code) for at in suspects) else "failed"
 
 
@@ -74,7 +74,8 @@ def _has_no_folder(step: Step, output: str) -> bool:
 
 def _suspects(plan: Plan, failed: set[int]) -> list[int]:
     """The steps that may have given the command its exit code."""
-    ran = [at for at in sorted(plan.status.suspects) if plan.steps[at].words and not plan.steps[at].requires & failed]
+    named = [at for at in sorted(plan.status.suspects) if at != ELSEWHERE and plan.steps[at].words]
+    ran = [at for at in named if not plan.steps[at].requires & failed]
     return [at for at in ran if plan.steps[at].words[0] not in SCAFFOLDING] or ran
 
 

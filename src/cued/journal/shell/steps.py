@@ -32,6 +32,10 @@ class Status(NamedTuple):
     suspects: frozenset[int] = frozenset()  # one of these failed, if it is not
 
 
+ELSEWHERE = -1  # among suspects: something that is no step, such as `[ -f x ]`, a loop or `!`
+UNTRACED = Status(suspects=frozenset([ELSEWHERE]))
+
+
 class Plan(NamedTuple):
     steps: list[Step]
     status: Status

@@ -5,7 +5,7 @@ import os
 from tree_sitter import Node
 
 from cued.journal.shell.grammar import HEREDOC, Pipeline, Stage, parse, pipelines, text_of
-from cued.journal.shell.steps import Plan, Scope, Status, Step, Streams
+from cued.journal.shell.steps import UNTRACED, Plan, Scope, Status, Step, Streams
 from cued.journal.shell.words import Unknown, expand, value
 from cued.journal.wrappers import SHELLS, Words, moves, unwrap
 
@@ -16,6 +16,7 @@ _MOST_TURNS = 20  # of one loop
 _MOST_STAGES = 5000  # nested loops multiply, even if they start nothing
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "while_statement", "case_statement", "case_item")
+_DEFINITIONS = ("variable_assignment", "variable_assignments", "declaration_command", "function_definition")
 _BLOCKS = (*_BRANCHES, "do_group", "c_style_for_statement", "ERROR")
 
 
@@ -24,23 +25,26 @@ def plan(command: str, cwd: str, root: str) -> Plan:
     walk = _Walk()
     scope = Scope({"PWD": os.path.normpath(cwd), "HOME": os.path.expanduser("~"), "(root)": root})
     status = walk.script(command, scope, Streams())
-    return Plan(walk.steps, status if walk.complete else Status(), scope.folder)
+    status = status._replace(suspects=status.suspects | walk.exits)
+    return Plan(walk.steps, status if walk.complete else UNTRACED, scope.folder)
 
 
 class _Walk:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self.complete = True
+        self.exits: frozenset[int] = frozenset()  # steps that may end the shell early, with a failure
         self._heredocs: dict[str, str] = {}
         self._functions: dict[str, Node] = {}
         self._requires: frozenset[int] = frozenset()
+        self._tested = False  # on the left of `&&` or `||`, where `set -e` has no effect
         self._depth = self._stages = self._parsed = 0
 
     def script(self, text: str, scope: Scope, streams: Streams) -> Status:
         room = max(0, LONGEST_COMMAND - self._parsed)
         self._parsed += len(text)
-        root, heredocs = parse(text[:room].replace("\r\n", "\n"))
-        self.complete &= len(text) <= room and not root.has_error
+        root, heredocs, whole = parse(text[:room].replace("\r\n", "\n"))
+        self.complete &= len(text) <= room and whole
         outer, self._heredocs = self._heredocs, {f"{HEREDOC}{n}": body for n, body in enumerate(heredocs)}
         status = self._sequence(root, scope, streams)
         self._heredocs = outer
@@ -57,23 +61,26 @@ class _Walk:
             last = self._list(parts, scope.copy() if background else scope, streams)
             if background:
                 last = Status()
-            elif "errexit" in scope.options:
+            elif "errexit" in scope.options and not self._tested:
                 # A failure on the left of `&&` does not end the shell.
                 proven = earlier.proven | last.proven if len(parts) == 1 else earlier.proven
                 earlier = Status(proven, earlier.suspects | last.suspects)
         return Status(earlier.proven | last.proven, earlier.suspects | last.suspects)
 
     def _list(self, parts: list[Pipeline], scope: Scope, streams: Streams) -> Status:
-        status, outer = Status(), self._requires
+        status, outer, tested = Status(), self._requires, self._tested
         for part in parts:
             self._requires = outer | status.proven if part.operator == "&&" else outer
+            self._tested = tested or part is not parts[-1]
             # What follows `||` seldom runs, so a `cd` in it is not followed.
             own = self._pipeline(part, scope.copy() if part.operator == "||" else scope, streams)
             if part.operator != "||":
                 status = Status(status.proven | own.proven, status.suspects | own.suspects)
             elif not any(_always_fails(self.steps[at].words) for at in own.proven):
                 status = Status(suspects=own.suspects)
-        self._requires = outer
+            elif self.exits & own.proven:
+                self.exits = (self.exits - own.proven) | status.suspects
+        self._requires, self._tested = outer, tested
         return status
 
     def _pipeline(self, part: Pipeline, scope: Scope, streams: Streams) -> Status:
@@ -84,7 +91,7 @@ class _Walk:
             kept = status if "pipefail" in scope.options else Status()
             status = Status(kept.proven | own.proven, kept.suspects | own.suspects)
             streams = Streams(len(self.steps) - 1 if len(self.steps) > before else None, shown=streams.shown)
-        return Status() if part.negated else status
+        return UNTRACED if part.negated else status
 
     def _stage(self, stage: Stage, scope: Scope, streams: Streams) -> Status:
         self._stages += 1
@@ -104,7 +111,7 @@ class _Walk:
         return status
 
     def _compound(self, node: Node, scope: Scope, streams: Streams) -> Status:
-        kind, body = node.type, node.child_by_field_name("body")
+        kind, body, before = node.type, node.child_by_field_name("body"), len(self.steps)
         if kind in ("subshell", "compound_statement"):
             return self._sequence(node, scope.copy() if kind == "subshell" else scope, streams)
         if kind in _BLOCKS:
@@ -119,7 +126,7 @@ class _Walk:
                 if assignment.type == "variable_assignment":
                     name, content = _assignment(assignment, scope)
                     scope.variables[name] = content
-        return Status()
+        return Status() if kind in _DEFINITIONS and len(self.steps) == before else UNTRACED
 
     def _loop(self, node: Node, body: Node, scope: Scope, streams: Streams) -> None:
         name = _field(node, "variable")
@@ -133,6 +140,9 @@ class _Walk:
         if parts and parts[-1].type == "subshell":  # `time (a; b)`
             return self._stage(Stage(parts[-1], []), scope, streams)
         written = tuple(self._words([*parts, *extra], scope))
+        if "{" in written[:2] and written[0] in ("{", "time"):
+            # After `!` or `time`, the grammar takes a group's brace for a word, and loses the group's end.
+            written, self.complete = written[written.index("{") + 1 :], False
         words = unwrap(written)
         if words and words[0] in self._functions:
             scope.variables |= {str(position): word for position, word in enumerate(words)}
@@ -147,9 +157,10 @@ class _Walk:
             return self.script(script, scope if words[0] == "eval" else inner, passed_on)
         self.steps.append(Step(words, written, inner.folder, streams, self._requires))
         scope.apply(words)
-        if words[:1] in (("exit",), ("return",)) and not _always_fails(words):
-            self.complete = False  # it may end with 0 before the rest has run
         this = frozenset([len(self.steps) - 1])
+        if words[:1] in (("exit",), ("return",)):
+            self.exits |= this
+            self.complete &= _always_fails(words)  # otherwise it may end with 0 before the rest has run
         return Status(this, this)
 
     def _script_in(self, words: Words, streams: Streams) -> str:
