@@ -11,12 +11,14 @@ from cued.notes.note_file import format_note
 from cued.notes.store import Store, open_store
 from cued.workspace.paths import Workspace
 
+LABELLED, WRITTEN = 114, 406  # how many notes have prompts, and how many were written in all
+
 _FOLDER = Path(__file__).with_name("recall_cases")
 _CAVEATS = (" must ", " because ", " never ", " so that ", " otherwise", " need", "Note", " can't ", " don't ")
 
 
 class Case(NamedTuple):
-    kind: str  # direct, paraphrase, near (reuses a note's words) or unrelated
+    kind: str  # direct, paraphrase, near (reuses a note's words), problem or unrelated
     prompt: str
     note_id: str = ""  # empty where nothing should fire
 
@@ -25,6 +27,7 @@ def cases(half: str) -> list[Case]:
     """Even lines are the `fit` half, and odd lines the `report` half."""
     start = ("fit", "report").index(half)
     found = [Case("unrelated", prompt) for prompt in _lines("unrelated")[start::2]]
+    found += [Case("problem", prompt) for prompt in _lines("problems")[start::2]]
     for number, line in list(enumerate(_lines("labelled")))[start::2]:
         _, direct, paraphrase, near = line.split(" | ")
         found += [Case("direct", direct, note_id(number)), Case("paraphrase", paraphrase, note_id(number))]

@@ -121,7 +121,7 @@ def list_(
     found, problems = load_tasks(here())
     for problem in problems:
         tell(f"Passed over: {problem}")
-    found = [task for task in found if everything or task.status != "closed"]
+    found = [task for task in found if everything or task.is_open]
     if as_json:
         say_json([task.as_json() for task in found])
     elif found:

@@ -18,7 +18,7 @@ class Offer(NamedTuple):
 
 def offers(workspace: Workspace, tasks: list[Task], now: Head) -> list[Offer]:
     """This branch's open tasks. A trunk also hears of those whose branch was merged into it, or is gone."""
-    open_tasks = [task for task in tasks if task.status != "closed"]
+    open_tasks = [task for task in tasks if task.is_open]
     own = [task for task in open_tasks if task.branch == now.branch]
     trunk = trunk_containing_head(workspace) if own and now.branch and now.branch not in TRUNKS else ""
     moves = {commit: describe_move(workspace, commit, now) for commit in {task.commit for task in own}}

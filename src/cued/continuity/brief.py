@@ -44,8 +44,8 @@ def brief(state: WorkState, store: Store | None, now: float, compacted_agent: st
 
 def tasks_offered(state: WorkState) -> list[Task]:
     """The tasks that a brief gives in full."""
-    offered = state.offers[:_DETAILED_TASKS]
-    return [offer.task for offer in offered if offer.task.status == "active" and not offer.is_over]
+    offered = [o.task for o in state.offers[:_DETAILED_TASKS] if o.task.status == "active" and not o.is_over]
+    return [*offered, state.noted] if state.noted else offered
 
 
 def gap_blocks(state: WorkState, tasks: Sequence[Task]) -> Iterator[Block]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from cued.continuity.handoffs import reach_back
 from cued.continuity.runs import Run
 from cued.continuity.state import WorkState
 from cued.continuity.task import Task
@@ -57,6 +58,8 @@ def allowed_paths(tasks: Sequence[Task]) -> list[str]:
 def first_action_missing(state: WorkState, task: Task, before: float = float("inf")) -> bool:
     """Whether the first action is one that can be observed, and was not."""
     first = task.point("first")
+    if not reach_back(state.works, first.time):
+        return False
     files, command = _read_action(state, first.text)
     # What the session that named the action had already done counts too.
     works = [work for work in state.works if work.ended >= first.time or work.session in task.sessions]

@@ -10,7 +10,7 @@ from cued.continuity.resume import failure_json
 from cued.continuity.runs import is_routine
 from cued.continuity.state import Check, WorkState
 from cued.continuity.task import Task, Update
-from cued.continuity.tasks import cleaned, find_task, start_task, tasks_in_hand, update_task
+from cued.continuity.tasks import cleaned, find_task, record_claims, start_task, tasks_in_hand, update_task
 from cued.continuity.wording import code, listed, quoted
 from cued.continuity.work_lines import coverage, describe_check
 from cued.notes.note import Author, Note
@@ -18,7 +18,6 @@ from cued.notes.store import Store
 from cued.notes.writing import remember
 
 _MOST_TASK_FILES = 30
-_NO_GOAL = "Continue the work on this branch"
 
 
 class Finalized(NamedTuple):
@@ -80,7 +79,10 @@ def finalize(
     done: bool = False,
     task_id: str = "",
 ) -> Finalized:
-    """Add claims to the task in hand, starting one if need be. Each decision becomes a note. `done` closes the task."""
+    """Add claims to the task in hand, or else to the handoff. A goal or a next action starts a task if none is open.
+
+    Each decision becomes a note. `done` closes the task and the handoff.
+    """
     workspace = store.workspace
     claims = cleaned(workspace, claims)
     session = author.session or (entry.session if (entry := latest_entry(workspace)) else "")
@@ -112,11 +114,13 @@ def finalize(
 def _record(state: WorkState, author: Author, task: Task | None, claims: Update, done: bool) -> Task:
     workspace, work = state.workspace, state.own_work
     edited = [path for path in work.edits if workspace.relative(path)][-_MOST_TASK_FILES:] if work else []
-    if task is None:
-        # The request is not copied into the goal: it may have been answered, and a goal reads as work to do.
-        task = start_task(workspace, author, Update(goal=claims.goal or _NO_GOAL))
     update = claims._replace(files=(*claims.files, *edited))
-    return update_task(workspace, author, update, task.id, status="closed" if done else "")
+    if task:
+        return update_task(workspace, author, update, task.id, status="closed" if done else "")
+    # The request is not copied into the goal: it may have been answered, and a goal reads as work to do.
+    if not done and (claims.goal or claims.next):
+        return start_task(workspace, author, update._replace(goal=claims.goal or "Continue the work on this branch"))
+    return record_claims(workspace, author, update._replace(goal=claims.goal or "A session's claims"), closed=done)
 
 
 def _section(heading: str, rows: dict[str, str]) -> list[str]:

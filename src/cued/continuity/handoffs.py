@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import islice
 
@@ -16,15 +16,14 @@ from cued.workspace.paths import Workspace
 _NAME = "handoffs"
 _SCHEMA = """
 CREATE TABLE places(file PRIMARY KEY, size, place) WITHOUT ROWID;
-CREATE TABLE works(file, root, branch, ended, edited, data, PRIMARY KEY(file, root, branch));
-CREATE INDEX works_by_branch ON works(branch, edited, ended);
+CREATE TABLE works(file, root, branch, ended, kind, data, PRIMARY KEY(file, root, branch));
+CREATE INDEX works_by_branch ON works(branch, kind, ended);
 """
 _SESSIONS_FOLLOWED = 12
 _MOST_BYTES = 1_500_000  # of journal in one call: about 5,000 events
 _LAST_BYTES = 32_000
 _OPENING_ENTRIES = 40
-_EDITING_WORKS = 4
-_OTHER_WORKS = 3
+_MOST_OF_KIND = {"edited": 4, "checked": 3, "looked": 3}
 _KEPT_WORKS = 500
 
 
@@ -36,14 +35,17 @@ def recent_works(workspace: Workspace, now: Head) -> list[Work]:
     # A detached HEAD has no name by which another worktree could take the work up.
     where = "branch = ?" if now.branch or not workspace.git_dir else "branch = '' AND root = ?"
     key = now.branch or (workspace.root if workspace.git_dir else "")
-    query = f"SELECT data FROM works WHERE {where} AND edited = ? ORDER BY ended DESC LIMIT ?"
+    query = f"SELECT data FROM works WHERE {where} AND kind = ? ORDER BY ended DESC LIMIT ?"
     with closing(open_cache(workspace, _NAME, _SCHEMA)) as database:
         _catch_up(workspace, database, files, now)
-        rows = [
-            *database.execute(query, (key, True, _EDITING_WORKS)),
-            *database.execute(query, (key, False, _OTHER_WORKS)),
-        ]
+        rows = [row for kind, most in _MOST_OF_KIND.items() for row in database.execute(query, (key, kind, most))]
     return sorted((Work.load(data) for (data,) in rows), key=lambda work: -work.ended)
+
+
+def reach_back(works: Sequence[Work], moment: float) -> bool:
+    """Whether these recent works are all that there have been since a moment."""
+    kinds = [_kind(work) for work in works if work.ended >= moment]
+    return all(kinds.count(kind) < most for kind, most in _MOST_OF_KIND.items())
 
 
 def session_works(workspace: Workspace, session: str, now: Head) -> list[Work]:
@@ -92,7 +94,7 @@ def _read_on(database: sqlite3.Connection, path: str, current: dict[str, Head]) 
         reading.add(entry)
     database.execute("REPLACE INTO places VALUES (?, ?, ?)", (name, size, json.dumps(reading.place)))
     database.execute("DELETE FROM works WHERE file = ?", (name,))
-    rows = [(name, w.root, w.branch, w.ended, bool(w.edits), w.dump()) for w in reading.works.values()]
+    rows = [(name, w.root, w.branch, w.ended, _kind(w), w.dump()) for w in reading.works.values()]
     database.executemany("INSERT INTO works VALUES (?, ?, ?, ?, ?, ?)", rows)
     if not known:
         database.execute("DELETE FROM works WHERE rowid <= (SELECT max(rowid) FROM works) - ?", (_KEPT_WORKS,))
@@ -109,6 +111,10 @@ def _entries_after(path: str, known: int) -> tuple[list[Entry], int]:
     if not known and size > _MOST_BYTES:
         entries[:0] = islice(read_entries(path), _OPENING_ENTRIES)
     return entries, size
+
+
+def _kind(work: Work) -> str:
+    return "edited" if work.edits else "checked" if any(r.invocation.purpose for r in work.runs.values()) else "looked"
 
 
 def _place(database: sqlite3.Connection, path: str) -> tuple[int, str]:

@@ -32,7 +32,7 @@ def decisions(store: Store, state: WorkState, tasks: Sequence[Task]) -> list[Sta
     linked = {note_id for task in tasks for note_id in task.texts("decisions")}
     linked.update(store.index.triggered("anchor", files_in_play(state, tasks)))
     sessions = {work.session for work in state.handoffs}.union(*(task.sessions for task in tasks))
-    words = set(query_terms(" ".join([*(task.goal for task in tasks), *(work.goal for work in state.handoffs)])))
+    words = set(query_terms(" ".join([*(task.goal for task in tasks if task.is_open), *(work.goal for work in state.handoffs)])))
     began = timestamp(min(task.created for task in tasks)) if tasks else "never"
     likely = set(linked)
     if len(known) > _MOST_LOADED and words:

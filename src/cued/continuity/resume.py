@@ -45,6 +45,7 @@ def _facts(store: Store, state: WorkState, now: float) -> dict[str, object]:
         "branch": state.head.branch,
         "tasks": [offer.task.as_json() | {"warning": offer.warning} for offer in state.offers],
         "handoffs": [_handoff_json(state, work) for work in state.handoffs],
+        "claims": state.noted.as_json() if state.noted else None,
         "checks": [check.as_json() for check in state.checks] if has_work else [],
         "gaps": [gap._asdict() for gap in find_gaps(state, tasks)],
         "failures": [failure_json(failure) for failure in open_failures(state.workspace, now)],

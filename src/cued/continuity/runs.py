@@ -23,9 +23,9 @@ class Run(NamedTuple):
     invocation: Invocation
     command: str  # as it was typed, where that is short and holds no other check
     time: float
-    first_time: float
+    began: float
+    first_time: float  # of the first such run
     commit: str = ""
-    agent: str = ""
     then_edited: bool = False  # the same shell command may have edited files afterwards
 
     @property
@@ -33,7 +33,7 @@ class Run(NamedTuple):
         return " ".join((self.invocation.folder, *essence(self.invocation.words)))
 
 
-def runs_in(entry: Entry, commit: str) -> Iterator[Run]:
+def runs_in(entry: Entry, began: float, commit: str) -> Iterator[Run]:
     invocations = entry.activity.invocations
     is_short = "\n" not in entry.text and 0 < len(entry.text) <= _LONGEST_COMMAND
     is_whole = is_short and not entry.activity.edits and sum(bool(i.purpose) for i in invocations) <= 1
@@ -41,7 +41,7 @@ def runs_in(entry: Entry, commit: str) -> Iterator[Run]:
         if invocation.words:
             command = entry.text if is_whole else " ".join(invocation.written)
             then_edited = bool(invocation.purpose) and _edits_after(entry.activity, position)
-            yield Run(invocation, command, entry.time, entry.time, commit, entry.agent, then_edited)
+            yield Run(invocation, command, entry.time, began, entry.time, commit, then_edited)
 
 
 def is_routine(run: Run) -> bool:

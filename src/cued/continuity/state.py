@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cued.continuity.branches import Offer, offers
 from cued.continuity.handoffs import recent_works, session_works
 from cued.continuity.runs import Run
-from cued.continuity.task import Task
-from cued.continuity.task_store import load_tasks
+from cued.continuity.task import NOTED, Task
+from cued.continuity.task_index import current_tasks
 from cued.continuity.tree import changed_at, changes_since
 from cued.continuity.work import Work
 from cued.workspace.git import git_paths, head
@@ -55,7 +55,7 @@ class WorkState:
 
     @cached_property
     def tasks(self) -> list[Task]:
-        return load_tasks(self.workspace).tasks
+        return current_tasks(self.workspace, self.head.branch)
 
     @cached_property
     def offers(self) -> list[Offer]:
@@ -84,6 +84,14 @@ class WorkState:
         earlier = [work for work in editing[1:2] if not work.answered and work.edits.keys() - editing[0].edits.keys()]
         earlier = [work for work in earlier if work.edit_commit == self.head.commit]
         return [work for work in editing[:1] + earlier if not self._is_closed(work)]
+
+    @property
+    def noted(self) -> Task | None:
+        """What was last claimed with no task open, until later work or a closed task overtakes it."""
+        task = next((t for t in self.tasks if t.status == NOTED and t.branch == self.head.branch), None)
+        if task is None or any(closed.updated > task.updated for closed in self._closed_tasks):
+            return None
+        return None if any(w.last_edit > task.updated and w.session not in task.sessions for w in self.works) else task
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -114,7 +122,10 @@ class WorkState:
             # For a file that is gone, the journal knows the time better than its folder does.
             is_gone = path in times and not os.path.lexists(os.path.join(self.workspace.root, path))
             times[path] = moment if is_gone and self._was_removed(path) else max(moment, times.get(path, 0))
-        changed = sorted((path for path in times if times[path] > run.time), key=lambda path: (-times[path], path))
+        # What a check writes itself is no change, but another call's edit while it ran is.
+        meanwhile = {path for path, moment in self._edit_times.items() if run.began < moment < run.time}
+        later = {path for path, moment in times.items() if moment > run.time}
+        changed = sorted(later | meanwhile, key=lambda path: (-times[path], path))
         return Check(run, tuple(changed), "" if changed else self._doubt(run))
 
     @cached_property
@@ -147,5 +158,10 @@ class WorkState:
         return "the files could not be compared in time" if self.changes is None else ""
 
     def _is_closed(self, work: Work) -> bool:
-        closings = [task for task in self.tasks if task.status == "closed" and task.branch == work.branch]
-        return any(task.point("status").time >= work.last_edit for task in closings)
+        ended = [task for task in self._closed_tasks if task.point("status").time >= work.last_edit]
+        has_open_task = any(work.session in task.sessions for task in self.tasks if task.is_open)
+        return any(work.session in task.sessions or not has_open_task for task in ended)
+
+    @property
+    def _closed_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if task.status == "closed" and task.branch == self.head.branch]

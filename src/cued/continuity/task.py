@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from cued.workspace.text import timestamp
 
-STATUSES = ("active", "paused", "closed")
+NOTED = "noted"  # holds the claims of a session that had no task and named no next action
+STATUSES = ("active", "paused", "closed", NOTED)
 SINGLE_FIELDS = ("goal", "status", "hypothesis", "next", "first", "validate", "summary", "branch", "commit", "base")
 LIST_FIELDS = ("files", "scope", "risks", "verified", "unverified", "decisions")
 DROP = "drop"  # takes an item out of every list
@@ -67,6 +68,10 @@ class Task(NamedTuple):
     @property
     def status(self) -> str:
         return self.point("status").text or "active"
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("active", "paused")
 
     @property
     def branch(self) -> str:

@@ -42,7 +42,8 @@ def details(state: WorkState, task: Task) -> Iterator[Block]:
     }
     for name, parts in sections.items():
         if parts:
-            yield _block(task, f":{name}", f"- [task {task.id}] {' '.join(parts)}")
+            label = f"task {task.id}" if task.is_open else f"handoff, claims of {timestamp(task.updated)[:10]}"
+            yield _block(task, f":{name}", f"- [{label}] {' '.join(parts)}")
 
 
 def _files(state: WorkState, task: Task) -> list[str]:

@@ -28,7 +28,7 @@ class Tasks(NamedTuple):
     problems: list[str]  # a line for each file that was passed over
 
 
-class _File(NamedTuple):
+class TaskFile(NamedTuple):
     path: str
     evidence: str  # the label for all that it holds; empty where the file's own labels can be believed
 
@@ -44,22 +44,33 @@ class _File(NamedTuple):
 
 
 def load_tasks(workspace: Workspace) -> Tasks:
-    changes: dict[str, dict[str, Change]] = {}
-    shared, problems = set(), []
-    # The outbox is read before the store, so that a change which is being moved in is seen in one or the other.
-    for list_place in (_outbox_files, _private_files, _shared_files):
-        for file in list_place(workspace):
+    return read_tasks(workspace, task_files(workspace))
+
+
+def task_files(workspace: Workspace) -> dict[str, list[TaskFile]]:
+    """Each task's files. The outbox's come first, so that a change which is being moved in is read there or here."""
+    waiting = _outbox_files(workspace)
+    arriving = {TaskFile(_private_path(workspace, file.task_id), "") for file in waiting}
+    by_task: dict[str, list[TaskFile]] = {}
+    for file in (*waiting, *arriving.union(_private_files(workspace)), *_shared_files(workspace)):
+        by_task.setdefault(file.task_id, []).append(file)
+    return by_task
+
+
+def read_tasks(workspace: Workspace, by_task: dict[str, list[TaskFile]]) -> Tasks:
+    tasks, problems = [], []
+    for task_id, files in by_task.items():
+        changes: dict[str, Change] = {}
+        for file in files:
             workspace.check_time("reading tasks")
             try:
                 for change in file.changes():
-                    changes.setdefault(file.task_id, {}).setdefault(change.id, change)
+                    changes.setdefault(change.id, change)
             except FileNotFoundError:
                 continue
             except (CuedError, OSError) as error:
                 problems.append(str(error))
-            if file.evidence == FROM_REPOSITORY:
-                shared.add(file.task_id)
-    tasks = [build_task(task_id, found.values(), task_id in shared) for task_id, found in changes.items()]
+        tasks.append(build_task(task_id, changes.values(), shared=files[-1].evidence == FROM_REPOSITORY))
     return Tasks(sorted((task for task in tasks if task.goal), key=lambda task: -task.updated), problems)
 
 
@@ -83,7 +94,7 @@ def collect_outbox(workspace: Workspace) -> None:
     if workspace.is_sandboxed or not list_files(os.path.join(workspace.outbox, _FOLDER), _SUFFIX):
         return
     with locked(workspace, _FOLDER):
-        by_task: dict[str, list[_File]] = {}
+        by_task: dict[str, list[TaskFile]] = {}
         for file in _outbox_files(workspace):
             by_task.setdefault(file.task_id, []).append(file)
         for task_id, files in by_task.items():
@@ -116,7 +127,7 @@ def _without(pair: tuple[str, str], text: str, replacement: str) -> tuple[str, s
     return (field, value.replace(text, replacement)[:LONGEST_VALUE]) if is_words else pair
 
 
-def _collect(workspace: Workspace, task_id: str, files: list[_File]) -> None:
+def _collect(workspace: Workspace, task_id: str, files: list[TaskFile]) -> None:
     readable = {file.path: changes for file in files if (changes := _readable(file))}
     changes = [change for found in readable.values() for change in found]
     if not changes:
@@ -151,7 +162,7 @@ def _own_changes(workspace: Workspace, task_id: str) -> list[Change]:
     return read_changes(path) if os.path.exists(path) else []
 
 
-def _readable(file: _File) -> list[Change]:
+def _readable(file: TaskFile) -> list[Change]:
     try:
         return file.changes()
     except (CuedError, OSError):
@@ -172,18 +183,18 @@ def _new_path(folder: str, task_id: str) -> str:
     return os.path.join(folder, f"{task_id}.{os.urandom(6).hex()}{_SUFFIX}")
 
 
-def _private_files(workspace: Workspace) -> list[_File]:
+def _private_files(workspace: Workspace) -> list[TaskFile]:
     return _files(list_files(workspace.in_store(_FOLDER), _SUFFIX), "")
 
 
-def _outbox_files(workspace: Workspace) -> list[_File]:
+def _outbox_files(workspace: Workspace) -> list[TaskFile]:
     return _files(pending(workspace, _FOLDER, _SUFFIX), "agent-claimed")
 
 
-def _shared_files(workspace: Workspace) -> list[_File]:
+def _shared_files(workspace: Workspace) -> list[TaskFile]:
     folder = os.path.join(workspace.shared, _FOLDER)
     return _files(list_files(folder, _SUFFIX), FROM_REPOSITORY) if workspace.relative(folder) else []
 
 
-def _files(entries: Iterable[os.DirEntry[str]], evidence: str) -> list[_File]:
-    return sorted(_File(entry.path, evidence) for entry in entries)
+def _files(entries: Iterable[os.DirEntry[str]], evidence: str) -> list[TaskFile]:
+    return sorted(TaskFile(entry.path, evidence) for entry in entries)

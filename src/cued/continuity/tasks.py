@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from cued.continuity.branches import trunk_containing_head
-from cued.continuity.task import SINGLE_FIELDS, Change, Task, Update, build_task
+from cued.continuity.task import NOTED, SINGLE_FIELDS, Change, Task, Update, build_task
 from cued.continuity.task_format import LONGEST_VALUE
 from cued.continuity.task_store import add_change, load_tasks, publish
 from cued.notes.note import Author
@@ -28,11 +28,15 @@ def start_task(workspace: Workspace, author: Author, update: Update, *, share: b
         _check_may_share(workspace, author)
     branch = head(workspace).branch
     same = (task for task in list_tasks(workspace) if (task.goal.casefold(), task.branch) == (goal.casefold(), branch))
-    task = next(same, None) or build_task("t" + "".join(_ID_LETTERS[b % len(_ID_LETTERS)] for b in os.urandom(5)), [])
-    task = _change(workspace, author, task, update, "active")
+    task = _change(workspace, author, next(same, None) or _new_task(), update, "active")
     if (share or load_config(workspace).share_by_default) and not workspace.is_sandboxed:
         return share_task(workspace, author, task.id)
     return task
+
+
+def record_claims(workspace: Workspace, author: Author, update: Update, *, closed: bool) -> Task:
+    """Keep claims that belong to no open task, and open none."""
+    return _change(workspace, author, _new_task(), update, "closed" if closed else NOTED)
 
 
 def update_task(workspace: Workspace, author: Author, update: Update, task_id: str = "", *, status: str = "") -> Task:
@@ -62,7 +66,7 @@ def share_task(workspace: Workspace, author: Author, task_id: str = "") -> Task:
 
 def list_tasks(workspace: Workspace, *, closed: bool = False) -> list[Task]:
     """The open tasks of all branches, and the closed ones if asked. The most recently changed comes first."""
-    return [task for task in load_tasks(workspace).tasks if closed or task.status != "closed"]
+    return [task for task in load_tasks(workspace).tasks if closed or task.is_open]
 
 
 def find_task(workspace: Workspace, task_id: str, author: Author) -> Task:
@@ -86,7 +90,7 @@ def find_task(workspace: Workspace, task_id: str, author: Author) -> Task:
 
 def tasks_in_hand(tasks: list[Task], branch: str, session: str) -> list[Task]:
     """This branch's open tasks, narrowed to the active ones and then to this session's, where there are such."""
-    here = [task for task in tasks if task.status != "closed" and task.branch == branch]
+    here = [task for task in tasks if task.is_open and task.branch == branch]
     active = [task for task in here if task.status == "active"] or here
     return [task for task in active if session in task.sessions] or active
 
@@ -105,6 +109,10 @@ def cleaned(workspace: Workspace, update: Update) -> Update:
     return Update(**fields)
 
 
+def _new_task() -> Task:
+    return build_task("t" + "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in os.urandom(5)), [])
+
+
 def _check_may_share(workspace: Workspace, author: Author) -> None:
     if author.by != "user" and not load_config(workspace).share_by_default:
         raise CuedError("sharing a task takes the user; they can run `cued task share` in their own terminal")
@@ -115,10 +123,11 @@ def _change(workspace: Workspace, author: Author, task: Task, update: Update, st
     now = head(workspace)
     if status:
         values.append(("status", status))
-    if status == "active" and (now.branch != task.branch or not task.changes):
+    takes_it_here = not task.changes or (status == "active" and now.branch != task.branch)
+    if takes_it_here:
         # A branch that is still at a commit of the trunk has nothing of its own that could have been merged.
         values += [("branch", now.branch), ("base", now.commit if trunk_containing_head(workspace) else "")]
-    if (status == "active" or now.branch == task.branch) and now.commit != task.commit:
+    if (takes_it_here or now.branch == task.branch) and now.commit != task.commit:
         values.append(("commit", now.commit))
     evidence = "user-said" if author.by == "user" and not workspace.is_sandboxed else "agent-claimed"
     step = 1 + max((change.step for change in task.changes), default=0)

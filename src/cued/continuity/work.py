@@ -71,7 +71,7 @@ class Reading:
 
     def __init__(self, works: list[Work], place: dict[str, Any], current: dict[str, Head]) -> None:
         self.works = {(work.root, work.branch): work for work in works}
-        self.place: dict[str, Any] = {"heads": {}, "request": "", "last_times": {}} | place
+        self.place: dict[str, Any] = {"heads": {}, "request": "", "last_times": {}, "running": {}} | place
         self._current = current  # stands in for a worktree whose branch the entries do not give
 
     def add(self, entry: Entry) -> None:
@@ -83,6 +83,8 @@ class Reading:
         elif entry.kind == "stop" and not entry.agent:
             for work in self.works.values():
                 work.answered = True
+        elif entry.kind == "pre-tool":
+            self.place["running"][entry.agent] = entry.time
         elif entry.kind == "post-tool":
             self._add_call(entry)
         self.place["last_times"][entry.agent] = entry.time
@@ -117,7 +119,7 @@ class Reading:
         for read in activity.reads:
             if is_project_file(read.path):
                 _touch(work.reads, read.path, entry, ((read.first_line, read.last_line),), _MOST_KEPT)
-        for run in runs_in(entry, commit):
+        for run in runs_in(entry, self.place["running"].pop(entry.agent, entry.time), commit):
             before = work.runs.get(key := run.key)
             _put(work.runs, key, run._replace(first_time=before.first_time) if before else run, _MOST_KEPT)
         if activity.searches:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Any request to a programmer is somewhat like any note, and so is any text in a language that the model hardly knows.
-# How far a prompt resembles one of these groups is taken off its scores.
+# So a prompt's scores go down by how much nearer it is to one of these groups than to `_PARTICULARS`.
 _BACKGROUNDS = (
     "refactor this function; clean up the code; add a comment here; rename this method; explain what this does; "
     "write a helper for that; make it shorter; add a button to the page; change the text of the label; "
@@ -28,8 +28,19 @@ _BACKGROUNDS = (
     "Peux-tu modifier cela et me dire pourquoi ça ne marche pas; Nous devons vérifier le fichier encore une fois",
     "Por favor mude isso e diga por que não funciona; Precisamos verificar o arquivo mais uma vez",
 )
-_BACKGROUND_WEIGHT = 0.6
-_LONE_WORD_WEIGHT = 0.4
+_PARTICULARS = (
+    "the service reads its settings only at startup; requests time out after thirty seconds; "
+    "the job runs every night and skips failed records; old clients still depend on this behaviour; "
+    "the cache is not cleared when an account changes; the library is pinned because the next version breaks us; "
+    "production differs from the local setup; the provider limits how often we may call it; "
+    "records are kept for ninety days; two processes must not do this at the same time; "
+    "the ids are not stable between environments; the build needs a tool that is installed separately; "
+    "events can be lost during a restart; the device reports its state late; access is checked by the gateway; "
+    "large files are processed in the background; the data is copied from another system; "
+    "this only works on some platforms; the connection is shared by all workers; customers are billed in arrears"
+)
+_BACKGROUND_WEIGHT = 0.7
+_LONE_WORD_WEIGHT = 0.6
 _MOST_LONE_WORDS = 4  # each costs a run of the model
 _SHARED_WORD_BONUS = 0.06
 _CHANCE_OVERLAP = 1.5
@@ -59,7 +70,7 @@ def closeness(
         if overlap := shared.get(matrix.key(row)):
             score += _SHARED_WORD_BONUS * min(max(overlap.weight - _CHANCE_OVERLAP, 0), 2)
         # One word in common ("flag", "pool") lifts the cosine whatever its sense, so the rest of the text must agree.
-        if overlap and len(overlap.telling) == 1 and score > _FLOOR / 2:
+        if overlap and len(overlap.telling) == 1 and score > _FLOOR * 0.75:
             word = overlap.telling[0]
             if word not in without and len(without) < _MOST_LONE_WORDS:
                 without[word] = model.embed([re.sub(rf"(?i)\b{re.escape(word)}\b", "", text)])[0]
@@ -71,5 +82,6 @@ def closeness(
 
 def _background(workspace: Workspace, model: Model, vector: "NDArray[np.float32]") -> float:
     cache = VectorCache(workspace, model, "backgrounds")
-    centres = [cache.embed(group.split("; ")).mean(axis=0) for group in _BACKGROUNDS]
-    return max(0.0, *(float(centre @ vector / np.linalg.norm(centre)) for centre in centres))
+    centres = [cache.embed(group.split("; ")).mean(axis=0) for group in (_PARTICULARS, *_BACKGROUNDS)]
+    particular, *general = (float(centre @ vector / np.linalg.norm(centre)) for centre in centres)
+    return max(general) - particular
