@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.project import Project, clean_environment
 
+pytest_plugins = ["tests.support.model"]
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
