@@ -1,0 +1,7 @@
+"""Searches that led somewhere, kept as observed records."""
+
+from cued.delivery.situation import Situation
+
+
+def observe(situation: Situation) -> tuple[str, ...]:
+    return ()
