@@ -14,8 +14,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cued.continuity.task import Update
-from cued.continuity.tasks import close_task, start_task
+from cued.continuity.tasks.lifecycle import close_task, start_task
+from cued.continuity.tasks.task import Update
 from cued.engine import handle
 from cued.harnesses.transcripts import read_transcript
 from cued.journal.describe import describe
@@ -37,7 +37,9 @@ def relocated(transcript, root):
 
     for event in events:
         if call := event.call:
-            call = call._replace(paths=tuple(map(move, call.paths)), command=move(call.command), output=move(call.output))
+            call = call._replace(
+                paths=tuple(map(move, call.paths)), command=move(call.command), output=move(call.output)
+            )
         yield event._replace(cwd=move(event.cwd) or root, call=call, transcript="")
 
 
@@ -103,7 +105,9 @@ def measure(transcripts, folder, with_contract):
         total.update(counts)
     print_row("total", [total[column] for column in COLUMNS])
     rate = total["spoke"] / max(total["calls"], 1)
-    print(f"\nGuards spoke on {rate:.2%} of calls; {total['all tokens'] / len(transcripts):,.0f} tokens injected a run.")
+    print(
+        f"\nGuards spoke on {rate:.2%} of calls; {total['all tokens'] / len(transcripts):,.0f} tokens injected a run."
+    )
     return total["calls"] > 0 and rate < TARGET and not total["blocked"]
 
 

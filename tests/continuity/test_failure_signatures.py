@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cued.continuity.failure_signatures import signature_of
+from cued.continuity.failures.signatures import signature_of
 from cued.journal.tools import shows_failure, shows_success
 from cued.workspace.events import ToolCall
 

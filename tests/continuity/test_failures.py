@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from cued.continuity import failure_lists, failure_records
-from cued.continuity.failures import observe
+from cued.continuity.failures import lists, observe, records
 from cued.delivery.situation import Situation
 from cued.journal.describe import describe
 from cued.journal.session import Session
@@ -66,7 +65,7 @@ def two(project):
 
 
 def records(project):
-    return failure_lists.all_failures(project.workspace)
+    return lists.all_failures(project.workspace)
 
 
 def stored_text(project):
@@ -102,7 +101,7 @@ def test_an_old_fix_stops_coming_with_its_command_but_still_comes_with_its_error
     three = Agent(project, "three", START + 200_000)
     assert three.before("pytest") == ""
     assert "src/cart.py" in three.after("pytest", 1, RED)
-    assert "failed again since" in failure_lists.render(records(project)[0])
+    assert "failed again since" in lists.render(records(project)[0])
 
 
 def test_another_error_does_not_bring_the_fix(one, two):
@@ -148,7 +147,7 @@ def test_an_unknown_outcome_is_never_a_pass(project, one):
     assert records(project)[0].status == "open"
     one.run("pytest | tail -3", 0, "3 passed in 0.1s")
     assert records(project)[0].status == "cleared"
-    assert "reported no failure (exit code not seen)" in failure_lists.render(records(project)[0])
+    assert "reported no failure (exit code not seen)" in lists.render(records(project)[0])
     one.run("pytest")
     assert records(project)[0].status == "resolved"
 
@@ -170,7 +169,7 @@ def test_the_command_that_worked_instead(project, one, two, failing, output, wor
     one.run(working)
     assert two.before(working) == ""
     assert f"`{working}` passed instead" in two.before(failing)
-    assert failure_lists.lessons(project.workspace, "one") == records(project)
+    assert lists.lessons(project.workspace, "one") == records(project)
 
 
 def test_an_install_is_a_fix(one, two):
@@ -226,8 +225,8 @@ def test_worktrees_share_failures_but_a_pass_on_other_code_mends_nothing(project
     one.run("pytest", 1, RED)
     one.edit("src/cart.py")
     assert "on main" in side.run("pytest")
-    assert len(failure_lists.open_failures(project.workspace, START + 200)) == 1
-    assert failure_lists.open_failures(side.project.workspace, START + 200) == []
+    assert len(lists.open_failures(project.workspace, START + 200)) == 1
+    assert lists.open_failures(side.project.workspace, START + 200) == []
 
 
 def test_replaying_changes_nothing(project):
@@ -247,11 +246,11 @@ def test_what_a_session_opened_and_resolved(project, one, two):
     one.run("mypy", 1, "a.py:1: error: Name 'x' is not defined")
     two.fail_edit_pass()
     workspace = project.workspace
-    assert [f.command for f in failure_lists.opened_in(workspace, "one")] == ["mypy"]
-    assert failure_lists.resolved_in(workspace, "one") == []
-    assert [f.command for f in failure_lists.resolved_in(workspace, "two")] == ["pytest -q"]
-    assert [f.command for f in failure_lists.open_failures(workspace, START + 90_000)] == ["mypy"]
-    assert failure_lists.open_failures(workspace, START + 30 * 86_400) == []
+    assert [f.command for f in lists.opened_in(workspace, "one")] == ["mypy"]
+    assert lists.resolved_in(workspace, "one") == []
+    assert [f.command for f in lists.resolved_in(workspace, "two")] == ["pytest -q"]
+    assert [f.command for f in lists.open_failures(workspace, START + 90_000)] == ["mypy"]
+    assert lists.open_failures(workspace, START + 30 * 86_400) == []
 
 
 def test_secrets_are_in_no_record_and_no_block(project, one, two):
@@ -281,7 +280,7 @@ def test_an_abandoned_approach_comes_back_with_its_command_or_path(project, one)
     assert "agent-claimed" in one.edit("src/db/models.py")
     assert "Roll back" in one.before("cat src/docs/a.md")
     assert one.before("alembic upgrade head") + one.edit("src/other.py") == ""
-    assert len(failure_lists.lessons(project.workspace, "one")) == 1
+    assert len(lists.lessons(project.workspace, "one")) == 1
 
 
 def test_dismiss_keeps_quiet_and_forget_survives_a_replay(project, one, two):
@@ -302,7 +301,7 @@ def test_scrub_takes_a_text_out_of_everything(project, one):
     one.run("./run.sh zebra", 1, "error: zebra is missing from the list")
     one.edit("zebra.py")
     one.run("./run.sh zebra")
-    assert failure_lists.scrub(project.workspace, "zebra") == 1
+    assert lists.scrub(project.workspace, "zebra") == 1
     assert "zebra" not in stored_text(project)
     assert records(project)[0].status == "resolved"
 
@@ -328,22 +327,22 @@ def test_a_newer_or_damaged_record_is_named_and_left_alone(project, one, two, ch
     file.write_text(text := json.dumps(json.loads(file.read_text()) | change))
     assert two.fail_edit_pass() == ""
     assert file.read_text() == text
-    assert file.name in failure_lists.problems(project.workspace)[0]
+    assert file.name in lists.problems(project.workspace)[0]
 
 
 def test_a_sandboxed_write_is_readable_at_once_and_moved_in_as_an_agents(project, one, monkeypatch):
-    given = failure_records.Failure((), approach="Mock the clock", why="Flaky", command="pytest", by="user")
+    given = records.Failure((), approach="Mock the clock", why="Flaky", command="pytest", by="user")
     with monkeypatch.context() as sandbox:
         sandbox.setattr(Workspace, "is_sandboxed", True)
-        failure_lists.abandon(project.workspace, given)
+        lists.abandon(project.workspace, given)
         assert [f.approach for f in records(project)] == ["Mock the clock"]
     assert "agent-claimed" in one.before("pytest")
     assert not list(project.root.glob(".cued/outbox/failures/*"))
 
 
 def test_the_number_of_records_is_bounded_and_fixes_outlast_the_rest(project, one, monkeypatch):
-    monkeypatch.setattr(failure_records, "MOST_RECORDS", 10)
-    monkeypatch.setattr(failure_records, "_DROPPED_AT_ONCE", 2)
+    monkeypatch.setattr(records, "MOST_RECORDS", 10)
+    monkeypatch.setattr(records, "_DROPPED_AT_ONCE", 2)
     one.fail_edit_pass()
     for number in range(25):
         one.after(f"./job.sh {number}", 1, "no")

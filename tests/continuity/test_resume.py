@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from cued.continuity import handoffs
-from cued.continuity.state import WorkState
 from cued.continuity.summaries import summarise_session
-from cued.continuity.task import Update
-from cued.continuity.tasks import close_task, pause_task, start_task, update_task
+from cued.continuity.tasks.lifecycle import close_task, pause_task, start_task, update_task
+from cued.continuity.tasks.task import Update
+from cued.continuity.work import handoffs
+from cued.continuity.work.state import WorkState
 from cued.notes.note import Author
 from cued.workspace.database import drop_caches
 from cued.workspace.events import ToolCall

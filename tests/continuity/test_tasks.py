@@ -10,11 +10,19 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cued.continuity.summaries import scrub
-from cued.continuity.task import Change, Update, build_task
-from cued.continuity.task_format import dump_changes, read_changes
-from cued.continuity.task_index import current_tasks
-from cued.continuity.task_store import collect_outbox, load_tasks
-from cued.continuity.tasks import close_task, find_task, list_tasks, pause_task, share_task, start_task, update_task
+from cued.continuity.tasks.file_format import dump_changes, read_changes
+from cued.continuity.tasks.index import current_tasks
+from cued.continuity.tasks.lifecycle import (
+    close_task,
+    find_task,
+    list_tasks,
+    pause_task,
+    share_task,
+    start_task,
+    update_task,
+)
+from cued.continuity.tasks.store import collect_outbox, load_tasks
+from cued.continuity.tasks.task import Change, Update, build_task
 from cued.notes.note import Author
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
@@ -24,10 +32,10 @@ AGENT, USER = Author("agent", "test", "one"), Author("user")
 WRITER = """
 import sys
 import time
-from cued.continuity.task import Update
-from cued.continuity.task_index import current_tasks
-from cued.continuity.task_store import collect_outbox
-from cued.continuity.tasks import update_task
+from cued.continuity.tasks.task import Update
+from cued.continuity.tasks.index import current_tasks
+from cued.continuity.tasks.store import collect_outbox
+from cued.continuity.tasks.lifecycle import update_task
 from cued.notes.note import Author
 from cued.workspace.paths import Workspace, find_workspace
 

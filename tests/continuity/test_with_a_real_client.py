@@ -11,7 +11,9 @@ def test_the_next_session_takes_up_a_killed_one_and_is_told_the_earlier_fix(proj
     project.write(".gitignore", "__pycache__\n")
     project.write("tokenizer.py", 'def split(text):\n    return text.split(" ")\n')
     project.write("grammar.py", "DEPTH = 1\n")
-    project.write("test_tokenizer.py", 'from tokenizer import split\n\n\ndef test_tabs():\n    assert split("\\t") == []\n')
+    project.write(
+        "test_tokenizer.py", 'from tokenizer import split\n\n\ndef test_tabs():\n    assert split("\\t") == []\n'
+    )
     project.commit()
     claude = driver_for("claude-code", project)
     claude.install()
@@ -31,7 +33,9 @@ def test_the_next_session_takes_up_a_killed_one_and_is_told_the_earlier_fix(proj
     assert killed.status < 0
 
     same_error = Shell(CHECK)
-    second = claude.run("Carry on", Read("tokenizer.py"), Edit("tokenizer.py", mended, broken), same_error, Say("Seen."))
+    second = claude.run(
+        "Carry on", Read("tokenizer.py"), Edit("tokenizer.py", mended, broken), same_error, Say("Seen.")
+    )
     for fact in (
         "Goal: “Tabs separate tokens”",
         "run the parser group",

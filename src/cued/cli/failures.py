@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from cued.cli.common import Json, here, say, say_json, tell
-from cued.continuity import failure_lists
-from cued.continuity.failure_records import Failure
-from cued.continuity.failure_text import describe, render
+from cued.continuity.failures import lists
+from cued.continuity.failures.records import Failure
+from cued.continuity.failures.text import describe, render
 from cued.harnesses import shell_author
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
@@ -42,9 +42,9 @@ def command(
     if abandoned is not None:
         _report(_abandon(workspace, abandoned, why, pattern, path or []), "Recorded", as_json)
     elif dismiss is not None:
-        _report(failure_lists.dismiss(workspace, dismiss), "Dismissed", as_json)
+        _report(lists.dismiss(workspace, dismiss), "Dismissed", as_json)
     elif forget is not None:
-        _report(failure_lists.forget(workspace, forget), "Forgot", as_json)
+        _report(lists.forget(workspace, forget), "Forgot", as_json)
     else:
         _list(workspace, only_open, as_json)
 
@@ -64,7 +64,7 @@ def _abandon(workspace: Workspace, approach: str, why: str, pattern: str, paths:
         client=author.client if author else "",
         by="user" if author is None and os.isatty(0) and not workspace.is_sandboxed else "agent",
     )
-    failure, secrets = failure_lists.abandon(workspace, given)
+    failure, secrets = lists.abandon(workspace, given)
     if secrets:
         tell(f"Redacted before saving: {', '.join(secrets)}.")
     return failure
@@ -78,8 +78,8 @@ def _from_root(workspace: Workspace, path: str) -> str:
 
 
 def _list(workspace: Workspace, only_open: bool, as_json: bool) -> None:
-    failures = [f for f in failure_lists.all_failures(workspace) if f.status == "open" or not only_open]
-    for problem in failure_lists.problems(workspace):
+    failures = [f for f in lists.all_failures(workspace) if f.status == "open" or not only_open]
+    for problem in lists.problems(workspace):
         tell(f"Skipped: {problem}")
     if as_json:
         say_json([_as_json(failure) for failure in failures])

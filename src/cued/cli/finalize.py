@@ -8,7 +8,7 @@ from cued.cli.author import current_author
 from cued.cli.common import Json, here, say, say_json
 from cued.cli.task import By, Goal, Next, Risks, Summary, Unverified, Verified
 from cued.continuity.finalize import finalize
-from cued.continuity.task import Update
+from cued.continuity.tasks.task import Update
 from cued.notes.store import open_store
 
 

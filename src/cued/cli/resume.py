@@ -6,7 +6,7 @@ import typer
 
 from cued.cli.author import current_author
 from cued.cli.common import Json, here, say, say_json
-from cued.continuity.resume import resume
+from cued.continuity.brief.resume import resume
 from cued.notes.store import open_store
 from cued.workspace.config import load_config
 

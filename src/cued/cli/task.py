@@ -7,9 +7,9 @@ import typer
 
 from cued.cli.author import current_author
 from cued.cli.common import Json, here, say, say_json, say_table, tell
-from cued.continuity import tasks
-from cued.continuity.task import LIST_FIELDS, SINGLE_FIELDS, Task, Update
-from cued.continuity.task_store import load_tasks
+from cued.continuity.tasks import lifecycle
+from cued.continuity.tasks.store import load_tasks
+from cued.continuity.tasks.task import LIST_FIELDS, SINGLE_FIELDS, Task, Update
 from cued.workspace.text import one_line, timestamp
 
 app = typer.Typer(
@@ -52,7 +52,7 @@ def start(
     """Start a task on this branch."""
     given = _lists(files, scope, risks, verified, unverified)
     given = given._replace(goal=goal, hypothesis=hypothesis, next=next_action, first=first, validate=validate)
-    _report(tasks.start_task(here(), current_author(by), given, share=share), as_json)
+    _report(lifecycle.start_task(here(), current_author(by), given, share=share), as_json)
 
 
 @app.command()
@@ -77,7 +77,7 @@ def update(
     """Change a task. List options add to their list and can be repeated; an empty value clears any other."""
     given = _lists(files, scope, risks, verified, unverified)._replace(summary=summary, drop=tuple(drop or ()))
     given = given._replace(goal=goal, hypothesis=hypothesis, next=next_action, first=first, validate=validate)
-    _report(tasks.update_task(here(), current_author(by), given, task_id, status=status.lower()), as_json)
+    _report(lifecycle.update_task(here(), current_author(by), given, task_id, status=status.lower()), as_json)
 
 
 @app.command()
@@ -85,25 +85,27 @@ def pause(
     task_id: Id = "", next_action: Next = None, summary: Summary = None, by: By = None, as_json: Json = False
 ) -> None:
     """Set a task aside. Its contract stops applying until `cued task update --status active`."""
-    _report(tasks.pause_task(here(), current_author(by), Update(next=next_action, summary=summary), task_id), as_json)
+    _report(
+        lifecycle.pause_task(here(), current_author(by), Update(next=next_action, summary=summary), task_id), as_json
+    )
 
 
 @app.command()
 def close(task_id: Id = "", summary: Summary = None, by: By = None, as_json: Json = False) -> None:
     """End a task. Neither it nor its handoff is offered again."""
-    _report(tasks.close_task(here(), current_author(by), Update(summary=summary), task_id), as_json)
+    _report(lifecycle.close_task(here(), current_author(by), Update(summary=summary), task_id), as_json)
 
 
 @app.command()
 def share(task_id: Id = "", by: By = None, as_json: Json = False) -> None:
     """Put a task, and from now on its updates, in `.cued/tasks/`, to be committed."""
-    _report(tasks.share_task(here(), current_author(by), task_id), as_json)
+    _report(lifecycle.share_task(here(), current_author(by), task_id), as_json)
 
 
 @app.command()
 def show(task_id: Id = "", as_json: Json = False) -> None:
     """Show a task in full, with who said what."""
-    task = tasks.find_task(here(), task_id, current_author())
+    task = lifecycle.find_task(here(), task_id, current_author())
     if as_json:
         say_json(task.as_json())
         return

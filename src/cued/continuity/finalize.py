@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cued.continuity.contracts import Gap, find_gaps
-from cued.continuity.failure_lists import Failure, opened_in, resolved_in
-from cued.continuity.handoffs import latest_entry
-from cued.continuity.resume import failure_json
-from cued.continuity.runs import is_routine
-from cued.continuity.state import Check, WorkState
-from cued.continuity.task import Task, Update
-from cued.continuity.tasks import cleaned, find_task, record_claims, start_task, tasks_in_hand, update_task
+from cued.continuity.brief.resume import failure_json
+from cued.continuity.brief.work_lines import coverage, describe_check
+from cued.continuity.failures.lists import Failure, opened_in, resolved_in
+from cued.continuity.guards.contracts import Gap, find_gaps
+from cued.continuity.tasks.lifecycle import cleaned, find_task, record_claims, start_task, tasks_in_hand, update_task
+from cued.continuity.tasks.task import Task, Update
 from cued.continuity.wording import code, listed, quoted
-from cued.continuity.work_lines import coverage, describe_check
+from cued.continuity.work.handoffs import latest_entry
+from cued.continuity.work.runs import is_routine
+from cued.continuity.work.state import Check, WorkState
 from cued.notes.note import Author, Note
 from cued.notes.store import Store
 from cued.notes.writing import remember

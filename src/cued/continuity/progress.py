@@ -9,13 +9,13 @@ def observe(situation: Situation) -> list[Block]:
     follow_head(situation)
     if event.call:
         if event.kind == "pre-tool" and event.call.action == "delegate":
-            from cued.continuity.subagents import keep_assignment
+            from cued.continuity.brief.subagents import keep_assignment
 
             keep_assignment(situation, event.call.query)
     elif event.kind == "prompt":
         session.put("contract", None)  # makes the next edit a first edit
     elif event.kind in ("stop", "session-end"):
-        from cued.continuity.handoffs import session_works
+        from cued.continuity.work.handoffs import session_works
         from cued.workspace.git import head
 
         # Only spares the next session the wait: it would read the same journal itself.
@@ -27,9 +27,9 @@ def observe(situation: Situation) -> list[Block]:
 
 def opening_blocks(situation: Situation) -> list[Block]:
     """The brief for the start of a context window."""
-    from cued.continuity.brief import brief, in_time
-    from cued.continuity.state import WorkState
-    from cued.continuity.subagents import subagent_brief
+    from cued.continuity.brief.parts import brief, in_time
+    from cued.continuity.brief.subagents import subagent_brief
+    from cued.continuity.work.state import WorkState
     from cued.delivery.deliver import is_held_out
 
     event = situation.event

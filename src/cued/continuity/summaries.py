@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from cued.continuity.handoffs import drop_handoffs, session_works
-from cued.continuity.task_store import scrub_tasks
+from cued.continuity.tasks.store import scrub_tasks
+from cued.continuity.work.handoffs import drop_handoffs, session_works
 from cued.workspace.git import head
 from cued.workspace.paths import Workspace
 

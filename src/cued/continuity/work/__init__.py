@@ -1,0 +1,1 @@
+"""What sessions were seen to do, set against the files as they are now."""
