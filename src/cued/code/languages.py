@@ -9,6 +9,7 @@ class Language(NamedTuple):
     extensions: str  # separated by spaces
     package: str  # of the grammar
     queries: str = ""  # files in queries/, separated by spaces; empty for data and prose, which are not code
+    modules: str = ""  # how its imports find files: a key of modules.SYSTEMS
     entry: str = "language"  # the package's function that gives the grammar
 
     @property
@@ -17,7 +18,7 @@ class Language(NamedTuple):
 
 
 LANGUAGES = (
-    Language("python", ".py .pyi .pyw", "tree_sitter_python", "python"),
+    Language("python", ".py .pyi .pyw", "tree_sitter_python", "python", "python"),
 )
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}
 

@@ -10,7 +10,7 @@ from cued.code.damage import Damage
 from cued.code.definitions import Definition, extent_of, find_definitions, text_of
 from cued.code.grammars import load_grammar
 from cued.code.languages import Language, language_of
-from cued.code.outline import CLOSE, OPEN, Fingerprint, Outline, Reference, Symbol, Token
+from cued.code.outline import CLOSE, OPEN, Fingerprint, Import, Outline, Reference, Symbol, Token
 from cued.code.tokens import read_tokens
 
 NORMALISATION = 1  # raise it with any change that alters a digest
@@ -63,6 +63,9 @@ class Parsed:
 
         names = find_names(self._root, self.language.queries, self._definitions)
         return Outline(self.symbols(), tuple(names.references), tuple(names.imports))
+
+    def imports(self) -> tuple[Import, ...]:
+        return self.outline().imports
 
     def uses(self, name: str) -> tuple[Reference, ...]:
         """What the symbol's text names, once each: no annotation, local or parameter, nor a member of one."""
