@@ -119,7 +119,7 @@ def scrub(workspace: Workspace, mentions: Callable[[str], bool]) -> None:
 
 
 def _line(entry: Entry) -> str:
-    record = _changed_fields(entry._replace(time=round(entry.time, 3)))
+    record = _changed_fields(entry._replace(time=round(entry.time, 6)))
     if "activity" in record:
         record["activity"] = _bounded(_changed_fields(entry.activity))
     if entry.text:
