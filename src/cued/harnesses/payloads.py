@@ -31,7 +31,9 @@ def content(value: object) -> str:
 
 
 def paths(*values: object) -> tuple[str, ...]:
-    return tuple(value for value in values if isinstance(value, str) and value and "\0" not in value)
+    """The values that can name a file. The system refuses a NUL, and half of a surrogate pair."""
+    named = (value for value in values if isinstance(value, str) and value and "\0" not in value)
+    return tuple(value for value in named if value.encode("utf-8", "replace").decode() == value)
 
 
 def bounded(output: str) -> str:
