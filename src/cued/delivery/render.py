@@ -27,9 +27,9 @@ def render_note(standing: Standing, own_edit: bool = False, rival: str = "", bri
     if standing.state in WITHDRAWN:
         return _retraction(standing)
     label = ", ".join(filter(None, [_state(standing), _origin(standing), _places(standing.verdicts)]))
-    parts = [f"- [{note.id} {label}] {_inert(note.text)}"]
+    parts = [f"- [{note.id} {label}] {inert(note.text)}"]
     if note.quote and standing.stored.trusted:
-        parts.append(f"The user's own words (user-said): “{_inert(note.quote)}”")
+        parts.append(f"The user's own words (user-said): “{inert(note.quote)}”")
     parts += _caveats(standing, brief)
     if note.verify:
         parts.append(_check(standing))
@@ -69,7 +69,7 @@ def _places(verdicts: Sequence[Verdict]) -> str:
     doubtful_first = sorted(verdicts, key=lambda verdict: verdict.state == "fresh")
     places = [_place(verdict) for verdict in doubtful_first[:_MOST_PLACES]]
     more = [f"and {len(verdicts) - _MOST_PLACES} more"] if len(verdicts) > _MOST_PLACES else []
-    return _inert("; ".join(places + more)).replace("] ", ") ")
+    return inert("; ".join(places + more)).replace("] ", ") ")
 
 
 def _place(verdict: Verdict) -> str:
@@ -82,15 +82,15 @@ def _caveats(standing: Standing, brief: bool) -> list[str]:
     doubtful = [verdict for verdict in standing.verdicts if verdict.state not in ("fresh", "moved")][:_MOST_PLACES]
     details = [verdict.detail for verdict in doubtful if verdict.detail]
     details += [f"{verdict.ref} is {verdict.state}" for verdict in standing.changed_depends[:_MOST_PLACES]]
-    diff = "" if brief else _inert(" ".join(verdict.diff for verdict in doubtful))
+    diff = "" if brief else inert(" ".join(verdict.diff for verdict in doubtful))
     if len(diff) > _LONGEST_DIFF:
         diff = diff[:_LONGEST_DIFF] + "…"
     caveats = [f"Since then: {diff}"] if diff else []
-    return [*caveats, f"({_inert('; '.join(details))})"] if details else caveats
+    return [*caveats, f"({inert('; '.join(details))})"] if details else caveats
 
 
 def _check(standing: Standing) -> str:
-    command, check = _inert(standing.stored.note.verify), standing.check
+    command, check = inert(standing.stored.note.verify), standing.check
     if check and not check.passed:
         return f"Check, which FAILED on {check.date[:10]}: {command}"
     if check and check.code == standing.code:
@@ -100,17 +100,17 @@ def _check(standing: Standing) -> str:
 
 def _retraction(standing: Standing) -> str:
     note = standing.stored.note
-    claim = _inert(note.text)
+    claim = inert(note.text)
     if len(claim) > _RETRACTED_CHARACTERS:
         claim = claim[:_RETRACTED_CHARACTERS] + "…"
     origin = "" if standing.stored.trusted else ", repository file"
     if standing.state == "superseded":
         return f"- [{note.id} SUPERSEDED by {standing.successor}{origin}] No longer holds: “{claim}”"
     label = f"{note.id} REVOKED {note.revoked_on[:10]}".strip()
-    return f"- [{label}{origin}] No longer holds: “{claim}” Reason: {_inert(note.revoked)}"
+    return f"- [{label}{origin}] No longer holds: “{claim}” Reason: {inert(note.revoked)}"
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Stored text that cannot pass for another note, for the heading, or for the end of a client's wrapper."""
     line = one_line(text).replace("- [", "- (").replace(HEADING, HEADING.lower()).replace("</", "<\\/")
     return line.replace("user-said", "user said") if "[" in line or "(user-said" in line else line
