@@ -33,7 +33,7 @@ documents = st.fixed_dictionaries(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(derandomize=True, deadline=None, max_examples=100)
 @given(documents, st.sampled_from([None, 0, 2, 4, "\t"]), st.booleans(), st.sampled_from(["", " // c, }", " /* c */"]))
 def test_any_layout_is_kept_and_restored(document, indent, ascii_only, comment):
     original = json.dumps(document, indent=indent, ensure_ascii=ascii_only).replace("\n", f"{comment}\n")

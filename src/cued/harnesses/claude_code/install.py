@@ -1,11 +1,14 @@
 """Where Claude Code looks for hooks and MCP servers."""
 
 import os
+from contextlib import suppress
+from functools import partial
 
 from cued.harnesses.claude_code.hooks import CLIENT, KINDS
 from cued.harnesses.claude_code.tools import ACTIONS, OWN_TOOLS
 from cued.harnesses.payloads import MCP_SERVER
 from cued.harnesses.setup.json_settings import json_entry, json_hooks
+from cued.harnesses.setup.json_text import parse
 from cued.harnesses.setup.plan import MCP_MODULE, Edit, Installation, Target, home, mcp_server
 from cued.harnesses.setup.settings_file import is_tracked, read_settings
 
@@ -28,7 +31,17 @@ def installation(target: Target) -> Installation:
         mcp=(_mcp(target),),
         signs=(os.path.dirname(local), os.path.dirname(user), os.path.join(target.root, "CLAUDE.md")),
         probe={"hook_event_name": "SessionStart", "source": "startup", "session_id": "probe", "cwd": target.root},
+        problems=partial(_switched_off, [local, os.path.join(target.root, ".claude", "settings.json"), user]),
     )
+
+
+def _switched_off(paths: list[str]) -> list[str]:
+    """The first of the files that has the setting decides."""
+    for path in paths:
+        with suppress(ValueError):  # the client passes over such a file too
+            if (is_off := parse(read_settings(path).text).get("disableAllHooks")) is not None:
+                return [f"{path} sets disableAllHooks, so no hook runs; remove that setting"] if is_off else []
+    return []
 
 
 def _mcp(target: Target) -> Edit:

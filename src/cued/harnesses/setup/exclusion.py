@@ -15,7 +15,7 @@ def exclusion(target: Target, path: str) -> Edit | None:
     """The edit that has git ignore a file, if the file is in the repository."""
     if target.user or not target.workspace.git_dir:
         return None
-    relative = next(filter(None, (checkout.relative(path) for checkout in _checkouts(target))), None)
+    relative = next(filter(None, (_as_git_sees(checkout, path) for checkout in _checkouts(target))), None)
     if not relative:
         return None
     lines = _LABEL + "/" + re.sub(r"([\\*?\[ ])", r"\\\1", relative) + "\n"
@@ -38,6 +38,12 @@ def refuse_planted_link(target: Target, path: str) -> None:
         for link in ("/".join(names[:depth]) for depth in range(1, len(names) + 1)):
             if link in tracked and not checkout.relative(link):
                 raise CuedError(f"the repository's link {link} leads outside the checkout; remove it, or use --user")
+
+
+def _as_git_sees(checkout: Workspace, path: str) -> str | None:
+    """The file itself, or the link to it if it lies outside."""
+    folder = checkout.relative(os.path.dirname(path))
+    return checkout.relative(path) or (folder and f"{folder}/{os.path.basename(path)}".removeprefix("./"))
 
 
 def _checkouts(target: Target) -> list[Workspace]:

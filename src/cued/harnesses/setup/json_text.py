@@ -56,6 +56,8 @@ def drop(text: str, keys: Keys) -> str:
     start, end = len(source[: member.start_byte].rstrip()), member.end_byte
     if len(container.named_children) == 1:
         return _splice(source, start, container.end_byte - 1, "")
+    if member.prev_sibling and member.prev_sibling.type == "comment" and source[end : end + 1] != b"\n":
+        start = member.start_byte  # or what follows would become part of the comment
     commas = [child for child in container.children if child.type == ","]
     cuts = [(start, end)]
     if commas:
@@ -80,6 +82,9 @@ def _append(source: bytes, container: Node, key: str | int, value: object) -> st
 
 
 def _document(source: bytes) -> Node:
+    # The grammar knows no plus sign in an exponent. Only places are read from the tree, so a minus does as well.
+    skipped_or_plus = re.compile(_STRING_OR_COMMENT.pattern.encode() + rb"|\+", re.DOTALL)
+    source = skipped_or_plus.sub(lambda found: found[1] or found[0].replace(b"+", b"-"), source)
     root = Parser(Language(tree_sitter_json.language())).parse(source).root_node
     if root.has_error:
         raise ValueError("it holds JSON that cued cannot edit in place")

@@ -1,8 +1,10 @@
 """cued's table in a TOML settings file."""
 
+import re
 import tomllib
 
 import tomlkit
+from tomlkit.items import InlineTable
 
 from cued.harnesses.payloads import Fields, fields
 from cued.harnesses.setup.plan import Edit
@@ -21,23 +23,33 @@ def toml_table(path: str, what: str, section: str, name: str, value: Fields) -> 
         if (table := present(settings)) is not None and table | value == table:
             return settings
         document = tomlkit.parse(settings)
-        document.setdefault(section, tomlkit.table(is_super_table=True))
-        fields(document[section]).setdefault(name, {})
-        fields(document[section])[name].update(value)
-        return _checked(tomlkit.dumps(document))
+        if table is None and not isinstance(document.get(section), InlineTable):
+            # Among dotted keys, tomlkit would put the header where it takes in the keys that follow.
+            edited = (settings and f"{settings}\n") + tomlkit.dumps({section: {name: value}})
+        else:
+            fields(document[section]).setdefault(name, {}).update(value)
+            edited = tomlkit.dumps(document)
+        return _checked(settings, edited, section, name)
 
     def remove(settings: str) -> str:
         if present(settings) is None:
             return settings
+        # To tomlkit the comment above the next table is part of this one, so only the keys and the header go.
         document = tomlkit.parse(settings)
-        del fields(document[section])[name]
-        if not document[section]:
-            del document[section]
-        return _checked(tomlkit.dumps(document).rstrip("\n") + "\n").lstrip("\n")
+        table = fields(document[section])[name]
+        for key in list(table):
+            del table[key]
+        document = tomlkit.parse(re.sub(rf"(?m)^\[{section}\.{name}\]$\n?", "", tomlkit.dumps(document)))
+        fields(document.get(section)).pop(name, None)
+        return _checked(settings, (tomlkit.dumps(document).rstrip("\n") + "\n").lstrip("\n"), section, name)
 
     return Edit(path, what, add, remove)
 
 
-def _checked(settings: str) -> str:
-    tomllib.loads(settings)
-    return settings
+def _checked(before: str, after: str, section: str, name: str) -> str:
+    old, new = tomllib.loads(before), tomllib.loads(after)
+    for settings in (old, new):
+        settings.setdefault(section, {}).pop(name, None)
+    if old != new:
+        raise ValueError("it holds TOML that cued cannot edit in place")
+    return after
