@@ -64,7 +64,7 @@ def two(project):
     return Agent(project, "two", START + 86_400)
 
 
-def records(project):
+def recorded(project):
     return lists.all_failures(project.workspace)
 
 
@@ -78,7 +78,7 @@ def test_a_failure_is_recorded_and_recalled_in_the_next_session(project, one, tw
     assert "`cd api && uv run pytest -q` failed: FAILED tests/test_cart.py::test_total" in said
     assert "2026-09-21" in said
     assert "No fix has been seen" in said
-    assert [(f.times, f.area) for f in records(project)] == [(2, ("tests/test_cart.py",))]
+    assert [(f.times, f.area) for f in recorded(project)] == [(2, ("tests/test_cart.py",))]
 
 
 def test_the_red_green_loop_is_silent_and_its_edit_is_the_fix(project, one, two):
@@ -101,7 +101,7 @@ def test_an_old_fix_stops_coming_with_its_command_but_still_comes_with_its_error
     three = Agent(project, "three", START + 200_000)
     assert three.before("pytest") == ""
     assert "src/cart.py" in three.after("pytest", 1, RED)
-    assert "failed again since" in lists.render(records(project)[0])
+    assert "failed again since" in lists.render(recorded(project)[0])
 
 
 def test_another_error_does_not_bring_the_fix(one, two):
@@ -128,7 +128,7 @@ def test_no_false_remedy(project, one, two, between):
     one.run("pytest", 1, RED)
     for command in between:
         one.run(command)
-    assert [(f.status, f.fix_time) for f in records(project)] == [("open", 0)]
+    assert [(f.status, f.fix_time) for f in recorded(project)] == [("open", 0)]
     one.run("pytest", 1, RED)
     assert "No fix has been seen" in two.before("pytest")
 
@@ -137,19 +137,19 @@ def test_an_edit_that_came_before_the_failure_is_no_fix(project, one):
     one.run("pytest", 1, RED)
     one.run("sed -i s/a/b/ wrong.py && pytest", 1, RED)
     one.run("sed -i s/a/b/ right.py && pytest")
-    assert records(project)[0].fix_edits == ("right.py",)
+    assert recorded(project)[0].fix_edits == ("right.py",)
 
 
 def test_an_unknown_outcome_is_never_a_pass(project, one):
     one.run("pytest", None, RED)
     one.edit("src/cart.py")
     one.run("pytest", None)
-    assert records(project)[0].status == "open"
+    assert recorded(project)[0].status == "open"
     one.run("pytest | tail -3", 0, "3 passed in 0.1s")
-    assert records(project)[0].status == "cleared"
-    assert "reported no failure (exit code not seen)" in lists.render(records(project)[0])
+    assert recorded(project)[0].status == "cleared"
+    assert "reported no failure (exit code not seen)" in lists.render(recorded(project)[0])
     one.run("pytest")
-    assert records(project)[0].status == "resolved"
+    assert recorded(project)[0].status == "resolved"
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_the_command_that_worked_instead(project, one, two, failing, output, wor
     one.run(working)
     assert two.before(working) == ""
     assert f"`{working}` passed instead" in two.before(failing)
-    assert lists.lessons(project.workspace, "one") == records(project)
+    assert lists.lessons(project.workspace, "one") == recorded(project)
 
 
 def test_an_install_is_a_fix(one, two):
@@ -199,14 +199,14 @@ def test_a_wider_run_resolves_a_narrower_failure(project, one, failing, passing,
     one.run(failing, 1, RED)
     one.edit("a.py")
     one.run(passing)
-    assert records(project)[0].status == status
+    assert recorded(project)[0].status == status
 
 
 def test_a_failure_that_cannot_be_pinned_on_one_program_is_kept_whole(project, one):
     one.run("./gen.sh && ./load.sh", 3, "fatal: the schema is out of date")
     one.edit("schema.sql")
     one.run("./gen.sh && ./load.sh")
-    assert [(f.command, f.status) for f in records(project)] == [("./gen.sh && ./load.sh", "resolved")]
+    assert [(f.command, f.status) for f in recorded(project)] == [("./gen.sh && ./load.sh", "resolved")]
 
 
 @pytest.mark.parametrize(
@@ -235,7 +235,7 @@ def test_replaying_changes_nothing(project):
         agent.fail_edit_pass()
         agent.run("pytest", 1, RED)
         agent.run("mypy", 1, "a.py:1: error: Name 'x' is not defined")
-        return records(project)
+        return recorded(project)
 
     first = history()
     assert [(f.status, f.times) for f in first] == [("open", 1), ("open", 2)]
@@ -293,7 +293,7 @@ def test_dismiss_keeps_quiet_and_forget_survives_a_replay(project, one, two):
     assert "dismissed" in project.cued("failures").stdout
     project.cued("failures", "--forget", listed["id"][:5].upper())
     Agent(project).fail_edit_pass()
-    assert records(project) == []
+    assert recorded(project) == []
     assert "test_total" not in stored_text(project)
 
 
@@ -303,7 +303,7 @@ def test_scrub_takes_a_text_out_of_everything(project, one):
     one.run("./run.sh zebra")
     assert lists.scrub(project.workspace, "zebra") == 1
     assert "zebra" not in stored_text(project)
-    assert records(project)[0].status == "resolved"
+    assert recorded(project)[0].status == "resolved"
 
 
 @pytest.mark.parametrize(
@@ -335,7 +335,7 @@ def test_a_sandboxed_write_is_readable_at_once_and_moved_in_as_an_agents(project
     with monkeypatch.context() as sandbox:
         sandbox.setattr(Workspace, "is_sandboxed", True)
         lists.abandon(project.workspace, given)
-        assert [f.approach for f in records(project)] == ["Mock the clock"]
+        assert [f.approach for f in recorded(project)] == ["Mock the clock"]
     assert "agent-claimed" in one.before("pytest")
     assert not list(project.root.glob(".cued/outbox/failures/*"))
 
@@ -346,7 +346,7 @@ def test_the_number_of_records_is_bounded_and_fixes_outlast_the_rest(project, on
     one.fail_edit_pass()
     for number in range(25):
         one.after(f"./job.sh {number}", 1, "no")
-    kept = records(project)
+    kept = recorded(project)
     assert len(kept) <= 10
     assert (kept[0].command, kept[-1].status) == ("./job.sh 24", "resolved")
     assert all(file.stat().st_mode & 0o077 == 0 for file in project.root.rglob("failures/*"))
@@ -361,4 +361,4 @@ def test_parallel_sessions_lose_no_count(project):
     here = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     workers = [subprocess.Popen([sys.executable, "-c", code, project.root, str(n)], cwd=here) for n in range(4)]
     assert [worker.wait() for worker in workers] == [0] * 4
-    assert [f.times for f in records(project)] == [20]
+    assert [f.times for f in recorded(project)] == [20]

@@ -10,6 +10,8 @@ from cued.workspace.files import signature
 # Journal entries that tie what follows them to a branch and commit. The text is "COMMIT BRANCH".
 HEAD_SEEN = "head"
 HEAD_MOVED_BY_AGENT = "head-moved"
+BRANCH_MADE_BY_AGENT = "head-branched"
+_BRANCHING = {"switch": ("-c", "-C", "--create"), "checkout": ("-b", "-B"), "branch": ("-m", "-M", "--move")}
 # Git rewrites one of these whenever HEAD comes to mean something else.
 _WITNESSES = (("HEAD",), ("logs", "HEAD"), ("reftable", "tables.list"))
 
@@ -40,7 +42,17 @@ def follow_head(situation: Situation) -> None:
     has_moved = before.root == now.root
     by_agent = event.kind == "post-tool" and event.call is not None and event.call.action in ("run", "delegate")
     kind = HEAD_MOVED_BY_AGENT if has_moved and by_agent else HEAD_SEEN
+    if kind == HEAD_MOVED_BY_AGENT and now.branch != before.branch and _made_branch(situation):
+        from cued.continuity.tasks.lifecycle import take_along
+
+        kind = BRANCH_MADE_BY_AGENT
+        take_along(workspace, event.session, before.branch)
     mark = f"{now.commit} {now.branch}"
     append(workspace, Entry(event.time, kind, event.client, event.session, event.agent, session.window, now.root, mark))
     if has_moved and not by_agent and not session.get("moved"):
         session.put("moved", [before.branch, before.commit])
+
+
+def _made_branch(situation: Situation) -> bool:
+    calls = [set(each.words) for each in situation.activity.invocations if each.words[0] == "git"]
+    return any(verb in words and words.intersection(flags) for words in calls for verb, flags in _BRANCHING.items())

@@ -1,12 +1,17 @@
 """Continuity's part in each event. Tool calls only note a move of HEAD; the rest is read from the journal later."""
 
+import os
+
 from cued.continuity.heads import follow_head
 from cued.delivery.situation import Block, Situation
+from cued.workspace.files import list_files
+from cued.workspace.paths import Workspace
 
 
 def observe(situation: Situation) -> list[Block]:
     event, session = situation.event, situation.session
     follow_head(situation)
+    _collect_outbox(situation.workspace)
     if event.call:
         if event.kind == "pre-tool" and event.call.action == "delegate":
             from cued.continuity.brief.subagents import keep_assignment
@@ -40,3 +45,10 @@ def opening_blocks(situation: Situation) -> list[Block]:
     state = WorkState(situation.workspace, event.session)
     store = None if is_held_out(situation) else situation.store
     return in_time(brief(state, store, event.time, event.agent if event.kind == "post-compaction" else None))
+
+
+def _collect_outbox(workspace: Workspace) -> None:
+    if list_files(os.path.join(workspace.outbox, "tasks"), ".json"):
+        from cued.continuity.tasks.store import collect_outbox
+
+        collect_outbox(workspace)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cued.delivery.render import _inert as inert
+from cued.delivery.render import inert
 from cued.workspace.text import timestamp
 
 _LONGEST = 400

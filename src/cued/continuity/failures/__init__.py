@@ -6,8 +6,9 @@ This runs on every tool event, so the modules that do the work are imported only
 import os
 from typing import TYPE_CHECKING
 
-from cued.continuity.failures.names import ANY, FOLDER, having, key, record_names
+from cued.continuity.failures.names import ANY, FOLDER, SUFFIX, having, key, record_names
 from cued.delivery.situation import Block, Situation
+from cued.workspace.files import list_files
 
 if TYPE_CHECKING:
     from cued.continuity.failures.runs import Run
@@ -22,7 +23,7 @@ def observe(situation: Situation) -> list[Block]:
     workspace, event, activity = situation.workspace, situation.event, situation.activity
     if event.call is None or not workspace.is_set_up:
         return []
-    if os.path.isdir(os.path.join(workspace.outbox, FOLDER)):
+    if list_files(os.path.join(workspace.outbox, FOLDER), SUFFIX):
         from cued.continuity.failures.records import adopt_outbox
 
         adopt_outbox(workspace)

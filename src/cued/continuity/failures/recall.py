@@ -31,7 +31,7 @@ def by_command(situation: Situation, run: Run, names: list[str]) -> list[Block]:
         for failure in load(situation.workspace, having(names, {run.key}))
         if failure.status not in HIDDEN and not failure.settled and not _avoids(run, failure)
     ]
-    return [_block(failures[0], "This command failed before", "the command failed before")] if failures else []
+    return [_block(failures[0], "This command has failed before: ", "the command failed before")] if failures else []
 
 
 def by_error(situation: Situation, keys: list[str], names: list[str]) -> list[Block]:
@@ -41,7 +41,7 @@ def by_error(situation: Situation, keys: list[str], names: list[str]) -> list[Bl
     if not failures:
         return []
     best = max(failures, key=lambda f: (bool(f.fix_edits or f.fix_commands or f.fix_instead), f.id == keys[0]))
-    block = _block(best, "The same error occurred before", "the error came again")
+    block = _block(best, "The same error occurred before: ", "the error came again")
     # A fix is worth repeating now that it is known to apply, even if the command has just brought it.
     return [block._replace(state="again") if best.fix_time else block]
 
@@ -60,7 +60,7 @@ def abandoned(situation: Situation, names: list[str], paths: list[str]) -> list[
         )
     ]
     delivered = situation.session.delivered() if len(found) > _MOST_APPROACHES else {}
-    blocks = [_block(failure, "From earlier work here", "an approach was abandoned here") for failure in found]
+    blocks = [_block(failure, "", "an approach was abandoned here") for failure in found]
     return [block for block in blocks if block.key not in delivered][:_MOST_APPROACHES]
 
 
@@ -73,4 +73,4 @@ def _avoids(run: Run, failure: Failure) -> bool:
 
 
 def _block(failure: Failure, lead: str, reason: str) -> Block:
-    return Block(f"failure:{failure.id}", f"{lead}: {render(failure)}", failure.status, reason)
+    return Block(f"failure:{failure.id}", render(failure, lead), failure.status, reason)

@@ -1,32 +1,34 @@
 """A failure as one line for a model or a person."""
 
 from cued.continuity.failures.records import Failure
-from cued.workspace.text import counted, one_line, timestamp
+from cued.delivery.render import inert
+from cued.workspace.text import counted, timestamp
 
 _MOST_NAMED = 4
 _LONGEST_ERRORS = 260
 
 
-def render(failure: Failure) -> str:
-    """When it failed, how, and whether and how it was resolved."""
+def render(failure: Failure, lead: str = "") -> str:
+    """When it failed, how, and whether and how it was resolved. `lead` says why it comes up now."""
     if failure.status == "abandoned":
-        label = "recorded by the user" if failure.by == "user" else "agent-claimed"
-        return f"[{failure.id} abandoned, {label} {_date(failure.last_time)}] {describe(failure)}"
-    place = f" on {_safe(failure.branch)}" if failure.branch and failure.status == "open" else ""
-    return f"[{failure.id} {failure.status}, observed {_date(failure.last_time)}{place}] {describe(failure)}"
+        evidence = "user-said" if failure.by == "user" else "agent-claimed"
+        return f"- [approach {failure.id} abandoned, {evidence} {_date(failure.last_time)}] {describe(failure)}"
+    place = f" on {inert(failure.branch)}" if failure.branch and failure.status == "open" else ""
+    label = f"failure {failure.id} {failure.status}, observed {_date(failure.last_time)}{place}"
+    return f"- [{label}] {lead}{describe(failure)}"
 
 
 def describe(failure: Failure) -> str:
     if failure.approach:
-        where = [f"`{_safe(text)}`" for text in (failure.command, *failure.area) if text]
+        where = [f"`{inert(text)}`" for text in (failure.command, *failure.area) if text]
         about = f" ({', '.join(where)})" if where else ""
-        return f"Tried and given up{about}: {_safe(failure.approach).rstrip('.')}. Why: {_safe(failure.why)}"
+        return f"Tried and given up{about}: {inert(failure.approach).rstrip('.')}. Why: {inert(failure.why)}"
     times = f" {failure.times} times" if failure.times > 1 else ""
     errors = list(failure.errors)
     while len(errors) > 1 and sum(map(len, errors)) > _LONGEST_ERRORS:
         errors.pop()
-    how = ": " + _safe("; ".join(errors)).rstrip(".") if errors else ""
-    return f"`{_safe(failure.command)}` failed{times}{how}. {_resolution(failure)}"
+    how = ": " + inert("; ".join(errors)).rstrip(".") if errors else ""
+    return f"`{inert(failure.command)}` failed{times}{how}. {_resolution(failure)}"
 
 
 def _resolution(failure: Failure) -> str:
@@ -38,7 +40,7 @@ def _resolution(failure: Failure) -> str:
     after = f" after {' and '.join(steps)}" if steps else ""
     result = "passed" if failure.fix_passed else "reported no failure (exit code not seen)"
     if failure.fix_instead:
-        text = f"`{_safe(failure.fix_instead)}` {result} instead on {when}{after}."
+        text = f"`{inert(failure.fix_instead)}` {result} instead on {when}{after}."
     else:
         text = f"It {result} on {when}{after or ', with no change seen in between'}."
     return text + (" It has failed again since." if failure.status == "open" else "")
@@ -46,13 +48,8 @@ def _resolution(failure: Failure) -> str:
 
 def _some(items: tuple[str, ...]) -> str:
     more = f" and {counted(len(items) - _MOST_NAMED, 'other')}" if len(items) > _MOST_NAMED else ""
-    return _safe(", ".join(items[-_MOST_NAMED:])) + more
+    return inert(", ".join(items[-_MOST_NAMED:])) + more
 
 
 def _date(moment: float) -> str:
     return timestamp(moment)[:10]
-
-
-def _safe(text: str) -> str:
-    """On one line, and unable to close a tag that a client puts around injected text."""
-    return one_line(text).replace("</", "< /")

@@ -4,8 +4,9 @@ import os
 import time
 from typing import Any
 
-from cued.continuity.tasks.branches import trunk_containing_head
+from cued.continuity.tasks.branches import TRUNKS, trunk_containing_head
 from cued.continuity.tasks.file_format import LONGEST_VALUE
+from cued.continuity.tasks.index import current_tasks
 from cued.continuity.tasks.store import add_change, load_tasks, publish
 from cued.continuity.tasks.task import NOTED, SINGLE_FIELDS, Change, Task, Update, build_task
 from cued.notes.note import Author
@@ -52,6 +53,13 @@ def pause_task(workspace: Workspace, author: Author, update: Update, task_id: st
 
 def close_task(workspace: Workspace, author: Author, update: Update, task_id: str = "") -> Task:
     return update_task(workspace, author, update, task_id, status="closed")
+
+
+def take_along(workspace: Workspace, session: str, left: str) -> None:
+    """A session has left a trunk for a branch of its own making, which is where its tasks will be done."""
+    for task in current_tasks(workspace, left) if left in TRUNKS else ():
+        if (task.status, task.branch) == ("active", left) and session in task.sessions:
+            _change(workspace, Author("agent", session=session), task, Update(), "active")
 
 
 def share_task(workspace: Workspace, author: Author, task_id: str = "") -> Task:

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple, TypeVar
 
-from cued.continuity.heads import HEAD_MOVED_BY_AGENT, HEAD_SEEN
+from cued.continuity.heads import BRANCH_MADE_BY_AGENT, HEAD_MOVED_BY_AGENT, HEAD_SEEN
 from cued.continuity.work.runs import Run, runs_in
 from cued.journal.activity import Invocation
 from cued.journal.log import Entry
@@ -75,7 +75,7 @@ class Reading:
         self._current = current  # stands in for a worktree whose branch the entries do not give
 
     def add(self, entry: Entry) -> None:
-        if entry.kind in (HEAD_SEEN, HEAD_MOVED_BY_AGENT):
+        if entry.kind in (HEAD_SEEN, HEAD_MOVED_BY_AGENT, BRANCH_MADE_BY_AGENT):
             self._move(entry)
         elif entry.kind == "prompt" and entry.typed and not entry.agent:
             if len(entry.text.encode("utf-8", "replace")) >= _SHORTEST_REQUEST or not self.place["request"]:
@@ -96,12 +96,12 @@ class Reading:
         before = self._head(entry.root)
         commit, _, branch = entry.text.partition(" ")
         self.place["heads"][entry.root] = (branch, commit)
-        if entry.kind != HEAD_MOVED_BY_AGENT:
+        if entry.kind == HEAD_SEEN:
             return
-        # `git switch -c` takes the work along to the new branch.
-        if commit == before.commit and (entry.root, branch) not in self.works:
+        # Uncommitted edits go along to a branch that is new, or at the same commit.
+        if (entry.kind == BRANCH_MADE_BY_AGENT or commit == before.commit) and (entry.root, branch) not in self.works:
             carried = self.works.get((entry.root, before.branch))
-            if carried and carried.edit_commit == commit:
+            if carried and carried.edit_commit == before.commit:
                 carried.branch = branch
                 self.works[entry.root, branch] = self.works.pop((entry.root, before.branch))
         if work := self.works.get((entry.root, branch)):

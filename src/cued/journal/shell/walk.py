@@ -62,8 +62,9 @@ class _Walk:
             if background:
                 last = Status()
             elif "errexit" in scope.options and not self._tested:
-                # A failure on the left of `&&` does not end the shell.
-                proven = earlier.proven | last.proven if len(parts) == 1 else earlier.proven
+                # A failure on the left of `&&` does not end the shell, even if braces are around it.
+                is_fatal = len(parts) == 1 and parts[0].stages[-1].node.type != "compound_statement"
+                proven = earlier.proven | last.proven if is_fatal else earlier.proven
                 earlier = Status(proven, earlier.suspects | last.suspects)
         return Status(earlier.proven | last.proven, earlier.suspects | last.suspects)
 
@@ -140,7 +141,7 @@ class _Walk:
         if parts and parts[-1].type == "subshell":  # `time (a; b)`
             return self._stage(Stage(parts[-1], []), scope, streams)
         written = tuple(self._words([*parts, *extra], scope))
-        if "{" in written[:2] and written[0] in ("{", "time"):
+        while "{" in written[:2] and written[0] in ("{", "time"):
             # After `!` or `time`, the grammar takes a group's brace for a word, and loses the group's end.
             written, self.complete = written[written.index("{") + 1 :], False
         words = unwrap(written)
