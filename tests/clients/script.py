@@ -56,6 +56,14 @@ class Tool:
 
 
 @step
+class Aloud:
+    """Text and a tool call in one reply."""
+
+    text: str
+    step: object
+
+
+@step
 class Compact:
     """Fills the context window, so that the client compacts it. Needs a few steps before it."""
 
@@ -107,3 +115,9 @@ class Run:
         """All that the model could see once a step was done."""
         assert step in self.followed, f"no request followed {step}\n{self.stdout}\n{self.stderr}"
         return self.followed[step]
+
+
+def heading_of(claim, request):
+    """What stands before the latest delivery of a claim: the note's id, state, origin and place."""
+    assert claim in request
+    return request[: request.rindex(claim)].rpartition("- [")[2]

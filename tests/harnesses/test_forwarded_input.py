@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 from cued.harnesses import load
+from tests.harnesses.samples import assert_well_formed, damaged
 
-ODD = [None, True, -1, 10**30, 1.5, "", "\0", "\ud800", "../x", [], [None], {}, {"text": 1}]
 ARGUMENTS = {
     "file_path": "a",
     "filePath": "a",
@@ -69,19 +69,9 @@ TRANSCRIPTS = {
 }
 
 
-def damaged(value, chance):
-    if chance.random() < 0.08:
-        return chance.choice(ODD)
-    if isinstance(value, dict):
-        return {key: damaged(item, chance) for key, item in value.items() if chance.random() > 0.04}
-    return [damaged(item, chance) for item in value] if isinstance(value, list) else value
-
-
 def check(events):
     for event in events:
-        assert all(isinstance(word, str) for word in (event.session, event.cwd, event.agent, event.text))
-        assert (event.call is not None) == event.kind.endswith("-tool")
-        assert "\0" not in "".join([event.cwd, *(event.call.paths if event.call else ())])
+        assert_well_formed(event)
     return len(events)
 
 

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 PRELUDE = """
 import { Cued } from "./cued.mjs"
 const prompts = []
-const client = { session: { get: async ({ path }) => ({ data: path }), promptAsync: async (r) => prompts.push(r.body) } }
+const session = { get: async ({ path }) => ({ data: path }), promptAsync: async ({ body }) => prompts.push(body) }
+const client = { session }
 const hooks = await Cued({ client, directory: process.cwd() })
 const input = { sessionID: "s", tool: "bash", callID: "c", args: { command: "ls" } }
 const message = () => ({ message: { id: "m", agent: "plan" }, parts: [{ id: "prt_1", type: "text", text: "Hi" }] })
@@ -77,7 +78,10 @@ def test_arguments_of_another_shape_throw_nothing(project):
 
 def test_text_after_a_compaction_is_in_the_system_prompt_until_a_result_stores_it(project):
     script = """
-    const system = async (output = { system: ["Base"] }) => (await hooks["experimental.chat.system.transform"](input, output), output.system)
+    async function system(output = { system: ["Base"] }) {
+      await hooks["experimental.chat.system.transform"](input, output)
+      return output.system
+    }
     await announce("session.compacted")
     const first = await system(), result = { output: "ok" }
     await hooks["tool.execute.after"](input, result)

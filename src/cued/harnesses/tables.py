@@ -42,9 +42,3 @@ def split_path(path: str) -> tuple[str, str]:
     """The file and the session that a path names. The session is empty for a plain file."""
     database, _, session = path.rpartition("#")
     return (database, session) if database and not os.path.exists(path) else (path, "")
-
-
-def is_within(folder: object, root: str) -> bool:
-    if not isinstance(folder, str) or not folder or "\0" in folder:
-        return False
-    return os.path.join(os.path.realpath(folder), "").startswith(os.path.join(os.path.realpath(root), ""))

@@ -36,6 +36,11 @@ def say(text):
     return {"role": "assistant", "content": text}, 10
 
 
+def aloud(text, reply):
+    message, tokens = reply
+    return message | {"content": text}, tokens
+
+
 def call(name, arguments, tokens=10):
     function = {"name": name, "arguments": json.dumps(arguments)}
     made = {"index": 0, "id": f"call_{uuid.uuid4().hex[:20]}", "type": "function", "function": function}

@@ -1,7 +1,8 @@
 import json
 
 from tests.clients.driver import Driver, strings
-from tests.clients.script import Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.terminal import Dialogue
 
 SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -15,6 +16,7 @@ class GeminiCli(Driver):
     name = "gemini-cli"
     pinned = "clients/node_modules/.bin/gemini"
     variable = "CUED_TEST_GEMINI"
+    greeting, farewell = "Type your message", "/quit"
     summary = ""
 
     def launch(self, url, prompt, resume):
@@ -22,7 +24,8 @@ class GeminiCli(Driver):
         settings.parent.mkdir(exist_ok=True)
         settings.write_text(json.dumps((json.loads(settings.read_text()) if settings.exists() else {}) | SETTINGS))
         options = ["--model", "gemini-2.5-pro", "--approval-mode", "yolo", *["--resume", "latest"] * resume]
-        return [self.program, *options, "--prompt", prompt], {
+        words = [self.program, *options]
+        return prompt.around(*words) if isinstance(prompt, Dialogue) else [*words, "--prompt", prompt], {
             "GEMINI_API_KEY": "dummy",
             "GOOGLE_GEMINI_BASE_URL": url,
             "GEMINI_CLI_NO_RELAUNCH": "true",
@@ -44,7 +47,7 @@ class GeminiCli(Driver):
     def replies(self, step):
         match step:
             case Say(text):
-                return [({"text": text}, 10)]
+                return [([{"text": text}], 10)]
             case Read(path):
                 return [_call("read_file", {"file_path": path})]
             case Edit(path, old, new):
@@ -57,6 +60,8 @@ class GeminiCli(Driver):
                 return [_call(f"mcp_cued_{tool}", arguments)]
             case Tool(name, arguments):
                 return [_call(name, arguments)]
+            case Aloud(text, inner):
+                return [([{"text": text}, *parts], tokens) for parts, tokens in self.replies(inner)]
             case Compact(summary):
                 self.summary = summary
                 return [_call("run_shell_command", {"command": "true"}, 900_000)]
@@ -71,7 +76,7 @@ class GeminiCli(Driver):
         if path.endswith(":countTokens"):
             return "application/json", json.dumps({"totalTokens": 10})
         if path.endswith(":generateContent"):
-            return "application/json", _response({"text": f"<state_snapshot>{self.summary}</state_snapshot>"}, 10)
+            return "application/json", _response([{"text": f"<state_snapshot>{self.summary}</state_snapshot>"}], 10)
         return None
 
     def opening(self, body):
@@ -86,11 +91,11 @@ class GeminiCli(Driver):
 
 
 def _call(name, arguments, tokens=10):
-    return {"functionCall": {"name": name, "args": arguments}}, tokens
+    return [{"functionCall": {"name": name, "args": arguments}}], tokens
 
 
-def _response(part, tokens):
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP", "index": 0}
+def _response(parts, tokens):
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP", "index": 0}
     usage = {"promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1}
     return json.dumps({"candidates": [candidate], "usageMetadata": usage})
 

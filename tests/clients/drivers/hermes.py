@@ -1,7 +1,8 @@
 import yaml
 
-from tests.clients.drivers.chat_completions import ChatCompletions, call, say
-from tests.clients.script import Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.drivers.chat_completions import ChatCompletions, aloud, call, say
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.terminal import Dialogue
 
 # No download, no language server, and no turn of the client's own that would take a step of the script.
 SETTINGS = {
@@ -17,6 +18,7 @@ class Hermes(ChatCompletions):
     name = "hermes"
     pinned = "tools/hermes/bin/hermes"
     variable = "CUED_TEST_HERMES"
+    greeting, farewell = "Welcome to Hermes", "/quit"
 
     def configure(self, **settings):
         config = self.project.home / ".hermes/config.yaml"
@@ -28,7 +30,10 @@ class Hermes(ChatCompletions):
         self.configure(model=model | {"context_length": 200_000}, **SETTINGS)
         words = ["chat", "--yolo", "--continue", "--quiet", "--query"] if resume else ["--oneshot"]
         # It looks up model catalogues whatever its config says. With the mock as its proxy, none of that leaves.
-        return [self.program, *words, prompt], {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1"}
+        offline = {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1"}
+        if isinstance(prompt, Dialogue):
+            return prompt.around(self.program, "chat", "--yolo"), offline
+        return [self.program, *words, prompt], offline
 
     def conversation(self, body):
         """Tool results are JSON, which a model reads without its escapes."""
@@ -48,6 +53,8 @@ class Hermes(ChatCompletions):
                 return [call(f"mcp__cued__{tool}", arguments)]
             case Tool(name, arguments):
                 return [call(name, arguments)]
+            case Aloud(text, inner):
+                return [aloud(text, *self.replies(inner))]
             case Compact(summary):
                 self.summary = summary
                 # The latest messages are kept as they are, so long ones push the earlier steps into the summary.

@@ -1,7 +1,8 @@
 import json
 
-from tests.clients.drivers.chat_completions import ChatCompletions, call, say
-from tests.clients.script import Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.drivers.chat_completions import ChatCompletions, aloud, call, say
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.terminal import Dialogue
 
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
 
@@ -10,8 +11,11 @@ class OpenCode(ChatCompletions):
     name = "opencode"
     pinned = "clients/node_modules/.bin/opencode"
     variable = "CUED_TEST_OPENCODE"
+    greeting, farewell = "Ask anything", "/exit"
 
     def launch(self, url, prompt, resume):
+        if isinstance(prompt, Dialogue):
+            return prompt.around(self.program), self.environment(url)
         return [self.program, "run", "--auto", "--title", "t", *["--continue"] * resume, prompt], self.environment(url)
 
     def environment(self, url):
@@ -48,6 +52,8 @@ class OpenCode(ChatCompletions):
                 return [call(f"cued_{tool}", arguments)]
             case Tool(name, arguments):
                 return [call(name, arguments)]
+            case Aloud(text, inner):
+                return [aloud(text, *self.replies(inner))]
             case Compact(summary):
                 self.summary = summary
                 return [call("bash", {"command": "true"}, 99_000)]

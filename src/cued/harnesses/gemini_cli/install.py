@@ -6,11 +6,11 @@ from cued.harnesses.gemini_cli.hooks import KINDS
 from cued.harnesses.gemini_cli.tools import ACTIONS, CLIENT, OWN_TOOLS
 from cued.harnesses.gemini_cli.transcript import client_folder
 from cued.harnesses.payloads import MCP_SERVER, Fields, fields
+from cued.harnesses.rows import is_within
 from cued.harnesses.setup.json_settings import json_entry, json_hooks
 from cued.harnesses.setup.json_text import parse
 from cued.harnesses.setup.plan import Installation, Target, hook_command, mcp_server
 from cued.harnesses.setup.settings_file import read_settings
-from cued.harnesses.tables import is_within
 
 _MILLISECONDS = 10_000
 _TRUST = "start `gemini` in the repository's root and choose to trust the folder"
@@ -62,7 +62,7 @@ def _is_trusted(root: str, settings: Fields) -> bool:
     rules = [
         (len(folder), level != "DO_NOT_TRUST")
         for folder, level in _read(path).items()
-        if is_within(root, os.path.dirname(folder) if level == "TRUST_PARENT" else folder)
+        if is_within(root, os.path.realpath(os.path.dirname(folder) if level == "TRUST_PARENT" else folder))
     ]
     return max(rules, default=(0, False))[1]
 

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from cued.harnesses.gemini_cli import tools
 from cued.harnesses.gemini_cli.traces import ACKNOWLEDGEMENT
 from cued.harnesses.payloads import Fields, content, fields, paths, records, text
-from cued.harnesses.rows import last_rows, read_rows, seconds
-from cued.harnesses.tables import is_within
+from cued.harnesses.rows import is_within, last_rows, read_rows, seconds
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event
 from cued.workspace.files import read_text

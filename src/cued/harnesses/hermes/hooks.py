@@ -1,6 +1,5 @@
 """What the plugin and the memory provider send, and the replies that they take."""
 
-import json
 import os
 import time
 from collections.abc import Mapping
@@ -8,21 +7,22 @@ from collections.abc import Mapping
 from cued.harnesses.hermes import tools
 from cued.harnesses.kept import kept
 from cued.harnesses.payloads import Fields, content, fields, paths, text
-from cued.workspace.events import Event, Reply
+from cued.harnesses.plugins import respond as respond
+from cued.workspace.events import Event
 from cued.workspace.paths import find_workspace
 
 
 def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
-    hook, session, said = payload.get("hook"), text(payload.get("session_id")), content(payload.get("text"))
+    hook, session, said = payload.get("hook"), paths(payload.get("session_id")), content(payload.get("text"))
     if not session:
         return []
     base = Event(
         "session-start",
         tools.CLIENT,
-        session,
+        session[0],
         cwd=(paths(payload.get("cwd")) or (os.getcwd(),))[0],
         time=time.time(),
-        agent=text(payload.get("agent")),
+        agent="".join(paths(payload.get("agent"))),
         attended=payload.get("attended") is True,
         accepts_context=hook in ("prompt", "compacting"),
         transcript="".join(os.path.join(home, "state.db") for home in paths(payload.get("home"))),
@@ -45,16 +45,6 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
         stop = base._replace(kind="subagent-stop" if base.agent else "stop")
         return [stop._replace(text=said, continued=payload.get("continued") is True)]
     return [base._replace(kind="session-end")] if hook == "end" and not base.agent else []
-
-
-def respond(event: Event, reply: Reply) -> str:
-    parts = {
-        "context": reply.context if event.accepts_context else "",
-        "deny": reply.deny if event.kind == "pre-tool" else "",
-        "ask": reply.ask if event.kind == "stop" and event.attended else "",
-        "notice": reply.notice,
-    }
-    return json.dumps({name: part for name, part in parts.items() if part}) if any(parts.values()) else ""
 
 
 def _is_repeat(base: Event, payload: Fields) -> bool:

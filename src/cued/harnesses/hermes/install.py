@@ -2,16 +2,15 @@
 
 import json
 import os
-import shlex
 from importlib import resources
 
 from cued.harnesses.hermes.home import hermes_home
 from cued.harnesses.hermes.tools import CLIENT
 from cued.harnesses.hermes.yaml_text import drop, find, insert, parse
-from cued.harnesses.payloads import MCP_SERVER, fields, paths
+from cued.harnesses.payloads import MCP_SERVER, fields
+from cued.harnesses.plugins import commands_in
 from cued.harnesses.setup.plan import HOOK_MODULE, Edit, Installation, Target, mcp_server, python_words, whole_file
 from cued.harnesses.setup.settings_file import read_settings
-from cued.harnesses.tables import decoded
 
 _PLUGIN = "cued"
 _ENABLED = ("plugins", "enabled")
@@ -26,7 +25,7 @@ def installation(target: Target) -> Installation:
     sources = sorted(resources.files(__package__).joinpath("plugin").iterdir(), key=lambda file: file.name)
     return Installation(
         hooks=(
-            whole_file(os.path.join(folder, "cued.json"), "plugin", settings, _commands),
+            whole_file(os.path.join(folder, "cued.json"), "plugin", settings, commands_in),
             *(
                 whole_file(os.path.join(folder, file.name), "plugin", file.read_text(encoding="utf-8"))
                 for file in sources
@@ -40,11 +39,6 @@ def installation(target: Target) -> Installation:
         probe={"hook": "start", "session_id": "probe", "cwd": target.root},
         problems=lambda: _problems(config),
     )
-
-
-def _commands(settings: str) -> list[str]:
-    command = fields(decoded(settings)).get("command")
-    return [shlex.join(paths(*command))] if isinstance(command, list) else []
 
 
 def _enable(config: str) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from cued.harnesses.hermes import tools
 from cued.harnesses.hermes.home import hermes_home
 from cued.harnesses.payloads import Fields, content, fields, paths, records, text
-from cued.harnesses.rows import read_rows
-from cued.harnesses.tables import decoded, is_within, select, session_path, split_path
+from cued.harnesses.rows import is_within, read_rows
+from cued.harnesses.tables import decoded, select, session_path, split_path
 from cued.workspace.events import Event
 
 _PARTS_PREFIX = "\0json:"

@@ -1,13 +1,13 @@
 """What the plugin forwards: `{hook, input, output}` as OpenCode gave them, with what it knows of the session."""
 
-import json
 import os
 import time
 from collections.abc import Mapping
 
 from cued.harnesses.opencode import tools
 from cued.harnesses.payloads import Fields, fields, paths, records, text
-from cued.workspace.events import Event, EventKind, Reply
+from cued.harnesses.plugins import respond as respond
+from cued.workspace.events import Event, EventKind
 
 
 def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
@@ -31,16 +31,6 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
     if hook == "tool.execute.after":
         return [tools.tool_event(base, name, call_id, fields(given.get("args")), output)]
     return []
-
-
-def respond(event: Event, reply: Reply) -> str:
-    parts = {
-        "context": reply.context if event.accepts_context else "",
-        "deny": reply.deny if event.kind == "pre-tool" else "",
-        "ask": reply.ask if event.kind == "stop" and event.attended else "",
-        "notice": reply.notice,
-    }
-    return json.dumps({name: part for name, part in parts.items() if part}) if any(parts.values()) else ""
 
 
 def database(environ: Mapping[str, str]) -> str:

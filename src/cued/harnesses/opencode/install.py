@@ -2,11 +2,11 @@
 
 import json
 import os
-import shlex
 from importlib import resources
 
 from cued.harnesses.opencode.tools import ACTIONS, CLIENT, OWN_TOOLS
-from cued.harnesses.payloads import MCP_SERVER, fields, paths
+from cued.harnesses.payloads import MCP_SERVER
+from cued.harnesses.plugins import commands_in
 from cued.harnesses.setup.json_settings import json_entry
 from cued.harnesses.setup.json_text import put
 from cued.harnesses.setup.plan import (
@@ -50,8 +50,7 @@ def _plugin() -> str:
 
 
 def _commands(plugin: str) -> list[str]:
-    command = fields(decoded(plugin.partition(_DECLARATION)[2].partition("\n")[0])).get("command")
-    return [shlex.join(paths(*command))] if isinstance(command, list) else []
+    return commands_in(plugin.partition(_DECLARATION)[2].partition("\n")[0])
 
 
 def _mcp(path: str) -> Edit:

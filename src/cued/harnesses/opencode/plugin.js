@@ -118,8 +118,9 @@ function forwarder({ client, directory }) {
   }
 
   return {
-    event: ({ event }) =>
+    event: (input) =>
       attempt(async () => {
+        const { event } = input
         const send = (id, more) => forward(id, `event:${event.type}`, event, undefined, more)
         const work = listeners[event.type]?.(event.properties, send)
         if (work) backlog = backlog.then(() => attempt(work))

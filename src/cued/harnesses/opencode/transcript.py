@@ -11,8 +11,8 @@ from itertools import groupby
 from cued.harnesses.opencode import tools
 from cued.harnesses.opencode.hooks import database
 from cued.harnesses.payloads import Fields, fields, number, paths, records, text
-from cued.harnesses.rows import open_bytes
-from cued.harnesses.tables import decoded, is_within, select, session_path, split_path
+from cued.harnesses.rows import is_within, open_bytes
+from cued.harnesses.tables import decoded, select, session_path, split_path
 from cued.workspace.events import Event
 
 _FAMILY = """
