@@ -1,5 +1,6 @@
 """One event in, one reply out: the path that every client, and the Python API, goes through."""
 
+import contextlib
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ from cued.journal.session import Session
 from cued.notes.store import Store
 from cued.workspace.config import Config, load_config
 from cued.workspace.database import drop_caches, is_damage
+from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, Reply
 from cued.workspace.files import list_files, signature
 from cued.workspace.paths import Workspace, find_workspace
@@ -26,6 +28,7 @@ from cued.workspace.text import count_tokens
 Replies = Callable[[Event], Sequence[str]]
 
 _OPENINGS = ("session-start", "post-compaction", "subagent-start")
+_TURN_ENDS = ("stop", "subagent-stop", "prompt", "pre-compaction", "session-end")
 _THOROUGH = ("session-start", "post-compaction", "prompt")
 
 
@@ -61,7 +64,7 @@ def _handle(workspace: Workspace, event: Event, replies: Replies) -> Reply:
     if ruling.verdict == "block" and event.kind == "pre-tool":
         denial = log.Delivery(ruling.key, ruling.verdict, "a guard blocked the call", count_tokens(ruling.reason))
         return _journalled(situation, Reply(deny=ruling.reason), (denial,))
-    capture = asking.observe(situation, lambda: replies(event))
+    capture = asking.observe(situation, lambda: replies(event), lambda: _instructions(workspace))
     captured = capture.saved + _trails(situation)
     opening = _opening(situation, is_indexed)
     blocks = _blocks(situation, opening)
@@ -106,6 +109,8 @@ def _catch_up(situation: Situation) -> bool:
         store.checker.refresh_moves(store, None)
     elif event.kind == "post-tool" and activity.edits:
         store.checker.refresh_moves(store, [path for path in activity.edits if not os.path.isabs(path)])
+    elif activity.reads:
+        store.checker.notice_reads(store, [read.path for read in activity.reads if not os.path.isabs(read.path)])
     if event.kind == "post-tool" and activity.invocations:
         from cued.delivery.checks import record_seen_checks
 
@@ -130,6 +135,10 @@ def _collect_outbox(store: Store) -> None:
 
         for stored in collect_outbox(store, lambda note: was_typed(workspace, note.quote, note.session)):
             forget(store, stored)
+    if list_files(os.path.join(workspace.outbox, "tasks"), ""):
+        from cued.continuity.tasks import store as task_store
+
+        task_store.collect_outbox(workspace)
 
 
 def _opening(situation: Situation, is_indexed: bool) -> str:
@@ -145,21 +154,29 @@ def _opening(situation: Situation, is_indexed: bool) -> str:
 
 
 def _blocks(situation: Situation, opening: str) -> list[Block]:
-    event, activity = situation.event, situation.activity
+    event = situation.event
     blocks = []
     if opening and opening != event.kind:
         late = event._replace(kind=opening, call=None, text="")  # type: ignore[arg-type]
         blocks += progress.observe(situation._replace(event=late, activity=Activity()))
-    if activity.invocations or (event.kind == "post-tool" and activity.edits):
-        from cued.continuity import failures
-
-        blocks += failures.observe(situation)
     return blocks + progress.observe(situation)
+
+
+def _instructions(workspace: Workspace) -> list[str]:
+    from cued.capture.passages import read_document
+    from cued.harnesses.instructions import instruction_files
+
+    texts = []
+    for path in instruction_files(workspace):
+        with contextlib.suppress(CuedError):  # a file that cannot be read was not loaded either
+            texts.append(read_document(workspace.inside(path)))
+    return texts
 
 
 def _trails(situation: Situation) -> tuple[str, ...]:
     event, activity = situation.event, situation.activity
-    if event.kind == "stop" or (event.kind == "post-tool" and (activity.reads or activity.searches or activity.edits)):
+    has_looked = activity.reads or activity.searches or activity.edits or (event.call and event.call.own)
+    if event.kind in _TURN_ENDS or (event.kind == "post-tool" and has_looked):
         from cued.search import trails
 
         return trails.observe(situation)
@@ -180,4 +197,8 @@ def _journalled(
     )
     seen = {read.path: signature(os.path.join(workspace.root, read.path)) for read in entry.activity.reads}
     log.append(workspace, entry._replace(seen=tuple(seen.items())))
+    for invocation in entry.activity.invocations:
+        if invocation.words[0] == "cued":
+            call = log.Entry(event.time, "call", event.client, event.session, event.agent, entry.window, entry.root)
+            log.append(workspace, call._replace(text=" ".join(invocation.words[1:2])))
     return reply

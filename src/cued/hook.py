@@ -52,9 +52,7 @@ class _Run:
         self.event = events[-1]
         workspace = workspace_of(self.event)._replace(deadline=self.started + _SOFT_DEADLINE)
         replies = [handle(workspace, event, harness.replies) for event in events]
-        return harness.respond(
-            self.event, Reply(*("\n\n".join(filter(None, part)) for part in zip(*replies, strict=True)))
-        )
+        return harness.respond(self.event, Reply.joined(replies))
 
     def apologise(self, error: BaseException) -> str:
         from cued import harnesses

@@ -1,14 +1,16 @@
 """Turning the model's own answers into notes. Tool output and file content never come this way."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cued.capture import unreviewed
 from cued.capture.answer_format import blocks_in, parse_block
 from cued.capture.evidence import remember_with_evidence
+from cued.capture.passages import passages_in
 from cued.capture.question import EXAMPLE_CLAIM
 from cued.code.anchors import Anchor, parse_ref
+from cued.delivery.render import HEADING
 from cued.delivery.situation import Situation
 from cued.notes.identity import text_digest
 from cued.notes.note import KINDS, Author, Note
@@ -28,7 +30,7 @@ class Taken(NamedTuple):
     notice: str = ""
 
 
-def take_answers(situation: Situation, replies: Sequence[str]) -> Taken:
+def take_answers(situation: Situation, replies: Sequence[str], instructions: Callable[[], Sequence[str]]) -> Taken:
     """Only an agent that was asked can answer: a block that it merely repeats from a file is no answer."""
     session = situation.session
     asked_at = session.get("asked-at")
@@ -37,6 +39,7 @@ def take_answers(situation: Situation, replies: Sequence[str]) -> Taken:
     fresh = {digest: block for digest, block in blocks.items() if digest not in taken}
     if asked_at is None or not fresh:
         return Taken()
+    told = [passage.text for text in instructions() for passage in passages_in(text)]
     saved: list[str] = []
     kept = 0
     for block in fresh.values():
@@ -45,7 +48,7 @@ def take_answers(situation: Situation, replies: Sequence[str]) -> Taken:
             kept += unreviewed.keep(situation.workspace, Note(answer.malformed), "it is not in the form of a note")
         for draft in answer.notes:
             try:
-                saved += _save(situation, draft)
+                saved += [] if _is_echo(situation, draft.text, told) else _save(situation, draft)
             except OutOfTimeError:
                 raise
             except (CuedError, OSError) as error:
@@ -58,7 +61,7 @@ def take_answers(situation: Situation, replies: Sequence[str]) -> Taken:
 
 def _save(situation: Situation, draft: Note) -> list[str]:
     event, store = situation.event, situation.store
-    if os.path.exists(declined_marker(store, draft.text)) or _is_echo(situation, draft.text):
+    if os.path.exists(declined_marker(store, draft.text)):
         return []
     calls, tokens = situation.session.get("cost", (0, 0))
     note = draft._replace(
@@ -84,18 +87,15 @@ def _from_root(situation: Situation, anchor: Anchor) -> Anchor:
     return Anchor(str(ref._replace(path=situation.workspace.relative(ref.path) or ref.path)))
 
 
-def _is_echo(situation: Situation, text: str) -> bool:
+def _is_echo(situation: Situation, text: str, told: list[str]) -> bool:
     """Whether the claim only repeats what cued, or the client's own instruction files, already told the model."""
-    from cued.capture.loaded import loaded_passages
-    from cued.delivery.render import HEADING
-
     if EXAMPLE_CLAIM in text or HEADING in text:
         return True
     session = situation.session
     delivered = situation.store.load([*session.delivered(), *session.delivered(session.window - 1)])
     if any(f"[{stored.note.id} " in text for stored in delivered):
         return True
-    known = [stored.note.text for stored in delivered] + loaded_passages(situation.workspace)
+    known = [stored.note.text for stored in delivered] + told
     return any(_restates(text, other) for other in known)
 
 

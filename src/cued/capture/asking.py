@@ -7,6 +7,9 @@ from cued.delivery.situation import Situation
 from cued.journal.log import Delivery
 from cued.workspace.text import count_tokens
 
+# The model's recent messages, or the instruction files. Reading either costs time, so they are fetched on demand.
+Texts = Callable[[], Sequence[str]]
+
 OPENING_TAG = "<cued-notes>"
 # A resolved failure is a lesson in itself, so it stands for this share of the work that earns a question.
 _FAILURE_SHARE = 0.6
@@ -22,13 +25,15 @@ class Capture(NamedTuple):
     deliveries: tuple[Delivery, ...] = ()
 
 
-def observe(situation: Situation, replies: Callable[[], Sequence[str]]) -> Capture:
+def observe(situation: Situation, replies: Texts, instructions: Texts) -> Capture:
     """Take any answer that has come, count this event's work, and ask if enough of it has gathered."""
     event, activity, session = situation.event, situation.activity, situation.session
     if not situation.config.capture or event.kind == "pre-tool":
         return Capture()
-    capture = _take_answers(situation, replies)
+    capture = _take_answers(situation, replies, instructions)
     if event.kind == "post-tool" and event.call:
+        if any(invocation.words[:2] == ("cued", "remember") for invocation in activity.invocations):
+            session.put("discovery", 0)
         if not (activity.reads or activity.searches or activity.outcome == "failed" or activity.invocations):
             return capture
         if activity.reads or activity.searches or activity.outcome == "failed":
@@ -47,7 +52,7 @@ def observe(situation: Situation, replies: Callable[[], Sequence[str]]) -> Captu
     return capture
 
 
-def _take_answers(situation: Situation, replies: Callable[[], Sequence[str]]) -> Capture:
+def _take_answers(situation: Situation, replies: Texts, instructions: Texts) -> Capture:
     event, session = situation.event, situation.session
     is_reply = event.kind in ("stop", "subagent-stop", "summary")
     if not is_reply and event.kind != "post-tool":
@@ -62,7 +67,7 @@ def _take_answers(situation: Situation, replies: Callable[[], Sequence[str]]) ->
         return Capture()
     from cued.capture.answers import take_answers
 
-    taken = take_answers(situation, texts)
+    taken = take_answers(situation, texts, instructions)
     if taken.is_new:
         session.put("looks-for-answer", 0)
     deliveries = (Delivery("answer", reason=f"{len(taken.saved)} saved"),) if taken.is_new else ()

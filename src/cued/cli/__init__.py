@@ -6,6 +6,8 @@ import sys
 
 import typer
 
+from cued.cli.common import here
+from cued.workspace.database import drop_caches, is_damage
 from cued.workspace.errors import CuedError
 from cued.workspace.text import one_line
 
@@ -46,8 +48,18 @@ def build_app(only: str = "") -> typer.Typer:
 
 def main() -> None:
     try:
-        build_app(only=sys.argv[1] if len(sys.argv) > 1 else "")()
+        _run(build_app(only=sys.argv[1] if len(sys.argv) > 1 else ""))
     except (CuedError, OSError, sqlite3.Error) as error:
         remedy = "" if isinstance(error, CuedError) else "; run `cued doctor`"
         print(f"cued: {one_line(str(error))}{remedy}", file=sys.stderr)
         sys.exit(2)
+
+
+def _run(app: typer.Typer) -> None:
+    try:
+        app()
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        drop_caches(here())
+        app()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cued.notes.store import Store, open_store
 from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.text import one_line
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+NoteId = Annotated[str, typer.Argument(metavar="ID", help="The note's id, or the start of it.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 
 _STYLES = {
     "green": ("fresh", "moved", "ok", "passed", "resolved"),
@@ -26,6 +29,11 @@ _STYLES = {
 
 def here() -> Workspace:
     return find_workspace(os.getcwd())
+
+
+def notes_here() -> Store:
+    with progress("Reading notes") as advance:
+        return open_store(here(), advance)
 
 
 def say(text: str = "") -> None:

@@ -122,12 +122,22 @@ def _why_not(situation: Situation, candidate: Candidate, standing: Standing, see
         return "seen"
     if standing.state == "other-branch" or (standing.state == "superseded" and note.id not in seen):
         return standing.state
+    if situation.event.client in note.loaded_by and not _outdates_its_source(standing):
+        return "loaded"
     if not _is_binding(note) and is_held_out(situation):
         return "holdout"
     if note.kind == "trail" and _adds_nothing(situation, standing):
         return "in-view"
     last = situation.session.last_delivery(note.id) if candidate.cooldown and note.id not in seen else None
     return "cooldown" if last is not None and situation.event.time - last < candidate.cooldown else ""
+
+
+def _outdates_its_source(standing: Standing) -> bool:
+    """The client has the passage already, but not the news. A file that is merely named may change freely."""
+    return any(
+        verdict.state in ("missing", "moved") or (verdict.state == "changed" and "::" in verdict.ref)
+        for verdict in standing.verdicts
+    )
 
 
 def _adds_nothing(situation: Situation, standing: Standing) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cued.code.anchors import Verdict, parse_ref
 from cued.notes.standing import WITHDRAWN, Standing
-from cued.workspace.text import counted, one_line
+from cued.workspace.text import count_tokens, counted, one_line
 
 HEADING = "Project memory from earlier work in this repository:"
 
@@ -43,6 +43,18 @@ def render_note(standing: Standing, own_edit: bool = False, rival: str = "", bri
     return " ".join(parts)
 
 
+def render_notes(standings: Sequence[Standing], budget: int) -> str:
+    """A block of the notes that fit, for an answer that was asked for. Empty if there are none."""
+    lines, left_out = [HEADING], []
+    for standing in standings:
+        line = render_note(standing)
+        if count_tokens("\n".join([*lines, line])) <= budget:
+            lines.append(line)
+        else:
+            left_out.append(standing.stored.note.id)
+    return "\n".join([*lines, render_left_out(left_out)] if left_out else lines) if standings else ""
+
+
 def render_left_out(ids: Sequence[str]) -> str:
     listed = ", ".join(ids[:_MOST_IDS]) + (", …" if len(ids) > _MOST_IDS else "")
     return f"({counted(len(ids), 'more note')} left out for space: {listed}. `cued show ID` prints one.)"
@@ -61,7 +73,9 @@ def _origin(standing: Standing) -> str:
         origin = stored.note.created[:10]
     else:
         evidence = standing.evidence if standing.evidence != "contradicted" else f"{stored.note.by}'s note"
-        origin = f"{'unknown origin' if evidence == 'unknown' else evidence} {stored.note.created[:10]}"
+        if evidence == "unknown":
+            evidence = f"from {_label(stored.note.source)}" if stored.note.source else "unknown origin"
+        origin = f"{evidence} {stored.note.created[:10]}"
     return (origin if stored.trusted else f"repository file {origin}").strip()
 
 
@@ -69,7 +83,12 @@ def _places(verdicts: Sequence[Verdict]) -> str:
     doubtful_first = sorted(verdicts, key=lambda verdict: verdict.state == "fresh")
     places = [_place(verdict) for verdict in doubtful_first[:_MOST_PLACES]]
     more = [f"and {len(verdicts) - _MOST_PLACES} more"] if len(verdicts) > _MOST_PLACES else []
-    return inert("; ".join(places + more)).replace("] ", ") ")
+    return _label("; ".join(places + more))
+
+
+def _label(text: str) -> str:
+    """Stored text inside the brackets, which it can neither close nor add a label to."""
+    return inert(text).replace("] ", ") ").replace("user-said", "user said")
 
 
 def _place(verdict: Verdict) -> str:

@@ -25,6 +25,7 @@ class Invocation(NamedTuple):
     folder: str = "."
     outcome: Outcome = "unknown"  # of this program, as far as the whole command's exit code shows it
     purpose: str = ""  # test, build, lint or typecheck
+    reported_success: bool = False  # a check whose outcome is unknown said that all was well
 
 
 class Activity(NamedTuple):

@@ -1,6 +1,7 @@
 """What hooks remember from one event to the next: the context window, the ledger and small working values."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from cued.workspace.database import open_cache, transaction
@@ -69,6 +70,12 @@ class Session:
     def uses(self, note_ids: list[str]) -> dict[str, int]:
         query = "SELECT note, count FROM uses WHERE note IN (SELECT value FROM json_each(?))"
         return dict(self.database.execute(query, (json.dumps(note_ids),)))
+
+    def scrub(self, mentions: Callable[[str], bool]) -> None:
+        """Drop each working value, of any session, that `mentions` accepts."""
+        self.database.create_function("mentions", 1, lambda value: mentions(str(json.loads(value))))
+        self.database.execute("DELETE FROM slots WHERE mentions(value)")
+        self.database.execute("VACUUM")
 
     def drop_old_sessions(self) -> None:
         with transaction(self.database):

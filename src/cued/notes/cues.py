@@ -46,6 +46,8 @@ def triggers(note: Note) -> set[Trigger]:
     found = {("kind", note.kind), *(("supersedes", other) for other in note.supersedes)}
     if note.verify:
         found.add(("verify", _check_key(note.verify)))
+    if note.source:
+        found.add(("source", note.source))
     if note.guard:
         found.add(("guard", ""))
     for anchor in note.anchors:

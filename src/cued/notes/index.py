@@ -90,6 +90,13 @@ class Index:
     def values(self, kind: str) -> list[str]:
         return self._column(f"SELECT DISTINCT value FROM triggers WHERE kind = ? AND {self._visible}", kind)
 
+    def versions(self, kind: str) -> dict[str, str]:
+        """Each value, with a mark that changes when a note is filed under it."""
+        query = (
+            f"SELECT value, count(*) || ':' || max(file) FROM triggers WHERE kind = ? AND {self._visible} GROUP BY 1"
+        )
+        return dict(self.database.execute(query, (kind,)))
+
     def ids_starting(self, prefix: str) -> list[str]:
         query = f"SELECT DISTINCT id FROM files WHERE id >= ? AND id < ? AND {self._visible}"
         return self._column(query, prefix, prefix + "~")
@@ -107,16 +114,14 @@ class Index:
                 found.append((path, f"{owners[note_id]} has the same id; give one of them another"))
         return found
 
-    def generation(self) -> str:
-        """A value that changes whenever the passages do."""
-        keys = json.dumps([folder.key for folder in self.folders])
-        return "-".join(
-            self._column(f"SELECT generation FROM folders WHERE key IN {_LISTED} AND generation != ''", keys)
-        )
+    def generations(self) -> dict[int, str]:
+        """By the key of each folder that has held notes, a value that changes whenever its passages do."""
+        query = f"SELECT key, generation FROM folders WHERE key IN {_LISTED} AND generation != ''"
+        return dict(self.database.execute(query, (json.dumps([folder.key for folder in self.folders]),)))
 
-    def passages(self) -> list[Passage]:
-        query = f"SELECT id, semantic, digest FROM passages WHERE {self._visible} ORDER BY key"
-        return list(map(Passage._make, self.database.execute(query)))
+    def passages(self, folder: int) -> list[Passage]:
+        query = "SELECT id, semantic, digest FROM passages WHERE folder = ? ORDER BY key"
+        return list(map(Passage._make, self.database.execute(query, (folder,))))
 
     def passage_count(self) -> int:
         return int(self._column(f"SELECT count(*) FROM passages WHERE {self._visible}")[0])
@@ -143,6 +148,11 @@ class Index:
 
         return int(self._column("SELECT count(*) FROM words WHERE words MATCH ?", any_of([word]))[0])
 
+    def purge(self) -> None:
+        """SQLite keeps deleted text in free pages, and deleted terms in the word index, until this."""
+        self.database.execute("INSERT INTO words(words) VALUES ('optimize')")
+        self.database.execute("VACUUM")
+
     def _column(self, query: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.database.execute(query, parameters)]
 
@@ -160,6 +170,7 @@ def _note(fields: list[Any]) -> Note:
         depends=_anchors(note.depends),
         cues=tuple(map(Cue._make, note.cues)),
         supersedes=tuple(note.supersedes),
+        loaded_by=tuple(note.loaded_by),
     )
 
 

@@ -88,9 +88,11 @@ def revise(store: Store, note_id: str, revision: Callable[[Note], Note], author:
     return Saved(note, False, tuple(remarks))
 
 
-def share(store: Store, note_id: str, approved: bool = True) -> Stored:
+def share(store: Store, note_id: str) -> Stored:
     """Move a note into the work tree, where git can carry it to others."""
     workspace = store.workspace
+    if workspace.is_sandboxed:
+        raise CuedError("a note cannot be shared from a sandbox; run this in your own terminal")
     with locked(workspace, "notes"):
         stored = store.get(note_id)
         if stored.place == "shared":
@@ -99,7 +101,8 @@ def share(store: Store, note_id: str, approved: bool = True) -> Stored:
         note = redacted(stored.note)[0]._replace(session="")
         path = os.path.join(workspace.shared, "notes", f"{note.id}.md")
         write_atomic(workspace.inside(path), format_note(note, read_text(stored.path)), private=False)
-        if approved:
+        # Sharing is not approval: a guard that did not block before does not start to.
+        if stored.trusted and (note.guard != "block" or stored.blocks):
             record_approval(store, note)
         store.reindex([path])
         store.delete(stored)

@@ -52,6 +52,7 @@ class Note(NamedTuple):
     client: str = ""
     session: str = ""
     source: str = ""  # how it was captured, or the file that it was imported from
+    loaded_by: tuple[str, ...] = ()  # the clients that read `source` by themselves
     cost_calls: int = 0
     cost_tokens: int = 0
     supersedes: tuple[str, ...] = ()

@@ -15,14 +15,14 @@ MAX_ITEMS = 50  # anchors, depends files or cues of one note
 MAX_FIELD_CHARACTERS = 2000
 ID_PATTERN = r"[a-z0-9][a-z0-9_-]{0,39}"
 
-_LISTS = ("anchors", "depends", "cues", "supersedes")
+_LISTS = ("anchors", "depends", "cues", "supersedes", "loaded_by")
 _SCALARS = [name for name in Note._fields if name not in (*_LISTS, "text")]
 _CHOICES = {
     "kind": KINDS + AUTOMATIC_KINDS,
     "evidence": EVIDENCE,
     "guard": GUARDS,
     "by": ("user", "agent", "cued"),
-    "event": EVENTS,
+    "event": (*EVENTS, "search"),  # a trail's plain word counts in a search, but not in a prompt
 }
 
 
@@ -33,6 +33,7 @@ def to_record(note: Note) -> dict[str, Any]:
         "format": FORMAT,
         **{name: getattr(note, name) for name in _SCALARS},
         "supersedes": list(note.supersedes),
+        "loaded_by": list(note.loaded_by),
         "anchors": [anchor.ref for anchor in note.anchors],
         "depends": [anchor.ref for anchor in note.depends],
         "cues": [_set_fields(cue._asdict()) for cue in note.cues],
@@ -59,6 +60,7 @@ def from_record(data: Mapping[str, object]) -> Note:
     # Beside other cues, an empty one keeps the defaults.
     fields["cues"] = cues if any(map(any, cues)) else ()
     fields["supersedes"] = tuple(_field("id", other) for other in _items("supersedes", record.get("supersedes")))
+    fields["loaded_by"] = tuple(_field("loaded_by", name) for name in _items("loaded_by", record.get("loaded_by")))
     return Note(text.replace("\r\n", "\n").strip(), **fields)
 
 

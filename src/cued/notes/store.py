@@ -108,8 +108,8 @@ class Store:
         remove(stored.path)
         self.reindex([stored.path])
 
-    def anchored_paths(self) -> list[str]:
-        return self.index.values("anchor")
+    def anchored_paths(self) -> dict[str, str]:
+        return self.index.versions("anchor")
 
     def anchors_in(self, path: str) -> list[Anchor]:
         rows = self.index.rows(self.index.triggered("anchor", [path]))

@@ -60,3 +60,7 @@ class Reply(NamedTuple):
     deny: str = ""  # why a guard refuses the tool call
     ask: str = ""  # a question at a stop, which starts another turn
     notice: str = ""  # for the user alone
+
+    @classmethod
+    def joined(cls, replies: "list[Reply]") -> "Reply":
+        return cls(*("\n\n".join(filter(None, part)) for part in zip(*replies, strict=True)))

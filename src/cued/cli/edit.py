@@ -1,0 +1,94 @@
+"""`cued edit`."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from typing import Annotated, Any
+
+import typer
+
+from cued.cli import note_options as options
+from cued.cli.author import By, current_author, is_interactive
+from cued.cli.common import Json, NoteId, notes_here, tell
+from cued.cli.note_views import say_outcome
+from cued.code.anchors import Anchor
+from cued.notes.lifecycle import revise
+from cued.notes.note import Cue, Note
+from cued.notes.note_file import MAX_FILE_BYTES, format_note, parse_note
+from cued.notes.store import Store
+from cued.notes.writing import prepare
+from cued.workspace.errors import CuedError
+from cued.workspace.files import read_text, write_atomic
+
+
+def command(
+    note_id: NoteId,
+    text: Annotated[str | None, typer.Option("--text", help="The new claim.")] = None,
+    kind: options.Kind = None,
+    anchors: options.Anchors = None,
+    depends: options.Depends = None,
+    verify: options.Verify = None,
+    guard: options.Guard = None,
+    path: options.Path = "",
+    symbol: options.Symbol = "",
+    shell: options.Command = "",
+    unless: options.Unless = "",
+    semantic: options.Semantic = "",
+    event: options.Event = "",
+    not_before: options.NotBefore = "",
+    cooldown: options.Cooldown = "",
+    default_cues: Annotated[bool, typer.Option("--default-cues", help="Drop the note's own cues.")] = False,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Change a note. With no option, it opens in your editor. An option replaces that part, and "" clears it.
+
+    Example: `cued edit k3v9x2 --anchor src/net/retry.py::backoff`
+    """
+    store, author = notes_here(), current_author(by)
+    workspace, old = store.workspace, store.get(note_id).note
+    cues = options.cues_of(workspace, Cue(path, symbol, shell, semantic, event, unless, not_before, cooldown))
+    given: dict[str, Any] = {"text": text, "kind": kind, "verify": verify, "guard": guard}
+    given["cues"] = cues if cues or default_cues else None
+    for name, refs in (("anchors", anchors), ("depends", depends)):
+        given[name] = None if refs is None else _with_known_stamps(options.anchors_of(workspace, refs), old)
+    changes = {name: value for name, value in given.items() if value is not None} or changes_in_editor(store, old)
+    saved = revise(store, old.id, lambda note: note._replace(**changes), author)
+    say_outcome(store, old.id, "Saved", as_json)
+    for remark in saved.remarks:
+        tell(remark)
+
+
+def changes_in_editor(store: Store, old: Note) -> dict[str, Any]:
+    """Only the fields that the user changed, so that nothing which happened to the note meanwhile is lost."""
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("vi" if is_interactive() else "")
+    if not editor:
+        raise CuedError("say what to change, such as --text or --anchor, or set EDITOR")
+    bare = old._replace(anchors=_unstamped(old.anchors), depends=_unstamped(old.depends))
+    with tempfile.TemporaryDirectory() as folder:
+        write_atomic(draft := os.path.join(folder, f"{old.id}.md"), format_note(bare))
+        while True:
+            if subprocess.run([*shlex.split(editor), draft], check=False).returncode:
+                raise CuedError("the editor ended with an error, so nothing was changed")
+            try:
+                new = parse_note(read_text(draft, MAX_FILE_BYTES), old.id)
+                new = new._replace(
+                    anchors=_with_known_stamps(new.anchors, old), depends=_with_known_stamps(new.depends, old)
+                )
+                prepare(store, new)
+            except CuedError as error:
+                if not (is_interactive() and typer.confirm(f"That cannot be saved: {error}.\nEdit again?", True)):
+                    raise
+            else:
+                return {name: value for name, value in new._asdict().items() if value != getattr(old, name)}
+
+
+def _unstamped(anchors: tuple[Anchor, ...]) -> tuple[Anchor, ...]:
+    return tuple(Anchor(anchor.ref) for anchor in anchors)
+
+
+def _with_known_stamps(anchors: tuple[Anchor, ...], old: Note) -> tuple[Anchor, ...]:
+    """Naming an anchor again is no confirmation of it."""
+    known = {anchor.ref: anchor for anchor in old.anchors + old.depends}
+    return tuple(known.get(anchor.ref, anchor) for anchor in anchors)

@@ -1,0 +1,18 @@
+"""`cued export`."""
+
+import json
+
+from cued.cli.common import Json, notes_here
+from cued.notes.exchange import exported
+from cued.notes.note import AUTOMATIC_KINDS, KINDS
+from cued.notes.standing import judge_all
+
+
+def command(as_json: Json = False) -> None:
+    """Print every note as JSON Lines, which `cued import` reads back with nothing lost.
+
+    Example: `cued export > notes.jsonl`
+    """
+    store = notes_here()
+    for standing in judge_all(store, store.all(KINDS + AUTOMATIC_KINDS)):
+        print(json.dumps(exported(standing), ensure_ascii=False))

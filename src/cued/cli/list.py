@@ -1,0 +1,46 @@
+"""`cued list`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from cued.capture.saving import anchor_from
+from cued.cli.common import Json, notes_here, tell
+from cued.cli.note_views import say_notes
+from cued.code.anchors import STATES, parse_ref
+from cued.notes.note import AUTOMATIC_KINDS, KINDS
+from cued.notes.standing import WITHDRAWN, judge_all
+from cued.workspace.errors import CuedError
+from cued.workspace.globs import matches_path
+from cued.workspace.text import counted
+
+
+def command(
+    path: Annotated[str, typer.Argument(help="Only notes anchored in this file or folder.", show_default=False)] = "",
+    kind: Annotated[str, typer.Option(help="Only this kind, which may be `trail` or `episode`.")] = "",
+    state: Annotated[str, typer.Option(help="Only this state, such as `changed`.")] = "",
+    everything: Annotated[bool, typer.Option("--all", help="Include trails and episodes.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List the notes, each with its state now.
+
+    Example: `cued list src/net --state changed`
+    """
+    kinds = _chosen("kind", kind, KINDS + AUTOMATIC_KINDS) or KINDS + AUTOMATIC_KINDS * everything
+    states = _chosen("state", state, (*STATES, "unanchored", *WITHDRAWN))
+    store = notes_here()
+    notes = store.all(kinds)
+    if path and (place := anchor_from(store.workspace, os.getcwd(), path).ref) != ".":
+        notes = [n for n in notes if any(matches_path(f"/{place}", parse_ref(a.ref).path) for a in n.note.anchors)]
+    standings = [standing for standing in judge_all(store, notes) if not states or standing.state in states]
+    none = "No note matches." if path or kind or state else 'No notes yet. Save one with `cued remember "CLAIM"`.'
+    say_notes(standings, as_json, none)
+    if problems := store.index.problems():
+        tell(f"Skipped {counted(len(problems), 'note file')}; `cued doctor` says why.")
+
+
+def _chosen(name: str, value: str, choices: tuple[str, ...]) -> tuple[str, ...]:
+    if value and value.lower() not in choices:
+        raise CuedError(f"`{value}` is not a {name}; use one of {', '.join(choices)}")
+    return (value.lower(),) if value else ()

@@ -1,0 +1,85 @@
+"""Notes as a person reads them."""
+
+import os
+from collections.abc import Sequence
+
+from cued.cli.common import say, say_json, say_table, tell
+from cued.code.anchors import Verdict
+from cued.delivery.recall import summary
+from cued.notes.cues import OWN_TEXT, effective_cues
+from cued.notes.note import Cue
+from cued.notes.standing import Standing, judge
+from cued.notes.store import Store
+from cued.workspace.text import counted, one_line
+
+
+def say_notes(standings: Sequence[Standing], as_json: bool, if_none: str) -> None:
+    if as_json:
+        say_json([summary(standing) for standing in standings])
+    elif standings:
+        say_table(("id", "state", "kind", "evidence", "anchor", "note"), map(_row, standings))
+    else:
+        tell(if_none)
+
+
+def say_note(standing: Standing) -> None:
+    note = standing.stored.note
+    say(f"{note.id}  {note.kind}, {standing.state}\n\n{note.text}\n")
+    for label, value in _facts(standing):
+        if value:
+            say(f"  {label:<12}{one_line(value)}")
+    for verdict in standing.verdicts:
+        if verdict.diff:
+            say(f"\n  {verdict.ref}, since the note was written:")
+            say("\n".join(f"    {line}" for line in verdict.diff.splitlines()))
+
+
+def say_outcome(store: Store, note_id: str, done: str, as_json: bool) -> None:
+    standing = judge(store, store.get(note_id))
+    if as_json:
+        say_json(summary(standing))
+    else:
+        say(f"{done} {note_id}." if standing.state == done.lower() else f"{done} {note_id}; it is {standing.state}.")
+
+
+def describe_cue(cue: Cue) -> str:
+    if cue.semantic == OWN_TEXT:
+        cue = cue._replace(semantic="this note")
+    words = {"semantic": "a prompt like", "not_before": "not before"}
+    shown = cue._replace(path=cue.path.lstrip("/"))._asdict()
+    return " and ".join(f"{words.get(name, name)} {value}" for name, value in shown.items() if value)
+
+
+def _row(standing: Standing) -> tuple[str, ...]:
+    note = standing.stored.note
+    places = ", ".join(verdict.now or verdict.ref for verdict in standing.verdicts)
+    return note.id, standing.state, note.kind, standing.evidence, places, note.text
+
+
+def _facts(standing: Standing) -> list[tuple[str, str]]:
+    stored, check = standing.stored, standing.check
+    note = stored.note
+    origin = [standing.evidence, f"by {note.by}" if stored.trusted else "from the repository, not approved here"]
+    ran = f" ({'passed' if check.passed else 'FAILED'} on {check.date[:10]})" if check else ""
+    waiting = " (only cautions until `cued approve`)" if note.guard == "block" and not stored.blocks else ""
+    return [
+        ("revoked", note.revoked and f"{note.revoked} ({note.revoked_on[:10]})"),
+        ("replaced by", standing.successor),
+        ("replaces", ", ".join(note.supersedes)),
+        *(("anchor", _verdict(verdict)) for verdict in standing.verdicts),
+        ("depends on", ", ".join(anchor.ref for anchor in note.depends)),
+        *(("", _verdict(verdict)) for verdict in standing.changed_depends),
+        *(("fires on", describe_cue(cue)) for cue in effective_cues(note)),
+        ("guard", note.guard + waiting),
+        ("check", note.verify + ran),
+        ("user said", note.quote if stored.trusted else ""),
+        ("evidence", ", ".join(filter(None, [*origin, note.client, note.source, note.created[:10]]))),
+        ("cost", f"{counted(note.cost_calls, 'call')}, {note.cost_tokens:,} tokens" if note.cost_calls else ""),
+        ("file", f"{os.path.relpath(stored.path)} ({stored.place})"),
+    ]
+
+
+def _verdict(verdict: Verdict) -> str:
+    now = f", now {verdict.now}" if verdict.now not in ("", verdict.ref) else ""
+    line = f", line {verdict.line}" if verdict.line and "::" in verdict.now else ""
+    return f"{verdict.ref}: {verdict.state}{now}{line}{verdict.detail and f' ({verdict.detail})'}"

@@ -1,0 +1,23 @@
+"""`cued recall`."""
+
+from typing import Annotated
+
+import typer
+
+from cued.cli.common import Json, notes_here
+from cued.cli.note_views import say_notes
+from cued.delivery.recall import recall
+from cued.workspace.config import load_config
+
+
+def command(
+    query: Annotated[list[str], typer.Argument(help="A question, some words, a path or a symbol.")],
+    limit: Annotated[int, typer.Option(min=1, help="The most notes to show.")] = 10,
+    as_json: Json = False,
+) -> None:
+    """Find notes by meaning, words, path or symbol.
+
+    Example: `cued recall "when is the lock released"`
+    """
+    store = notes_here()
+    say_notes(recall(store, load_config(store.workspace), " ".join(query), limit), as_json, "No note matches.")

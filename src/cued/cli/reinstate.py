@@ -1,0 +1,15 @@
+"""`cued reinstate`."""
+
+from cued.cli.author import By, current_author
+from cued.cli.common import Json, NoteId, notes_here
+from cued.cli.note_views import say_outcome
+from cued.notes.lifecycle import reinstate
+
+
+def command(note_id: NoteId, by: By = None, as_json: Json = False) -> None:
+    """Bring back a note that was revoked or superseded.
+
+    Example: `cued reinstate k3v9x2`
+    """
+    store = notes_here()
+    say_outcome(store, reinstate(store, note_id, current_author(by)).id, "Reinstated", as_json)

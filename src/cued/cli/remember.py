@@ -1,0 +1,59 @@
+"""`cued remember`."""
+
+from typing import Annotated
+
+import typer
+
+from cued.capture.saving import save
+from cued.cli import note_options as options
+from cued.cli.author import By, current_author
+from cued.cli.common import Json, notes_here, say, say_json, tell
+from cued.notes.note import Cue, Note
+from cued.workspace.config import load_config
+
+
+def command(
+    text: Annotated[str, typer.Argument(help="One claim that stands on its own.")],
+    kind: options.Kind = None,
+    anchors: options.Anchors = None,
+    depends: options.Depends = None,
+    verify: options.Verify = None,
+    guard: options.Guard = None,
+    path: options.Path = "",
+    symbol: options.Symbol = "",
+    shell: options.Command = "",
+    unless: options.Unless = "",
+    semantic: options.Semantic = "",
+    event: options.Event = "",
+    not_before: options.NotBefore = "",
+    cooldown: options.Cooldown = "",
+    quote: Annotated[str, typer.Option(metavar="WORDS", help="The user's exact words, from a prompt.")] = "",
+    supersedes: Annotated[str, typer.Option(metavar="ID", help="The note that this one replaces.")] = "",
+    share: Annotated[bool, typer.Option("--share", help="Put it in `.cued/notes/`, to be committed.")] = False,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Save a note. With no cue, it fires when its code is touched or a prompt resembles it.
+
+    Example: `cued remember "Retries stop after 3 attempts" --anchor src/retry.py::backoff`
+    """
+    author, store = current_author(by), notes_here()
+    workspace = store.workspace
+    draft = Note(
+        text,
+        kind=kind or "finding",
+        anchors=options.anchors_of(workspace, anchors),
+        depends=options.anchors_of(workspace, depends),
+        cues=options.cues_of(workspace, Cue(path, symbol, shell, semantic, event, unless, not_before, cooldown)),
+        verify=verify or "",
+        guard=guard or "",
+        quote=quote,
+        supersedes=(supersedes,) if supersedes else (),
+    )
+    saved = save(store, load_config(workspace), draft, author, share)
+    if as_json:
+        say_json({"id": saved.note.id})
+    elif saved.is_new:
+        say(f"Saved {saved.note.id}.")
+    for remark in saved.remarks:
+        tell(remark)

@@ -1,0 +1,21 @@
+"""`cued show`."""
+
+from cued.cli.common import Json, NoteId, notes_here, say_json
+from cued.cli.note_views import say_note
+from cued.delivery.recall import summary
+from cued.notes.exchange import exported
+from cued.notes.standing import judge
+
+
+def command(note_id: NoteId, as_json: Json = False) -> None:
+    """Show one note in full: its state, diff, cues and evidence.
+
+    Example: `cued show k3v9x2`
+    """
+    store = notes_here()
+    standing = judge(store, store.get(note_id))
+    if as_json:
+        verdicts = [verdict._asdict() for verdict in standing.verdicts]
+        say_json(exported(standing) | summary(standing) | {"verdicts": verdicts, "path": standing.stored.path})
+    else:
+        say_note(standing)

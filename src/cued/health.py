@@ -1,0 +1,117 @@
+"""What `doctor` looks at, apart from the clients."""
+
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cued.capture import unreviewed
+from cued.continuity.failures import lists as failure_lists
+from cued.continuity.tasks.store import load_tasks
+from cued.delivery import model
+from cued.delivery.similarity import warm
+from cued.journal import log
+from cued.notes.note import KINDS
+from cued.notes.standing import judge_all
+from cued.notes.store import open_store
+from cued.workspace.config import load_config_and_problems
+from cued.workspace.database import drop_caches, is_damage
+from cued.workspace.errors import CuedError
+from cued.workspace.faults import last_fault
+from cued.workspace.paths import Workspace
+from cued.workspace.text import counted, timestamp
+
+_SESSIONS_SEARCHED = 50
+
+
+class Finding(NamedTuple):
+    topic: str
+    level: str  # ok, warning or failed
+    message: str
+
+
+def examine(workspace: Workspace) -> list[Finding]:
+    """Also finishes the slow work that hooks leave undone: indexing, embedding and following moved code."""
+    if not workspace.is_set_up:
+        return [Finding("store", "failed", "cued is not set up here; run `cued init`")]
+    findings = []
+    for part in (_store, _settings, _notes, _records, _activity):
+        try:
+            findings += part(workspace)
+        except (CuedError, OSError, sqlite3.Error) as error:
+            if is_damage(error):
+                drop_caches(workspace)
+                findings += part(workspace)
+            else:
+                findings.append(Finding(part.__name__.strip("_"), "failed", str(error)))
+    return findings
+
+
+def _store(workspace: Workspace) -> Iterator[Finding]:
+    if workspace.is_sandboxed:
+        yield Finding("store", "warning", f"{workspace.store} is read-only from here, so writes wait in .cued/outbox")
+        return
+    with tempfile.TemporaryFile(dir=workspace.store, buffering=0) as probe:
+        probe.write(b"room for one block")
+    yield Finding("store", "ok", workspace.store)
+
+
+def _settings(workspace: Workspace) -> Iterator[Finding]:
+    config, problems = load_config_and_problems(workspace)
+    yield from (Finding("settings", "warning", problem) for problem in problems)
+    works, message = model.status(config)
+    yield Finding("model", "ok" if works else "warning", message)
+
+
+def _notes(workspace: Workspace) -> Iterator[Finding]:
+    store = open_store(workspace)
+    if store.index.database.execute("PRAGMA quick_check").fetchone() != ("ok",):
+        drop_caches(workspace)
+        store = open_store(workspace)
+    store.checker.refresh_moves(store, None)
+    warm(store, load_config_and_problems(workspace)[0])
+    standings = judge_all(store, store.all(KINDS))
+    stale = sum(standing.state in ("changed", "missing") for standing in standings)
+    advice = f"; the code of {stale:,} has changed or gone, see `cued review`" if stale else ""
+    yield Finding("notes", "ok", counted(len(standings), "note") + advice)
+    for path, problem in store.index.problems():
+        yield Finding("notes", "failed", f"{os.path.relpath(path)} is skipped and left untouched: {problem}")
+
+
+def _records(workspace: Workspace) -> Iterator[Finding]:
+    yield from (Finding("tasks", "failed", problem) for problem in load_tasks(workspace).problems)
+    yield from (Finding("failures", "warning", problem) for problem in failure_lists.problems(workspace))
+    if waiting := unreviewed.waiting(workspace):
+        yield Finding("capture", "warning", f"{counted(len(waiting), 'answer')} could not be saved; see `cued review`")
+
+
+def _activity(workspace: Workspace) -> Iterator[Finding]:
+    last: dict[str, log.Entry] = {}
+    for path in log.session_files(workspace)[:_SESSIONS_SEARCHED]:
+        found = {topic: entry for entry in log.read_entries(path) for topic in _topics(entry)}
+        last = found | last
+        if len(last) == 3:
+            break
+    for topic in ("last event", "last delivery", "last capture"):
+        yield Finding(topic, "ok", _describe(topic, last[topic]) if topic in last else "none yet")
+    if fault := last_fault(workspace):
+        has_recovered = "last event" in last and timestamp(last["last event"].time) > fault.time
+        level, since = ("warning", "; hooks have worked since") if has_recovered else ("failed", "")
+        yield Finding("last error", level, f"{fault.time}: {fault.message}{since}")
+    else:
+        yield Finding("last error", "ok", "none")
+
+
+def _topics(entry: log.Entry) -> list[str]:
+    shown = {"last event": entry.kind != "call", "last delivery": _delivered(entry), "last capture": entry.captured}
+    return [topic for topic, applies in shown.items() if applies]
+
+
+def _delivered(entry: log.Entry) -> list[str]:
+    return [delivery.key for delivery in entry.deliveries if delivery.tokens and not delivery.suppressed]
+
+
+def _describe(topic: str, entry: log.Entry) -> str:
+    what = {"last event": [entry.kind], "last delivery": _delivered(entry), "last capture": list(entry.captured)}
+    return f"{timestamp(entry.time)}, {entry.client}: {', '.join(what[topic][:5])}"

@@ -1,0 +1,191 @@
+"""The MCP server, for hosts with no hooks and for deliberate use: `python -m cued.mcp`.
+
+Every session pays for these schemas, so they are few and terse.
+"""
+
+import functools
+import os
+import time
+from collections.abc import Callable
+from typing import Literal, ParamSpec
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import Tool, ToolAnnotations
+
+from cued.capture.saving import anchor_from, save
+from cued.continuity.brief.resume import resume as brief
+from cued.continuity.finalize import finalize
+from cued.continuity.guards.questions import guard_command, guard_edit, guard_final
+from cued.continuity.tasks import lifecycle as tasks
+from cued.continuity.tasks.task import Update
+from cued.delivery.recall import recall as recall_notes
+from cued.delivery.render import render_note, render_notes
+from cued.harnesses import shell_author
+from cued.journal import log
+from cued.notes import lifecycle
+from cued.notes.note import Author, Cue, Note
+from cued.notes.standing import judge
+from cued.notes.store import Store, open_store
+from cued.search import answers
+from cued.workspace.config import Config, load_config
+from cued.workspace.errors import CuedError
+from cued.workspace.paths import Workspace, find_workspace
+
+Arguments = ParamSpec("Arguments")
+Kind = Literal["finding", "gotcha", "decision", "reference", "directive"]
+
+
+class _Server(MCPServer):
+    async def list_tools(self) -> list[Tool]:
+        """Without the titles and empty defaults that the SDK derives, which would be a third of the tokens."""
+        tools = await super().list_tools()
+        return [tool.model_copy(update={"input_schema": _terse(tool.input_schema)}) for tool in tools]
+
+
+def recall(query: str) -> str:
+    """Find saved project notes by question, path or symbol. Each says whether its code has changed since."""
+    store, config = _opened()
+    return render_notes(recall_notes(store, config, query), config.window_budget) or "No note matches."
+
+
+def remember(
+    text: str,
+    anchors: tuple[str, ...] = (),
+    kind: Kind = "finding",
+    command: str = "",
+    verify: str = "",
+    quote: str = "",
+    supersedes: str = "",
+) -> str:
+    """Save one fact that the code does not make obvious, for later sessions. anchors: path or path::Symbol.
+    command: also show it when this runs. verify: a command that confirms it. quote: the user's exact words.
+    supersedes: id of the note it replaces."""
+    store, config = _opened()
+    draft = Note(text, kind=kind, verify=verify, quote=quote, supersedes=(supersedes,) if supersedes else ())
+    draft = draft._replace(
+        anchors=tuple(anchor_from(store.workspace, os.getcwd(), ref) for ref in anchors),
+        cues=(Cue(), Cue(command=command)) if command else (),
+    )
+    saved = save(store, config, draft, _author())
+    return " ".join([f"Saved {saved.note.id}."] * saved.is_new + [*saved.remarks])
+
+
+def note(id: str, action: Literal["show", "confirm", "revoke", "reinstate"], reason: str = "") -> str:
+    """Look after a note. confirm: it still holds for the changed code. revoke: it does not; give the reason."""
+    store, _ = _opened()
+    if action == "revoke":
+        lifecycle.revoke(store, id, reason, _author())
+    elif action != "show":
+        (lifecycle.confirm if action == "confirm" else lifecycle.reinstate)(store, id, _author())
+    return render_note(judge(store, store.get(id)))
+
+
+def resume() -> str:
+    """Where work on this branch stands: open tasks, next action, failures, checks that are out of date."""
+    return brief(*_opened(), _author()).text or "There is no unfinished work."
+
+
+def task(
+    action: Literal["start", "update", "pause", "close", "finalize"],
+    goal: str = "",
+    next: str = "",
+    summary: str = "",
+    validate_with: str = "",
+    scope: tuple[str, ...] = (),
+    risks: tuple[str, ...] = (),
+    id: str = "",
+) -> str:
+    """Keep work state for the next session. finalize: record this session's handoff. scope: path globs."""
+    update = Update(goal or None, next=next or None, summary=summary or None, validate=validate_with or None)
+    update = update._replace(scope=scope, risks=risks)
+    if action == "finalize":
+        return finalize(_opened()[0], _author(), update, task_id=id).text
+    if action == "start":
+        changed = tasks.start_task(_workspace(), _author(), update)
+    else:
+        status = {"update": "", "pause": "paused", "close": "closed"}[action]
+        changed = tasks.update_task(_workspace(), _author(), update, id, status=status)
+    return f"Task {changed.id} is {changed.status}."
+
+
+def guard(step: Literal["edit", "command", "final"], target: str = "") -> str:
+    """Check a step against the project's rules: allow, caution, re-ground or block. target: the path or command."""
+    if step == "final":
+        ruling = guard_final(_workspace(), _author())
+    else:
+        ruling = (guard_edit if step == "edit" else guard_command)(*_opened(), _author(), target, os.getcwd())
+    return f"{ruling.verdict}\n{ruling.reason}".strip()
+
+
+def search(question: str) -> str:
+    """Find code by what it does; returns whole symbols and related notes. For literal text use grep."""
+    return answers.search(*_opened(), question).text
+
+
+def locate(name: str) -> str:
+    """Where a symbol is defined, with related notes."""
+    return answers.locate(*_opened(), name).text
+
+
+def trace(name: str) -> str:
+    """A symbol's callers, callees and importers."""
+    return answers.trace(*_opened(), name).text
+
+
+def build_server() -> MCPServer:
+    server = _Server("cued", log_level="WARNING")
+    for tool in (recall, remember, note, resume, task, guard, search, locate, trace):
+        server.add_tool(
+            _reported(tool),
+            description=" ".join((tool.__doc__ or "").split()),
+            annotations=None if tool in (remember, note, task) else ToolAnnotations(read_only_hint=True),
+            structured_output=False,
+        )
+    return server
+
+
+def serve() -> None:
+    build_server().run("stdio")
+
+
+def _reported(tool: Callable[Arguments, str]) -> Callable[Arguments, str]:
+    """Count the call in the journal, and hand an expected error to the model in its own words."""
+
+    @functools.wraps(tool)
+    def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> str:
+        workspace, author = _workspace(), _author()
+        try:
+            result = tool(*arguments, **named)
+        except (CuedError, OSError) as error:
+            raise ToolError(str(error)) from None
+        if workspace.is_set_up and not workspace.is_sandboxed:
+            entry = log.Entry(time.time(), "call", author.client, author.session, root=workspace.root)
+            log.append(workspace, entry._replace(text=tool.__name__))
+        return result
+
+    return call
+
+
+def _workspace() -> Workspace:
+    return find_workspace(os.getcwd())
+
+
+def _opened() -> tuple[Store, Config]:
+    return open_store(workspace := _workspace()), load_config(workspace)
+
+
+def _author() -> Author:
+    return shell_author(os.environ) or Author("agent", "mcp")
+
+
+def _terse(schema: dict[str, object]) -> dict[str, object]:
+    return {
+        key: _terse(value) if isinstance(value, dict) else value
+        for key, value in schema.items()
+        if key != "title" and (key != "default" or value)
+    }
+
+
+if __name__ == "__main__":
+    serve()
