@@ -69,7 +69,8 @@ class Anchor(NamedTuple):
 class AnchorSource(Protocol):
     """All the anchors that notes have, by the path in their refs."""
 
-    def anchored_paths(self) -> list[str]: ...
+    def anchored_paths(self) -> dict[str, str]:
+        """Each with a value that changes when a note is anchored there."""
 
     def anchors_in(self, path: str) -> list[Anchor]: ...
 

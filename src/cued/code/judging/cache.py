@@ -17,7 +17,7 @@ CREATE INDEX by_new_path ON verdicts(now_path) WHERE now_path IS NOT NULL;
 CREATE INDEX by_new_name ON verdicts(now_name) WHERE now_name IS NOT NULL;
 CREATE INDEX lost ON verdicts(path) WHERE needles IS NOT NULL;
 CREATE TABLE marks(kind, path, mark, PRIMARY KEY(kind, path)) WITHOUT ROWID;
-CREATE TABLE definitions(path, name, version, answer, PRIMARY KEY(path, name)) WITHOUT ROWID"""
+CREATE TABLE answers(path, question, content, answer, PRIMARY KEY(path, question)) WITHOUT ROWID"""
 STALE = {"": "stale"}  # rests that never hold
 
 
@@ -81,13 +81,14 @@ class VerdictCache:
     def clear_marks(self, kind: str) -> None:
         self._writes.append(("DELETE FROM marks WHERE kind = ?", (kind,)))
 
-    def definition(self, path: str, name: str, version: str) -> str | None:
-        query = "SELECT answer FROM definitions WHERE path = ? AND name = ? AND version = ?"
-        row = self._database.execute(query, (path, name, version)).fetchone()
+    def answer(self, path: str, question: str, content: str) -> str | None:
+        """What was worked out about a file, if it was for this content."""
+        query = "SELECT answer FROM answers WHERE path = ? AND question = ? AND content = ?"
+        row = self._database.execute(query, (path, question, content)).fetchone()
         return str(row[0]) if row else None
 
-    def put_definition(self, path: str, name: str, version: str, answer: str) -> None:
-        self._writes.append(("INSERT OR REPLACE INTO definitions VALUES (?, ?, ?, ?)", (path, name, version, answer)))
+    def put_answer(self, path: str, question: str, content: str, answer: str) -> None:
+        self._writes.append(("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)", (path, question, content, answer)))
 
     def save(self) -> None:
         """Make the writes so far. If the file is locked or the disk is full, the work is only done again."""

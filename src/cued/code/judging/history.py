@@ -35,19 +35,13 @@ class History:
         """Those that change when HEAD or one of these branches moves."""
         if not (own := self.workspace.git_dir):
             return []
-        heads = [f"refs/heads/{branch}" for branch in (self.head.branch, *branches) if branch]
+        heads = [f"refs/heads/{branch}" for branch in (self.head.branch, *branches) if _is_branch_name(branch)]
         shared = ["packed-refs", "reftable", "worktrees", "refs/heads", _STASH, *heads]
         return [os.path.join(own, "HEAD"), *(os.path.join(common_dir(own), name) for name in shared)]
 
     def _version(self, revision: str, path: str) -> Version | None:
         text = git(self.workspace, "cat-file", "blob", "--end-of-options", f"{revision}:{path}")
         return None if text is None else Version(self.workspace, path, text.encode())
-
-    def stamped_version(self, stamp: Stamp, path: str) -> Version | None:
-        """The file as it was stamped, or at least with the stamped lines in their place."""
-        if not is_commit(stamp.commit):
-            return None
-        return self.version(stamp.commit, path)
 
     def versions_since(self, stamp: Stamp, path: str) -> list[str]:
         """The commits here that may hold code which was stamped before it was committed, or on a squashed branch."""
@@ -110,9 +104,11 @@ class History:
 
     def _is_work_in_progress(self, stamp: Stamp, home: str, path: str, digest: Digest) -> bool:
         """Whether the code may lie uncommitted in another worktree."""
-        if not stamp.uncommitted or f"branch {home}\n" not in (self._ask("worktree", "list", "--porcelain") or ""):
+        if not stamp.uncommitted or not is_commit(stamp.commit):
             return False
-        is_untouched = digest(self.version(home, path)) == digest(self.stamped_version(stamp, path))
+        if f"branch {home}\n" not in (self._ask("worktree", "list", "--porcelain") or ""):
+            return False
+        is_untouched = digest(self.version(home, path)) == digest(self.version(stamp.commit, path))
         return is_untouched and not self._has_held(home, path, digest, {stamp.digest})
 
     def _has_held(self, tip: str, path: str, digest: Digest, digests: set[str]) -> bool:

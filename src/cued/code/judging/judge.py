@@ -79,12 +79,15 @@ class Judge:
 
     def _unstamped(self, ref: Ref) -> Verdict:
         why = "it has no stamp; `cued confirm` makes one"
+        found = self.checkout.read(ref.path)
         try:
             version, ref = resolve(self.checkout, ref)
         except OutOfTimeError:
             raise
         except CuedError as error:
-            return Verdict("", "unchecked", detail=f"it has no stamp, and {error}")
+            is_gone = not found or (found.parsed and found.parsed.sound and ref.name not in found.text)
+            is_folder = os.path.isdir(os.path.join(self.checkout.workspace.root, ref.path))
+            return Verdict("", "missing" if is_gone and not is_folder else "unchecked", detail=str(error))
         piece = version.symbol(ref.symbol) if ref.symbol else None
         return Verdict("", "unchecked", str(ref), *(piece[2:4] if piece else ref[2:]), detail=why)
 
@@ -104,7 +107,7 @@ class Judge:
         if followed := [self._same(ref, stamp, pieces[0]) for stamp, pieces in moves if len(pieces) == 1]:
             return min(followed, key=lambda verdict: STATES.index(verdict.state))
         self._needles = " ".join(set.intersection(*(set(needles(ref, stamp)) for stamp in stamps)))
-        self._rest_on_git()
+        self._rest_on_git(*(stamp.branch for stamp in stamps))
         if tied := next((pieces for _, pieces in moves if pieces), None):
             places = " and ".join(str(piece.ref) for piece in tied[:4]) + " and more" * (len(tied) > 4)
             return Verdict("", "missing", detail=f"the same code is now at {places}; anchor the note to the right one")
@@ -118,16 +121,20 @@ class Judge:
             return self._changed(ref, stamps[0], piece, f"moved from {ref}, and changed")
         when = self.history.when_changed(stamps[0], ref.path, _digest_in(ref, stamps[0]))
         what = "removed" if self.checkout.read(ref.path) else "its file was removed"
-        return Verdict("", "missing", detail=f"{what} {when}")
+        return Verdict("", "missing", detail=f"{what} {when}".strip())
 
     def _differing(self, ref: Ref, found: list[tuple[Stamp, Piece]]) -> Verdict:
-        self._rest_on_git()
-        if branch := self._other_branch(ref, [(stamp, piece.digest) for stamp, piece in found]):
-            return branch
+        self._rest_on_git(*(stamp.branch for stamp, _ in found))
         stamp, piece = next((pair for pair in found if pair[0].branch == self.history.head.branch), found[0])
-        when = self.history.when_changed(stamp, ref.path, _digest_in(ref, stamp))
         broken = "" if piece.sound else "; it has a syntax error or a conflict"
-        return self._changed(ref, stamp, piece, f"changed {when}".strip() + broken)
+        try:
+            if branch := self._other_branch(ref, [(stamp, piece.digest) for stamp, piece in found]):
+                return branch
+            when = self.history.when_changed(stamp, ref.path, _digest_in(ref, stamp))
+            return self._changed(ref, stamp, piece, f"changed {when}".strip() + broken)
+        except OutOfTimeError:  # a slow git costs the details, and not the verdict
+            self.checkout.rests |= STALE
+            return _at(piece, "changed", f"changed{broken}")
 
     def _changed(self, ref: Ref, stamp: Stamp, piece: Piece, why: str) -> Verdict:
         version = self.checkout.read(piece.ref.path)

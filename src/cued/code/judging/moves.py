@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cued.code.anchors import Ref, Stamp, parse_ref
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import common_start
-from cued.code.judging.history import History
+from cued.code.judging.history import History, is_commit
 from cued.code.judging.pieces import SLIGHT, neighbours
 from cued.code.judging.version import PLAIN, Piece, Version
 from cued.workspace.errors import CuedError, OutOfTimeError
@@ -55,9 +55,22 @@ def find_moved(checkout: Checkout, history: History, ref: Ref, stamp: Stamp, las
         found = [piece for piece in found if _is_new_and_close(history, ref, stamp, piece.ref)]
     # A twin that has also gone explains a candidate that is at least as close to it.
     gone = {twin for twin in gone if not _is_there(checkout, twin)}
+    if gone and (renamed := _in_renamed_file(checkout, history, ref, stamp, found, gone)):
+        return renamed
     ours = [p for p in found if all(_closeness(ref, p.ref) > _closeness(twin, p.ref) for twin in gone)]
     best = max((_closeness(ref, piece.ref)[:2] for piece in ours), default=None)
     return [piece for piece in ours if _closeness(ref, piece.ref)[:2] == best]
+
+
+def _in_renamed_file(
+    checkout: Checkout, history: History, ref: Ref, stamp: Stamp, found: list[Piece], twins: set[Ref]
+) -> list[Piece]:
+    """The very file that held a symbol tells it from its twins, unless one of them was in a copy of that file."""
+    copies = [p for p in found if p.ref.symbol == ref.symbol and checkout.hash_of(p.ref.path) == stamp.file]
+    if not copies or not is_commit(stamp.commit):
+        return []
+    files = [history.version(stamp.commit, twin.path) for twin in twins if twin.path != ref.path]
+    return copies if all(file and file.hash != stamp.file for file in files) else []
 
 
 def _other_files(checkout: Checkout, ref: Ref, stamp: Stamp) -> list[str]:

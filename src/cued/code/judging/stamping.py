@@ -9,7 +9,7 @@ from cued.code.judging.moves import find_twins
 from cued.code.judging.pieces import describe, telling_words
 from cued.code.judging.snapshots import save_snapshot
 from cued.code.judging.uses import Uses
-from cued.code.judging.version import Piece, Version, digest_of
+from cued.code.judging.version import PLAIN, Piece, Version, digest_of
 from cued.workspace.errors import CuedError
 from cued.workspace.text import counted, timestamp
 
@@ -22,7 +22,7 @@ def stamp_anchor(checkout: Checkout, history: History, uses: Uses, text: str) ->
     if described is None:
         raise CuedError(f"{ref} has only blank lines; give the lines that the note is about")
     piece, stamp = described
-    used, imports = uses.describe(version, ref) if ref.symbol else ((), ())
+    used, imports = uses.describe(version, piece.ref) if stamp.scheme != PLAIN else ((), ())
     stamp = stamp._replace(
         date=timestamp()[:10],
         commit=history.head.commit,

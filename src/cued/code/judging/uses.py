@@ -1,21 +1,16 @@
-"""The functions, constants and constructors that a symbol's body uses directly, and whether they have changed."""
-
-from typing import NamedTuple
+"""The functions, constants and constructors that anchored code uses directly, and whether they have changed."""
 
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
-from cued.code.judging.version import Version, digest_of
+from cued.code.judging.sources import CheckoutSources, Found, definition
+from cued.code.judging.version import Version
+from cued.code.outline import Reference
 
 _MOST_USES = 60
+_MOST_NAMED = 3
 _OWN = ("self", "this", "cls", "Self", "static")
 _NEEDS_SELF = ("python", "javascript", "typescript", "tsx", "php", "go", "rust")  # a bare name is never a member
-
-
-class Used(NamedTuple):
-    path: str
-    digest: str
-    text: str  # a hash that outlasts a change of scheme
 
 
 class Uses:
@@ -23,20 +18,18 @@ class Uses:
 
     def __init__(self, checkout: Checkout, cache: VerdictCache) -> None:
         self._checkout = checkout
-        self._cache = cache
+        self._sources = CheckoutSources(checkout, cache)
 
     def describe(self, version: Version, ref: Ref) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The `uses` and `imports` of a stamp."""
-        references = version.parsed.uses(ref.symbol) if version.parsed and version.parsed.language.is_code else ()
-        labels = [f"{each.receiver}.{each.name}".lstrip(".") + "()" * each.is_call for each in references]
-        before = self._checkout.rests
-        self._checkout.rests = {}
-        found = [
-            (label, used) for label in labels if "?" not in label[:1] and (used := self._find(version, ref, label))
-        ]
-        read, self._checkout.rests = self._checkout.rests, before
-        entries = tuple(f"{label}={used.digest}.{used.text}" for label, used in found[:_MOST_USES])
-        return entries, tuple(sorted(read.keys() - {ref.path})) if entries else ()
+        entries: list[str] = []
+        paths: set[str] = set()
+        for label in dict.fromkeys(_label(each) for each in _references(version, ref) if each.receiver != "?"):
+            used, on_the_way = self._find(version, ref, label)
+            if used and len(entries) < _MOST_USES:
+                entries.append(f"{label}={used.digest}.{used.text}")
+                paths |= on_the_way
+        return tuple(entries), tuple(sorted(paths - {ref.path}))
 
     def compare(self, version: Version, ref: Ref, stamp: Stamp) -> tuple[str, str]:
         """The state that the uses give to unchanged code, and why."""
@@ -44,7 +37,9 @@ class Uses:
         for entry in stamp.uses[:_MOST_USES]:
             label, _, hashes = entry.rpartition("=")
             digest, _, text = hashes.partition(".")
-            used = self._find(version, ref, label)
+            used, paths = self._find(version, ref, label)
+            for path in paths:
+                self._checkout.rest_on(path)
             name = label.removesuffix("()")
             if used and (used.digest == digest if digest else used.text == text):
                 continue
@@ -55,19 +50,27 @@ class Uses:
             else:
                 changed.append(f"{name}, which is no longer where it was")
         if changed:
-            more = f"; and {len(changed) - 3} more" * (len(changed) > 3)
-            return "suspect", f"uses {'; '.join(changed[:3])}{more}"
+            more = f"; and {len(changed) - _MOST_NAMED} more" * (len(changed) > _MOST_NAMED)
+            return "suspect", f"uses {'; '.join(changed[:_MOST_NAMED])}{more}"
         if unknown:
             return "unchecked", f"uses {unknown[0]}, which was stamped by another version of cued and may have changed"
         return "fresh", ""
 
-    def _find(self, version: Version, ref: Ref, label: str) -> Used | None:
+    def _find(self, version: Version, ref: Ref, label: str) -> Found:
         name, is_call = label.removesuffix("()"), label.endswith("()")
-        for qualified in _in_scope(version, ref, name):
+        scope = ref.symbol or _symbol_around(version, ref)
+        for qualified in _in_scope(version, scope, name):
             if version.symbol(qualified):
                 is_itself = f"{qualified}.".startswith(f"{ref.symbol}.")
-                return None if is_itself else _definition(version, qualified, is_call, ref.symbol)
-        return None
+                return Found(None if is_itself else definition(version, qualified, is_call, ref.symbol), frozenset())
+        receiver, _, member = name.partition(".")
+        if receiver in _OWN and member:
+            # The methods of a type, unlike those of a class, may be spread over several files.
+            owner = scope.rpartition(".")[0]
+            if not owner or _kind(version, owner) == "class":
+                return Found(None, frozenset())
+            name = f"{owner}.{member}"
+        return self._sources.imported(version.path, name, is_call)
 
 
 def without_digests(uses: tuple[str, ...]) -> tuple[str, ...]:
@@ -75,29 +78,38 @@ def without_digests(uses: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"{entry.rpartition('=')[0]}=.{entry.rpartition('.')[2]}" for entry in uses)
 
 
-def _in_scope(version: Version, ref: Ref, name: str) -> list[str]:
+def _references(version: Version, ref: Ref) -> list[Reference]:
+    """A whole file has none: nearly every commit would make it suspect."""
+    if not (ref.symbol or ref.first_line) or not version.parsed or not version.parsed.language.is_code:
+        return []
+    if ref.symbol:
+        return list(version.parsed.uses(ref.symbol))
+    inside = [each for each in version.outline.references if ref.first_line <= each.line <= ref.last_line]
+    not_local = {use[:2] for within in {each.within for each in inside} for use in version.parsed.uses(within)}
+    return [each for each in inside if not each.within or each[:2] in not_local]
+
+
+def _label(reference: Reference) -> str:
+    return f"{reference.receiver}.{reference.name}".lstrip(".") + "()" * reference.is_call
+
+
+def _symbol_around(version: Version, ref: Ref) -> str:
+    around = [name for name, (first, last) in version.names.items() if first <= ref.first_line <= ref.last_line <= last]
+    return max(around, key=len, default="")
+
+
+def _in_scope(version: Version, symbol: str, name: str) -> list[str]:
     """The qualified names that `name` may mean inside the symbol, innermost first."""
-    parts = ref.symbol.split(".")
+    parts = symbol.split(".") if symbol else []
     scopes = [".".join(parts[:length]) for length in range(len(parts), 0, -1)]
     receiver, _, member = name.partition(".")
     if receiver in _OWN and member:
         return [f"{scope}.{member}" for scope in scopes]
     if version.parsed and version.parsed.language.name in _NEEDS_SELF:
-        symbols = [(scope, version.parsed.symbol(scope)) for scope in scopes]
-        scopes = [scope for scope, symbol in symbols if symbol and symbol.kind not in ("class", "type")]
+        scopes = [scope for scope in scopes if _kind(version, scope) not in ("", "class", "type")]
     return [*(f"{scope}.{name}" for scope in scopes), name]
 
 
-def _definition(version: Version, name: str, is_call: bool, user: str = "") -> Used | None:
-    """A class counts by its constructor alone: with all of its methods, most users would be suspect."""
+def _kind(version: Version, name: str) -> str:
     symbol = version.parsed.symbol(name) if version.parsed else None
-    if version.parsed and symbol and symbol.kind in ("class", "type"):
-        members = [each for each in version.parsed.symbols() if each.name.rpartition(".")[0] == name] * is_call
-        names = [each.name for each in members if each.kind == "constructor" and each.name != user]
-    else:
-        names = [name]
-    pieces = [piece for each in names if (piece := version.symbol(each))]
-    if not pieces:
-        return None
-    text = digest_of((version.text_hash(piece.first_line, piece.last_line) for piece in pieces), 6)
-    return Used(version.path, digest_of((piece.digest for piece in pieces), 8), text)
+    return symbol.kind if symbol else ""

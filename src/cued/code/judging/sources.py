@@ -1,0 +1,115 @@
+"""What other files define and import. Answers are kept by content, so that a hook need not parse those files again."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from cued.code.anchors import Ref
+from cued.code.judging.cache import VerdictCache
+from cued.code.judging.checkout import Checkout
+from cued.code.judging.version import Version, current_scheme, digest_of
+from cued.code.outline import Import
+from cued.workspace.errors import CuedError, OutOfTimeError
+
+
+class Used(NamedTuple):
+    path: str
+    digest: str
+    text: str  # a hash that outlasts a change of scheme
+
+
+class Found(NamedTuple):
+    used: Used | None
+    paths: frozenset[str]  # the files that led to it, or, if there is none, all that might
+
+
+class CheckoutSources:
+    def __init__(self, checkout: Checkout, verdicts: VerdictCache) -> None:
+        self._checkout = checkout
+        self._verdicts = verdicts
+        self._answers: dict[tuple[str, str], Any] = {}
+        self._on_the_way: set[str] = set()
+        self._tried: set[str] = set()
+        self._is_file = cache(lambda path: os.path.isfile(os.path.join(checkout.workspace.root, path)))
+        self.imported = cache(self._imported)
+
+    def exists(self, path: str) -> bool:
+        self._tried.add(path)
+        return self._is_file(path)
+
+    def text(self, path: str) -> str:
+        self._on_the_way.add(path)
+        version = self._read(path)
+        return version.text if version else ""
+
+    def imports(self, path: str) -> Sequence[Import]:
+        self._on_the_way.add(path)
+        rows = self._answer(path, "imports", "", lambda version: version.parsed and version.parsed.imports())
+        return [Import(*row) for row in rows or ()]
+
+    def defines(self, path: str, name: str) -> bool:
+        self._tried.add(path)
+        word = name.rpartition(".")[2]
+        return bool(self._answer(path, f"defines {name}", word, lambda version: bool(version.symbol(name))))
+
+    def files_in(self, folder: str) -> Sequence[str]:
+        self._tried.add(folder or ".")
+        place = self._checkout.workspace.relative(folder)
+        if place is None or not os.path.isdir(place := self._checkout.workspace.inside(place)):
+            return ()
+        return [f"{folder}/{name}".removeprefix("/") for name in sorted(os.listdir(place))]
+
+    def _imported(self, path: str, name: str, is_call: bool) -> Found:
+        """The definition in another file that a name in this one means."""
+        from cued.code.imports import resolve
+
+        rests, self._checkout.rests = self._checkout.rests, {}
+        self._on_the_way, self._tried = set(), set()
+        try:
+            place = resolve(self, path, name)
+            used = place and self._definition(place, is_call)
+        finally:
+            self._checkout.rests = rests
+        return Found(used, frozenset(self._on_the_way | ({used.path} if used else self._tried)))
+
+    def _definition(self, place: Ref, is_call: bool) -> Used | None:
+        question = f"{'calls' if is_call else 'uses'} {place.symbol}"
+        answer = self._answer(place.path, question, "", lambda version: definition(version, place.symbol, is_call))
+        return Used(*answer) if answer else None
+
+    def _answer(self, path: str, question: str, word: str, work_out: Callable[[Version], object]) -> Any:
+        """None for a file that does not even hold the word."""
+        if (path, question) not in self._answers:
+            version, answer = self._read(path), None
+            if version and word in version.text:
+                content = f"{version.hash} {current_scheme(path)}"
+                if (answer := self._verdicts.answer(path, question, content)) is None:
+                    answer = json.dumps(work_out(version))
+                    self._verdicts.put_answer(path, question, content, answer)
+            self._answers[path, question] = answer and json.loads(answer)
+        return self._answers[path, question]
+
+    def _read(self, path: str) -> Version | None:
+        try:
+            return self._checkout.read(path)
+        except OutOfTimeError:
+            raise
+        except CuedError:
+            return None
+
+
+def definition(version: Version, name: str, is_call: bool, user: str = "") -> Used | None:
+    """A class counts by its constructor alone: with all of its methods, most users would be suspect."""
+    symbol = version.parsed.symbol(name) if version.parsed else None
+    if version.parsed and symbol and symbol.kind in ("class", "type"):
+        members = [each for each in version.parsed.symbols() if each.name.rpartition(".")[0] == name] if is_call else []
+        names = [each.name for each in members if each.kind == "constructor" and each.name != user]
+    else:
+        names = [name]
+    pieces = [piece for each in names if (piece := version.symbol(each))]
+    if not pieces:
+        return None
+    text = digest_of((version.text_hash(piece.first_line, piece.last_line) for piece in pieces), 6)
+    return Used(version.path, digest_of((piece.digest for piece in pieces), 8), text)
