@@ -1,5 +1,6 @@
 """The append-only record of sessions: a JSON Lines file for each, redacted and bounded in size."""
 
+import binascii
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -48,6 +49,7 @@ class Entry(NamedTuple):
     injected_tokens: int = 0
     captured: tuple[str, ...] = ()  # ids of the notes that this event produced
     held_out: bool = False
+    result_digest: int = 0  # of a read or a search, to tell whether a later one returned the same
 
 
 def entry_for(event: Event, activity: Activity) -> Entry:
@@ -66,7 +68,12 @@ def entry_for(event: Event, activity: Activity) -> Entry:
         )
         activity = activity._replace(invocations=tuple(kept))
         text = "; ".join(" ".join(each.words) for each in activity.invocations)
-    return entry._replace(text=text, activity=activity, result_tokens=count_tokens(event.call.output))
+    output = event.call.output
+    if activity.reads or activity.searches:
+        # Parallel searchers give their hits in any order.
+        shown = "\n".join(sorted(output.split("\n"))) if activity.searches else output
+        entry = entry._replace(result_digest=binascii.crc32(shown.encode("utf-8", "replace")))
+    return entry._replace(text=text, activity=activity, result_tokens=count_tokens(output))
 
 
 def append(workspace: Workspace, entry: Entry) -> None:
