@@ -2,7 +2,7 @@
 
     python -m benchmarks.guard_replay TRANSCRIPT...
 
-Exits 1 if guards speak on 2% of tool calls or more, or block any.
+Exits 1 if a guard blocks a call, or if guards speak on 2% of the calls of sessions that broke no contract.
 """
 
 import argparse
@@ -18,13 +18,22 @@ from cued.continuity.tasks.lifecycle import close_task, start_task
 from cued.continuity.tasks.task import Update
 from cued.engine import handle
 from cued.harnesses.transcripts import read_transcript
+from cued.journal import log
 from cued.journal.describe import describe
 from cued.notes.note import Author
 from cued.workspace.paths import find_workspace
-from cued.workspace.text import count_tokens
 
 TARGET = 0.02
-COLUMNS = ("calls", "spoke", "blocked", "guard tokens", "all tokens")
+SOURCES = ("guard", "failure", "brief")  # how the keys of continuity's deliveries begin
+COLUMNS = {
+    "calls": "Tool calls",
+    "spoke": "Guards spoke",
+    "blocked": "Blocked",
+    "guard": "Guard tokens",
+    "failure": "Failure tokens",
+    "brief": "Brief tokens",
+    "all": "All injected tokens",
+}
 
 
 def relocated(transcript, root):
@@ -37,82 +46,93 @@ def relocated(transcript, root):
 
     for event in events:
         if call := event.call:
-            call = call._replace(
-                paths=tuple(map(move, call.paths)), command=move(call.command), output=move(call.output)
-            )
+            paths = tuple(map(move, call.paths))
+            call = call._replace(paths=paths, command=move(call.command), output=move(call.output))
         yield event._replace(cwd=move(event.cwd) or root, call=call, transcript="")
 
 
-def project_paths(paths):
-    return [path for path in paths if not os.path.isabs(path)]
+def edited(events, root):
+    return [path for event in events for path in describe(event, root).edits if not os.path.isabs(path)]
 
 
-def write_stand_ins(root, paths, replace):
+def read(events, root):
+    return [each.path for event in events for each in describe(event, root).reads if not os.path.isabs(each.path)]
+
+
+def write_stand_ins(root, paths):
     """Commands are not run, so a line of text stands for each file that a session used."""
-    for file in (Path(root, path) for path in project_paths(paths)):
-        if not file.is_dir() and (replace or not file.exists()) and not any(p.is_file() for p in file.parents):
+    for file in (Path(root, path) for path in paths):
+        if not file.is_dir() and not any(folder.is_file() for folder in file.parents):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(f"{time.time()}\n")
 
 
-def strict_contract(events, root):
-    """A scope that sessions are bound to leave, and a first action and a validation that none takes."""
-    edits = [path for event in events for path in project_paths(describe(event, root).edits)]
-    scope = (os.path.dirname(edits[0]) or edits[0],) if edits else ()
+def kept_contract(events, root):
+    """Written with hindsight, so that any word about it is a false alarm."""
+    scope = tuple(dict.fromkeys(path.partition("/")[0] for path in edited(events, root)))
+    return Update(goal="The session's task", scope=scope, first=f"read {read(events, root)[0]}")
+
+
+def broken_contract(events, root):
+    """A scope of one folder, and a first action and a validation that no session takes."""
+    scope = tuple(os.path.dirname(path) or path for path in edited(events, root)[:1])
     return Update(goal="The session's task", scope=scope, first="make reproduce", validate="make check")
+
+
+SETTINGS = {"No task": None, "A contract that is kept": kept_contract, "A contract that is broken": broken_contract}
 
 
 def replay(workspace, events):
     counts = Counter()
 
     def send(event):
-        return handle(workspace.with_time_limit(2), event._replace(time=time.time()))
+        counts["blocked"] += bool(handle(workspace.with_time_limit(2), event._replace(time=time.time())).deny)
 
     for event in events:
-        replies = []
         if event.call:
             # A transcript has one event for a call, where a client fires a hook before it and one after.
-            request = event.call._replace(output="", exit_code=None, failed=False)
-            replies.append(send(event._replace(kind="pre-tool", call=request)))
-            write_stand_ins(workspace.root, describe(event, workspace.root).edits, replace=True)
-        replies.append(send(event))
-        text = "\n".join(filter(None, (reply.context + reply.deny + reply.ask for reply in replies)))
-        guard_lines = [line for line in text.splitlines() if line.startswith("- [guard")]
-        blocked = any(reply.deny for reply in replies)
-        counts.update({"calls": bool(event.call), "spoke": bool(guard_lines or blocked), "blocked": blocked})
-        counts.update({"guard tokens": count_tokens("\n".join(guard_lines)), "all tokens": count_tokens(text)})
+            send(event._replace(kind="pre-tool", call=event.call._replace(output="", exit_code=None, failed=False)))
+            write_stand_ins(workspace.root, edited([event], workspace.root))
+            counts["calls"] += 1
+        send(event)
+    for session in {event.session for event in events}:
+        for entry in log.read_entries(log.session_file(workspace, session)):
+            said = [(each.key.partition(":")[0], each.tokens) for each in entry.deliveries if not each.suppressed]
+            counts.update(spoke=any(source == "guard" for source, _ in said), all=entry.injected_tokens)
+            counts.update({name: sum(tokens for source, tokens in said if source == name) for name in SOURCES})
     return counts
 
 
-def measure(transcripts, folder, with_contract):
+def measure(transcripts, folder, contract):
     """One repository for all sessions, so that each inherits the handoff and the failures of those before it."""
     subprocess.run(["git", "init", "--quiet", "--initial-branch=main", folder], check=True)
     workspace = find_workspace(folder)
     workspace.set_up()
-    print(f"\n{'With a strict contract' if with_contract else 'With no task'}\n")
-    print_row("run", COLUMNS)
-    print("|---|" + "--:|" * len(COLUMNS))
-    total = Counter()
-    for transcript in transcripts:
-        events = list(relocated(transcript, workspace.root))
-        reads = [read.path for event in events for read in describe(event, workspace.root).reads]
-        write_stand_ins(workspace.root, reads, replace=False)
-        task = start_task(workspace, Author(), strict_contract(events, workspace.root)) if with_contract else None
-        counts = replay(workspace, events)
+    root = workspace.root
+    runs = {Path(path).name.partition(".")[0]: list(relocated(path, root)) for path in transcripts}
+    write_stand_ins(root, [path for events in runs.values() for path in read(events, root)])
+    git = ["git", "-C", root, "-c", "user.name=Replay", "-c", "user.email=replay@example.com"]
+    subprocess.run([*git, "add", "--all"], check=True)
+    subprocess.run([*git, "commit", "--quiet", "--allow-empty", "--message=Stand-ins"], check=True)
+    results = {}
+    for name, events in runs.items():
+        task = start_task(workspace, Author(), contract(events, root)) if contract else None
+        results[name] = replay(workspace, events)
         if task:
             close_task(workspace, Author(), Update(), task.id)
-        print_row(Path(transcript).name.partition(".")[0], [counts[column] for column in COLUMNS])
-        total.update(counts)
-    print_row("total", [total[column] for column in COLUMNS])
-    rate = total["spoke"] / max(total["calls"], 1)
-    print(
-        f"\nGuards spoke on {rate:.2%} of calls; {total['all tokens'] / len(transcripts):,.0f} tokens injected a run."
-    )
-    return total["calls"] > 0 and rate < TARGET and not total["blocked"]
+    return results
 
 
-def print_row(name, cells):
-    print("| " + " | ".join(map(str, [name, *cells])) + " |")
+def print_table(headings, rows):
+    print("| " + " | ".join(headings) + " |\n|---|" + "--:|" * (len(headings) - 1))
+    for name, *cells in rows:
+        print("| " + " | ".join([name, *(cell if isinstance(cell, str) else f"{cell:,.0f}" for cell in cells)]) + " |")
+    print()
+
+
+def summary(setting, total, runs):
+    spoke = f"{total['spoke']} ({total['spoke'] / total['calls']:.1%})"
+    return [setting, total["calls"], spoke, total["blocked"], *(total[name] / runs for name in (*SOURCES, "all"))]
 
 
 def main():
@@ -121,8 +141,17 @@ def main():
     transcripts = sorted(parser.parse_args().transcripts, key=lambda path: next(iter(read_transcript(path))).time)
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, XDG_CONFIG_HOME=folder, XDG_CACHE_HOME=folder)
-        met = [measure(transcripts, os.path.join(folder, str(contract)), contract) for contract in (False, True)]
-    sys.exit(0 if all(met) else 1)
+        results = {
+            setting: measure(transcripts, os.path.join(folder, str(number)), contract)
+            for number, (setting, contract) in enumerate(SETTINGS.items())
+        }
+    totals = {setting: sum(runs.values(), Counter()) for setting, runs in results.items()}
+    per_run = [f"{title} a run" if name in (*SOURCES, "all") else title for name, title in COLUMNS.items()]
+    print_table(["Setting", *per_run], [summary(name, total, len(transcripts)) for name, total in totals.items()])
+    rows = [[name, *(counts[column] for column in COLUMNS)] for name, counts in results["No task"].items()]
+    print_table(["Run, with no task", *COLUMNS.values()], rows)
+    rates = [total["spoke"] / total["calls"] for name, total in totals.items() if SETTINGS[name] is not broken_contract]
+    sys.exit(max(rates) >= TARGET or any(total["blocked"] for total in totals.values()))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from cued.continuity.failures import lists, observe, records
+from cued.continuity.failures import lists, records
+from cued.continuity.progress import observe
 from cued.delivery.situation import Situation
 from cued.journal.describe import describe
 from cued.journal.session import Session
@@ -23,7 +24,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 
 
 class Agent:
-    """Sends events straight to failure memory, a second apart."""
+    """Sends events straight to continuity, a second apart."""
 
     def __init__(self, project, session="one", start=START):
         self.project, self.name, self.clock = project, session, itertools.count(start)
@@ -337,7 +338,7 @@ def test_a_sandboxed_write_is_readable_at_once_and_moved_in_as_an_agents(project
         lists.abandon(project.workspace, given)
         assert [f.approach for f in recorded(project)] == ["Mock the clock"]
     assert "agent-claimed" in one.before("pytest")
-    assert not list(project.root.glob(".cued/outbox/failures/*"))
+    assert not list(project.root.glob(".cued/outbox/failures/*.json"))
 
 
 def test_the_number_of_records_is_bounded_and_fixes_outlast_the_rest(project, one, monkeypatch):
@@ -362,3 +363,18 @@ def test_parallel_sessions_lose_no_count(project):
     workers = [subprocess.Popen([sys.executable, "-c", code, project.root, str(n)], cwd=here) for n in range(4)]
     assert [worker.wait() for worker in workers] == [0] * 4
     assert [f.times for f in recorded(project)] == [20]
+
+
+def test_an_abandoned_approach_comes_with_the_read_of_its_file(project):
+    project.write("src/cache.py", "")
+    project.cued("failures", "--abandoned", "Cache by mtime", "--why", "Too coarse", "--path", "src/cache.py")
+    assert "Cache by mtime" in project.read("src/cache.py")
+    assert project.read("src/cache.py") == ""
+
+
+def test_a_settled_failure_keeps_one_file_that_later_runs_do_not_open(project, one, two, monkeypatch):
+    one.fail_edit_pass()
+    two.run("pytest")
+    assert len(list(project.root.rglob("failures/*.json"))) == 1
+    monkeypatch.setattr(records, "_read", lambda path: pytest.fail(f"{path} was opened"))
+    assert two.run("pytest") == ""

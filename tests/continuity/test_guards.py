@@ -77,7 +77,7 @@ def test_all_three_gaps_are_carried_into_the_next_brief(repo):
         (["ruff check && pytest -q"], None),
         (["pytest"], "no run of"),
         (["ruff check", "pytest tests/test_a.py"], "no run of"),
-        (["ruff check", "pytest | tail"], "exit status was not visible"),
+        (["ruff check", "pytest | tail"], "exit code was not seen"),
         (["ruff check", "edit", "pytest"], "before the last change to src/b.py"),
     ],
 )
@@ -299,3 +299,10 @@ def test_the_guard_command_asks_about_exactly_one_step(repo):
     assert repo.cued("guard", "--edit", "src/a.py").stdout == "allow\n"
     assert "exactly one" in repo.cued("guard", status=2).stderr
     assert "exactly one" in repo.cued("guard", "--final", "--command", "ls", status=2).stderr
+
+
+def test_an_agent_that_keeps_leaving_its_scope_is_not_nagged(repo):
+    start(repo, scope=("src",))
+    said = [repo.shell(f"touch {folder}/new.py") for folder in ("docs", "generated", "tools", "web")]
+    assert ["outside the edit scope" in text for text in said] == [True, True, False, False]
+    assert "web/new.py" in gaps(repo)["scope"]

@@ -158,7 +158,7 @@ def test_a_file_that_the_agent_removed_before_a_pass_does_not_outdate_it(repo):
         (TEST, 1, "FAILED"),
         (f"{TEST} && sed -i s/a/b/ src/parser.py", 0, "MAY BE OUT OF DATE"),
         (f"{TEST} && ruff format .", 0, "MAY BE OUT OF DATE"),
-        (f"sed -i s/a/b/ src/parser.py && {TEST} && echo ok", 0, "passed at"),
+        (f"sed -i s/a/b/ src/parser.py && {TEST} && echo ok", 0, "passed; no file has changed since"),
         ("ls", 0, "UNVERIFIED: no test, build, lint or type check"),
     ],
 )
@@ -429,3 +429,40 @@ def test_of_a_very_long_session_the_opening_and_the_end_are_read(repo, monkeypat
     repo.edit("src/parser.py", "tokens", "words")
     drop_caches(repo.workspace)
     assert summarise_session(repo.workspace, "one")[:2] == (REQUEST, ("src/parser.py", "src/tokenizer.py"))
+
+
+@pytest.mark.parametrize(("session", "goes_along"), [("one", True), ("other", False)])
+def test_a_task_follows_its_own_session_from_the_trunk_to_a_new_branch(repo, session, goes_along):
+    start(repo)
+    call = ToolCall("run", command="git checkout -b feat")
+    repo.send("pre-tool", call=call, session=session)
+    repo.run("sh", "-c", call.command)
+    repo.send("post-tool", call=call._replace(exit_code=0), session=session)
+    assert ("Support tabs" in brief(repo)) == goes_along
+
+
+def test_a_report_behind_a_pipe_is_passed_on_but_is_no_pass(repo):
+    work(repo)
+    repo.shell("mypy src | tail -1; pytest 2>&1 | tail -1", output="Killed\n3 passed in 0.1s")
+    text = brief(repo)
+    assert "`pytest` reported no failure, but its outcome is UNKNOWN" in text
+    assert "`mypy src` ran with an UNKNOWN outcome" in text
+    assert "passed" not in text
+
+
+@pytest.mark.parametrize(("later", "stays"), [("pytest", False), ("pytest tests/b.py", True), ("pytest | tail", True)])
+def test_a_failed_check_leaves_the_brief_only_when_a_pass_covers_it(repo, later, stays):
+    work(repo)
+    repo.shell(TEST, 1, "FAILED tests/test_parser.py::test_tabs")
+    repo.shell(later)
+    assert (f"`{TEST}` FAILED" in brief(repo)) == stays
+
+
+def test_after_a_compaction_what_was_ruled_out_returns_with_its_exact_command(repo):
+    repo.shell("npm run gen -- --fast", 1, "Error: the fast generator cannot read this schema")
+    repo.shell("node tools/gen.js --schema api.yaml")
+    repo.cued("failures", "--abandoned", "Patch the output by hand", "--why", "The next run overwrites it")
+    text = repo.send("post-compaction").context
+    assert "`npm run gen -- --fast` failed: Error: the fast generator cannot read this schema" in text
+    assert "[commands that worked, observed] `node tools/gen.js --schema api.yaml`" in text
+    assert "Patch the output by hand" in text

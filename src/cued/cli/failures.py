@@ -1,4 +1,4 @@
-"""`cued failures`"""
+"""`cued failures`."""
 
 import os
 import time
@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from cued.cli.author import current_author
 from cued.cli.common import Json, here, say, say_json, tell
 from cued.continuity.failures import lists
 from cued.continuity.failures.records import Failure
 from cued.continuity.failures.text import describe, render
-from cued.harnesses import shell_author
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
 from cued.workspace.text import timestamp
@@ -52,7 +52,7 @@ def command(
 def _abandon(workspace: Workspace, approach: str, why: str, pattern: str, paths: list[str]) -> Failure:
     if len(paths) > _MOST_PATHS:
         raise CuedError(f"the limit is {_MOST_PATHS} paths; name a folder or a glob instead")
-    author = shell_author(os.environ)
+    author = current_author()
     given = Failure(
         (),
         approach=approach,
@@ -60,9 +60,9 @@ def _abandon(workspace: Workspace, approach: str, why: str, pattern: str, paths:
         command=pattern,
         area=tuple(_from_root(workspace, path) for path in paths),
         last_time=time.time(),
-        sessions=(author.session,) if author and author.session else (),
-        client=author.client if author else "",
-        by="user" if author is None and os.isatty(0) and not workspace.is_sandboxed else "agent",
+        sessions=(author.session,) if author.session else (),
+        client=author.client,
+        by="agent" if workspace.is_sandboxed else author.by,
     )
     failure, secrets = lists.abandon(workspace, given)
     if secrets:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from cued.cli.author import current_author
+from cued.cli.author import By, current_author
 from cued.cli.common import Json, here, say, say_json
-from cued.cli.task import By, Goal, Next, Risks, Summary, Unverified, Verified
+from cued.cli.task import Goal, Next, Risks, Summary, Unverified, Verified
 from cued.continuity.finalize import finalize
 from cued.continuity.tasks.task import Update
 from cued.notes.store import open_store

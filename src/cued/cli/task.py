@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cued.cli.author import current_author
+from cued.cli.author import By, current_author
 from cued.cli.common import Json, here, say, say_json, say_table, tell
 from cued.continuity.tasks import lifecycle
 from cued.continuity.tasks.store import load_tasks
@@ -30,7 +30,6 @@ Files = Annotated[list[str] | None, typer.Option("--file", help="A file to start
 Risks = Annotated[list[str] | None, typer.Option("--risk", help="Something that could go wrong.")]
 Verified = Annotated[list[str] | None, typer.Option("--verified", help="A point that you checked. Kept as a claim.")]
 Unverified = Annotated[list[str] | None, typer.Option("--unverified", help="A point that is still unchecked.")]
-By = Annotated[str | None, typer.Option("--by", help="user or agent. By default, user at a terminal.")]
 
 
 @app.command()

@@ -1,7 +1,8 @@
-"""Continuity's part in each event. Tool calls only note a move of HEAD; the rest is read from the journal later."""
+"""Continuity's part in each event. Tool calls note failures and moves of HEAD; the rest is read from the journal."""
 
 import os
 
+from cued.continuity import BY_PATH
 from cued.continuity.heads import follow_head
 from cued.delivery.situation import Block, Situation
 from cued.workspace.files import list_files
@@ -17,6 +18,10 @@ def observe(situation: Situation) -> list[Block]:
             from cued.continuity.brief.subagents import keep_assignment
 
             keep_assignment(situation, event.call.query)
+        elif _may_concern_failures(situation):
+            from cued.continuity import failures
+
+            return failures.observe(situation)
     elif event.kind == "prompt":
         session.put("contract", None)  # makes the next edit a first edit
     elif event.kind in ("stop", "session-end"):
@@ -47,7 +52,20 @@ def opening_blocks(situation: Situation) -> list[Block]:
     return in_time(brief(state, store, event.time, event.agent if event.kind == "post-compaction" else None))
 
 
+def _may_concern_failures(situation: Situation) -> bool:
+    activity, workspace = situation.activity, situation.workspace
+    if activity.invocations:
+        return True
+    if activity.edits:
+        return situation.event.kind == "post-tool" and os.path.isdir(workspace.in_store("failures"))
+    return bool(activity.reads) and os.path.exists(workspace.in_store("failures", BY_PATH))
+
+
 def _collect_outbox(workspace: Workspace) -> None:
+    if list_files(os.path.join(workspace.outbox, "failures"), ".json"):
+        from cued.continuity.failures.records import adopt_outbox
+
+        adopt_outbox(workspace)
     if list_files(os.path.join(workspace.outbox, "tasks"), ".json"):
         from cued.continuity.tasks.store import collect_outbox
 

@@ -63,10 +63,18 @@ _FAILURE_MARKS = {
     "ninja cmake": ("ninja: ", r"^ninja: build stopped"),
     "python": ("Traceback (", r"^Traceback \(most recent call last\):\n(?: .*\n)+\w[\w.]*(?::.*)?\s*\Z"),
 }
-_SUCCESS_MARK = (
-    r"^(?:=+ )?\d+ passed\b.* in \d|^OK\b|^Success: no issues|^All checks passed|^0 errors, |^test result: ok\b|^ok\s"
-    r"|^ *Tests:? +(?:\d+ \w+, )*\d+ passed|^ +\d+ passing\b|^ +Finished |BUILD SUCCESS"
-)
+_SUCCESS_MARKS = {
+    "pytest": r"^(?:=+ )?\d+ passed\b.* in \d",
+    "unittest": r"^OK\b",
+    "mypy": r"^Success: no issues",
+    "ruff": r"^All checks passed",
+    "pyright basedpyright": r"^0 errors, ",
+    "cargo": r"^test result: ok\b|^ +Finished ",
+    "go": r"^ok\s",
+    "jest vitest": r"^ *Tests:? +(?:\d+ \w+, )*\d+ passed",
+    "mocha": r"^ +\d+ passing\b",
+    "mvn gradle": r"BUILD SUCCESS",
+}
 _SILENT_WHEN_WELL = ("tsc", "vue-tsc", "eslint", "flake8", "gcc", "g++", "cc", "clang", "javac", "go", "mvn", "gradle")
 _LONGEST_OUTPUT = 40_000  # characters looked at, from the two ends together
 
@@ -93,7 +101,12 @@ def shows_failure(words: Words, output: str) -> bool:
     runs_others = program in (*_RUNNERS, "tox", "nox", "cmake", "ninja") and bool(
         _target_purpose(words) or words[0] not in _RUNNERS
     )
-    marks = [mark for names, mark in _FAILURE_MARKS.items() if runs_others or program in names.split()]
+    return _has_failure_mark(output, None if runs_others else program)
+
+
+def _has_failure_mark(output: str, program: str | None) -> bool:
+    """With no program, any tool's mark counts."""
+    marks = [mark for names, mark in _FAILURE_MARKS.items() if program is None or program in names.split()]
     text = plain_output(output) if marks and output else ""
     lowered = text.lower()
     if not any(word in lowered for word in ("fail", "error", "would be", "***", ".go:", "stopped", "traceback")):
@@ -101,11 +114,17 @@ def shows_failure(words: Words, output: str) -> bool:
     return any(needle in text and re.search(pattern, text, re.MULTILINE) for needle, pattern in marks)
 
 
-def shows_success(words: Words, call: ToolCall) -> bool:
-    """Whether a run whose exit code is hidden said that all was well, or said nothing where that is its way."""
+def shows_success(words: Words, call: ToolCall, alone: bool = True) -> bool:
+    """Whether a run whose exit code is hidden said that all was well, or said nothing where that is its way.
+
+    A runner that was `alone`, with no other check in its command, is credited with any tool's report.
+    """
     if call.output.strip():
-        text = plain_output(call.output)
-        return bool(re.search(_SUCCESS_MARK, text, re.MULTILINE)) and not shows_failure(words, text)
+        text, program = plain_output(call.output), words[0].rpartition("/")[2]
+        own = [mark for names, mark in _SUCCESS_MARKS.items() if program in names.split()]
+        marks = own or (_SUCCESS_MARKS.values() if alone else ())
+        is_said = any(re.search(mark, text, re.MULTILINE) for mark in marks)
+        return is_said and not _has_failure_mark(text, program if own else None)
     # Silence counts only if errors would have been shown, and the command has finished.
     command = " ".join(call.command.split())
     heard = "2>&1 | tail" in command or "2>&1 | head" in command

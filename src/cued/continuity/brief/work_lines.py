@@ -14,8 +14,9 @@ _MOST_COMMANDS = 6
 _OUTCOMES = {
     "passed": "passed",
     "failed": "FAILED",
-    "unknown": "ran with an UNKNOWN outcome (no exit status was visible)",
+    "unknown": "ran with an UNKNOWN outcome (exit code not seen)",
 }
+_REPORTED = "reported no failure, but its outcome is UNKNOWN (exit code not seen)"
 
 
 def handoff(state: WorkState, work: Work, with_goal: bool = True) -> Block:
@@ -47,8 +48,10 @@ def is_finished(state: WorkState, work: Work) -> bool:
 
 def checks(state: WorkState) -> Iterator[Block]:
     if state.checks:
-        lines = "".join(f"\n  {describe_check(check)}" for check in state.checks)
-        text = f"- [checks, observed] {coverage(state)}".rstrip() + lines
+        # The files that outdate one check outdate all older ones too, so they are named once.
+        first_outdated = next((check for check in state.checks if check.changed), None)
+        lines = "".join(f"\n  {describe_check(check, check is first_outdated)}" for check in state.checks)
+        text = f"- [checks, observed {when(state.checks[0].run.time)}] {coverage(state)}".rstrip() + lines
         yield Block("brief:checks", text, " ".join(f"{check.run.time}{check.is_current}" for check in state.checks))
     elif state.handoffs:
         yield Block(
@@ -56,13 +59,15 @@ def checks(state: WorkState) -> Iterator[Block]:
         )
 
 
-def describe_check(check: Check) -> str:
+def describe_check(check: Check, with_files: bool = True) -> str:
     run = check.run
     where = f" in {plain(run.invocation.folder)}" if run.invocation.folder != "." and "cd " not in run.command else ""
-    seen = f"{code(run.command)}{where} {_OUTCOMES[run.invocation.outcome]} at {when(run.time)}"
+    result = _REPORTED if run.invocation.reported_success else _OUTCOMES[run.invocation.outcome]
+    seen = f"{code(run.command)}{where} {result}"
     prefix = "OUT OF DATE: " if run.invocation.outcome == "passed" else ""
     if check.changed:
-        return f"{prefix}{seen}, before the last edit (changed since: {listed(check.changed, 4)})."
+        files = f" (changed since: {listed(check.changed, 3)})" if with_files else ""
+        return f"{prefix}{seen}, before the last edit{files}."
     if check.doubt:
         return f"{prefix and 'MAY BE '}{prefix}{seen}; {check.doubt}."
     return f"{seen}; no file has changed since."

@@ -1,14 +1,13 @@
 """Failure memory: what failed, what mended it, and saying so when it comes again.
 
-This runs on every tool event, so the modules that do the work are imported only once there is some.
+This runs on every command, so the modules that do the work are imported only once there is some.
 """
 
 import os
 from typing import TYPE_CHECKING
 
-from cued.continuity.failures.names import ANY, FOLDER, SUFFIX, having, key, record_names
+from cued.continuity.failures.names import ANY, having, key, live, record_names
 from cued.delivery.situation import Block, Situation
-from cued.workspace.files import list_files
 
 if TYPE_CHECKING:
     from cued.continuity.failures.runs import Run
@@ -23,10 +22,6 @@ def observe(situation: Situation) -> list[Block]:
     workspace, event, activity = situation.workspace, situation.event, situation.activity
     if event.call is None or not workspace.is_set_up:
         return []
-    if list_files(os.path.join(workspace.outbox, FOLDER), SUFFIX):
-        from cued.continuity.failures.records import adopt_outbox
-
-        adopt_outbox(workspace)
     names = record_names(workspace)
     if not names and activity.outcome != "failed":
         return []
@@ -59,25 +54,27 @@ def _abandoned(situation: Situation, names: list[str]) -> list[Block]:
 
 
 def _before(situation: Situation, run: "Run", names: list[str]) -> list[Block]:
-    if not having(names, {run.key}):
+    candidates = having(live(names), {run.key})
+    if not candidates:
         return []
     from cued.continuity.failures.recall import by_command
 
-    return by_command(situation, run, names)
+    return by_command(situation, run, candidates)
 
 
 def _after(situation: Situation, run: "Run", names: list[str]) -> list[Block]:
     if run.outcome == "failed":
         return _failed(situation, run, names)
     last_failed: str = situation.session.get(_LAST_FAILED, "")
-    candidates = having(names, {run.program_key, last_failed})
-    if not candidates or run.is_inline_script or not _went_well(situation, run):
+    candidates = having(live(names), {run.program_key, last_failed})
+    if not candidates or run.is_inline_script or not (run.outcome == "passed" or run.reported_success):
         return []
-    from cued.continuity.failures.recall import mark_seen
     from cued.continuity.failures.records import load
     from cued.continuity.failures.updates import record_success
 
     if resolved := record_success(situation, run, load(situation.workspace, candidates), last_failed):
+        from cued.continuity.failures.recall import mark_seen
+
         mark_seen(situation, [failure.keys[1] for failure in resolved])
         situation.session.add("failures-resolved")
     return []
@@ -97,14 +94,3 @@ def _failed(situation: Situation, run: "Run", names: list[str]) -> list[Block]:
         situation.session.put(_LAST_FAILED, keys[0])
     mark_seen(situation, [*keys, run.key])
     return blocks
-
-
-def _went_well(situation: Situation, run: "Run") -> bool:
-    """Whether it passed, or at least said so where a pipe hid its exit code."""
-    from cued.journal.tools import shows_success
-
-    call = situation.event.call
-    if run.outcome == "passed" or call is None:
-        return run.outcome == "passed"
-    finished = bool(run.purpose) and "&&" not in run.words and situation.activity.outcome != "failed"
-    return finished and shows_success(run.words, call)

@@ -39,7 +39,7 @@ def problems(workspace: Workspace) -> list[str]:
 def open_failures(workspace: Workspace, now: float) -> list[Failure]:
     """The unresolved failures of the last two weeks on this branch: each command's latest, checks first."""
     branch = head(workspace).branch
-    recent = (f for f in all_failures(workspace) if f.branch == branch and now - f.last_time < _RECENT)
+    recent = (f for f in load_all(workspace, only_live=True)[0] if f.branch == branch and now - f.last_time < _RECENT)
     latest = _one_per_command(failure for failure in recent if failure.status != "abandoned")
     return sorted((failure for failure in latest if failure.status == "open"), key=lambda failure: not failure.purpose)
 

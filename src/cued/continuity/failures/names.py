@@ -8,6 +8,7 @@ from cued.workspace.paths import Workspace
 FOLDER = "failures"
 SUFFIX = ".json"
 ANY = "*"  # the name under which a pattern with a wildcard is filed
+LIVE = "live"  # in the name of a record that a run of its command may still change, or bring up
 
 
 def key(kind: str, *parts: str) -> str:
@@ -24,4 +25,8 @@ def record_names(workspace: Workspace) -> list[str]:
 
 
 def having(names: list[str], keys: set[str]) -> list[str]:
-    return [name for name in names if not keys.isdisjoint(name.removesuffix(SUFFIX).split("-"))]
+    return list(dict.fromkeys(name for wanted in sorted(keys) if wanted for name in names if wanted in name))
+
+
+def live(names: list[str]) -> list[str]:
+    return [name for name in names if name.endswith(f"-{LIVE}{SUFFIX}")]

@@ -24,13 +24,10 @@ def mark_seen(situation: Situation, keys: list[str]) -> None:
 
 
 def by_command(situation: Situation, run: Run, names: list[str]) -> list[Block]:
+    """`names` are the live records of this command."""
     if run.is_inline_script or run.key in seen_here(situation):
         return []
-    failures = [
-        failure
-        for failure in load(situation.workspace, having(names, {run.key}))
-        if failure.status not in HIDDEN and not failure.settled and not _avoids(run, failure)
-    ]
+    failures = [failure for failure in load(situation.workspace, names) if not _avoids(run, failure)]
     return [_block(failures[0], "This command has failed before: ", "the command failed before")] if failures else []
 
 

@@ -5,7 +5,8 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from cued.continuity.failures.names import FOLDER, SUFFIX, having, record_names
+from cued.continuity import BY_PATH
+from cued.continuity.failures.names import FOLDER, LIVE, SUFFIX, having, live, record_names
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
@@ -60,7 +61,8 @@ class Failure(NamedTuple):
 
     @property
     def file_name(self) -> str:
-        return "-".join(self.keys) + SUFFIX
+        is_live = self.status in ("open", "resolved", "cleared") and not self.settled
+        return "-".join((*self.keys, LIVE) if is_live else self.keys) + SUFFIX
 
 
 def load(workspace: Workspace, names: Iterable[str]) -> list[Failure]:
@@ -68,9 +70,10 @@ def load(workspace: Workspace, names: Iterable[str]) -> list[Failure]:
     return _newest_first(_read_each([workspace.in_store(FOLDER, name) for name in names])[0])
 
 
-def load_all(workspace: Workspace) -> tuple[list[Failure], list[str]]:
+def load_all(workspace: Workspace, only_live: bool = False) -> tuple[list[Failure], list[str]]:
     """Every record, newest first, with what waits in the outbox; and a line for each file that cannot be read."""
-    stored, problems = _read_each([workspace.in_store(FOLDER, name) for name in record_names(workspace)])
+    names = live(record_names(workspace)) if only_live else record_names(workspace)
+    stored, problems = _read_each([workspace.in_store(FOLDER, name) for name in names])
     return _newest_first({failure.id: failure for failure in [*stored, *_waiting(workspace)]}.values()), problems
 
 
@@ -83,16 +86,21 @@ def update(workspace: Workspace, blank: Failure, change: Callable[[Failure], Fai
         after = change(before)
         if after == before:
             return None
-        path = os.path.join(workspace.set_up(), FOLDER, after.file_name)
-        write(path if workspace.is_sandboxed or not paths else paths[0], after)
+        _write(os.path.join(workspace.set_up(), FOLDER), after, [] if workspace.is_sandboxed else paths)
         if len(names) >= MOST_RECORDS and not paths and not workspace.is_sandboxed:
             _make_room(workspace, names)
         return after
 
 
-def write(path: str, failure: Failure) -> None:
+def _write(folder: str, failure: Failure, earlier_paths: list[str]) -> None:
+    path = os.path.join(folder, failure.file_name)
     fields = {name: v for name, v in failure._asdict().items() if v != Failure._field_defaults.get(name)}
     write_atomic(path, json.dumps({"format": FORMAT, **fields}, ensure_ascii=False) + "\n")
+    if failure.status == "abandoned" and failure.area:
+        write_atomic(os.path.join(folder, BY_PATH), "")
+    for earlier in earlier_paths:
+        if earlier != path:
+            remove(earlier)
 
 
 def adopt_outbox(workspace: Workspace) -> None:
@@ -103,7 +111,7 @@ def adopt_outbox(workspace: Workspace) -> None:
         with locked(workspace, FOLDER):
             names = having(record_names(workspace), {failure.id})
             if len(load(workspace, names)) == len(names):
-                write(workspace.in_store(FOLDER, names[0] if names else failure.file_name), failure)
+                _write(workspace.in_store(FOLDER), failure, [workspace.in_store(FOLDER, name) for name in names])
                 remove(os.path.join(workspace.outbox, FOLDER, failure.file_name))
 
 

@@ -43,6 +43,7 @@ class Run(NamedTuple):
     folder: str
     purpose: str
     outcome: Outcome
+    reported_success: bool = False
 
     @property
     def key(self) -> str:
@@ -97,12 +98,17 @@ def covers(run: Run, failure: "Failure") -> bool:
     if run.key in failure.keys:
         return True
     same_tool = (run.words[:1], run.purpose, run.folder) == (failure.words[:1], failure.purpose, failure.folder)
-    if not (same_tool and run.purpose) or "&&" in failure.words or failure.setup:
+    return same_tool and not failure.setup and includes(run.words, failure.words, run.purpose)
+
+
+def includes(words: Words, others: Words, purpose: str) -> bool:
+    """Whether a check looks at all that another run of the same tool did."""
+    if not purpose or "&&" in others:
         return False
-    wide, narrow = _selection(run.words), _selection(failure.words)
+    wide, narrow = _selection(words), _selection(others)
     if (wide.verbs, wide.options) != (narrow.verbs, narrow.options) or not wide.filters <= narrow.filters:
         return False
-    if not wide.places and run.purpose != "build" and run.words[0] not in _NEEDING_TARGETS:
+    if not wide.places and purpose != "build" and words[0] not in _NEEDING_TARGETS:
         return True
     return (
         all(any(_is_under(path, place) for place in wide.places) for path in narrow.places or ["."])
@@ -144,7 +150,8 @@ def _quote(word: str) -> str:
 
 def _run(invocation: Invocation) -> Run:
     command = _in_folder(invocation.folder, quoted(invocation.written))
-    return Run(essence(invocation.words), command, invocation.folder, invocation.purpose, invocation.outcome)
+    words, outcome = essence(invocation.words), invocation.outcome
+    return Run(words, command, invocation.folder, invocation.purpose, outcome, invocation.reported_success)
 
 
 def _in_folder(folder: str, command: str) -> str:

@@ -14,6 +14,8 @@ from cued.workspace.git import Head, git_paths
 from cued.workspace.text import count_tokens
 
 _FRAME_TOKENS = 200  # of an event's budget, left for the heading and for other guards
+_SCOPE = "guard:scope:"
+_MOST_SCOPE_CAUTIONS = 2  # in a window; an agent that goes on after these means to
 
 
 def at_call(situation: Situation, mark: str) -> Ruling:
@@ -28,7 +30,8 @@ def at_call(situation: Situation, mark: str) -> Ruling:
     rulings = [reground(situation, state, Head(*moved) if moved else None) if mark or moved else ALLOW]
     rulings += contract_rulings(state, situation.activity.edits, is_first=bool(mark))
     said = session.delivered()
-    return combined([ruling for ruling in rulings if ruling.key not in said])
+    has_heard_enough = sum(key.startswith(_SCOPE) for key in said) >= _MOST_SCOPE_CAUTIONS
+    return combined([r for r in rulings if r.key not in said and not (has_heard_enough and r.key.startswith(_SCOPE))])
 
 
 def at_stop(situation: Situation) -> Ruling:
@@ -49,7 +52,7 @@ def contract_rulings(state: WorkState, edits: Sequence[str], is_first: bool) -> 
         evidence = listed(sorted({point.evidence for task in tasks for point in task.points["scope"]}))
         names = listed([task.id for task in tasks])
         text = f"{listed(strays)}: outside the edit scope of task {names} ({evidence}), which is {listed(scope)}."
-        rulings.append(Ruling("caution", f"- [guard, scope] {text}", f"guard:scope:{os.path.dirname(strays[0])}"))
+        rulings.append(Ruling("caution", f"- [guard, scope] {text}", _SCOPE + os.path.dirname(strays[0])))
     for task in tasks if is_first else ():
         first = task.point("first")
         if first.text and not state.has_edits_since(first.time) and first_action_missing(state, task):

@@ -79,7 +79,7 @@ def validation_gap(state: WorkState, task: Task) -> str:
     if outcome is None:
         return f"validation not seen: no run of {code(command)} was observed"
     if outcome != "passed":
-        how = "failed when last run" if outcome == "failed" else "ran, but its exit status was not visible"
+        how = "failed when last run" if outcome == "failed" else "ran, but its exit code was not seen"
         return f"validation not seen to pass: {code(command)} {how}"
     # The shortest run of latest commands that covers the validation begins with its oldest part.
     runs = state.runs

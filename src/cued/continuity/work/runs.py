@@ -44,10 +44,20 @@ def runs_in(entry: Entry, began: float, commit: str) -> Iterator[Run]:
             yield Run(invocation, command, entry.time, began, entry.time, commit, then_edited)
 
 
+def replaces(later: Run, earlier: Run) -> bool:
+    """Whether a check passed on all that an earlier one looked at."""
+    from cued.continuity.failures.runs import includes
+
+    new, old = later.invocation, earlier.invocation
+    same_tool = (new.words[0], new.purpose, new.folder) == (old.words[0], old.purpose, old.folder)
+    return same_tool and new.outcome == "passed" and includes(essence(new.words), essence(old.words), new.purpose)
+
+
 def is_routine(run: Run) -> bool:
     """Whether nobody needs reminding that this command works."""
     words = run.invocation.words
-    return not run.invocation.purpose and (os.path.basename(words[0]) in _ROUTINE or words[1:2] in (("-c",), ("-",)))
+    is_aside = len(words) > 1 and words[1] in ("-c", "-", "--version", "-version", "--help")
+    return not run.invocation.purpose and (os.path.basename(words[0]) in _ROUTINE or is_aside)
 
 
 def is_filtered(run: Run) -> bool:

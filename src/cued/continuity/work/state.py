@@ -9,13 +9,13 @@ from cued.continuity.tasks.index import current_tasks
 from cued.continuity.tasks.task import NOTED, Task
 from cued.continuity.work.handoffs import recent_works, session_works
 from cued.continuity.work.record import Work
-from cued.continuity.work.runs import Run
+from cued.continuity.work.runs import Run, replaces
 from cued.continuity.work.tree import changed_at, changes_since
 from cued.workspace.git import git_paths, head
 from cued.workspace.paths import Workspace
 from cued.workspace.text import timestamp
 
-_MOST_CHECKS = 6
+_MOST_CHECKS = 5
 
 
 class Check(NamedTuple):
@@ -33,12 +33,18 @@ class Check(NamedTuple):
     def holds(self) -> bool:
         return self.run.invocation.outcome == "passed" and self.is_current
 
+    @property
+    def is_telling(self) -> bool:
+        """An outdated run of unknown outcome says nothing about the code."""
+        return self.run.invocation.outcome != "unknown" or not self.changed
+
     def as_json(self) -> dict[str, object]:
         invocation = self.run.invocation
         return {
             "command": self.run.command,
             "purpose": invocation.purpose,
             "outcome": invocation.outcome,
+            "reported_success": invocation.reported_success,
             "time": timestamp(self.run.time),
             "current": self.is_current,
             "changed_since": list(self.changed),
@@ -101,10 +107,14 @@ class WorkState:
 
     @cached_property
     def checks(self) -> list[Check]:
-        """The last few tests, builds, lint runs and type checks, newest first."""
-        return [
-            self.check(run) for run in [run for run in reversed(self.runs) if run.invocation.purpose][:_MOST_CHECKS]
-        ]
+        """The last few tests, builds, lint runs and type checks, newest first. A wider pass replaces what it covers."""
+        kept: list[Run] = []
+        for run in reversed(self.runs):
+            if run.invocation.purpose and len(kept) < _MOST_CHECKS and not any(replaces(new, run) for new in kept):
+                kept.append(run)
+        checks = [self.check(run) for run in kept]
+        latest = {check.run.invocation.purpose: check for check in reversed(checks)}
+        return [check for check in checks if check.is_telling or check is latest[check.run.invocation.purpose]]
 
     @cached_property
     def changes(self) -> dict[str, float] | None:

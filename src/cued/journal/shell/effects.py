@@ -14,7 +14,7 @@ from cued.journal.shell.searching import search_of
 from cued.journal.shell.steps import Plan, Step
 from cued.journal.shell.walk import plan
 from cued.journal.shell.words import Glob, Unknown
-from cued.journal.tools import purpose_of
+from cued.journal.tools import purpose_of, shows_success
 from cued.journal.wrappers import Words
 from cued.workspace.config import Config
 from cued.workspace.events import Event, ToolCall
@@ -44,12 +44,16 @@ def describe_command(event: Event, call: ToolCall, root: str, config: Config) ->
             folder = place(step.folder, "", root) if step.folder else "?"
             invocations[at] = Invocation(words, written, folder, outcomes[at], purpose_of(words, written, config))
     checks = [at for at, invocation in invocations.items() if invocation.purpose]
+    outcome = overall(planned, outcomes, checks, exit_code, call.output)
+    for at in checks if event.kind == "post-tool" and outcome != "failed" and exit_code in (0, None) else ():
+        if outcomes[at] == "unknown" and shows_success(invocations[at].words, call, alone=len(checks) == 1):
+            invocations[at] = invocations[at]._replace(reported_success=True)
     return Activity(
         tuple(dict.fromkeys(effects.reads)),
         tuple(dict.fromkeys(effects.searches)),
         tuple(dict.fromkeys(effects.edits)),
         tuple(invocations.values()),
-        overall(planned, outcomes, checks, exit_code, call.output),
+        outcome,
         effects.edits_unknown_files,
     )
 
