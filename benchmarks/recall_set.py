@@ -3,6 +3,7 @@
 import itertools
 import random
 import sysconfig
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +40,9 @@ def note_texts(count: int) -> list[str]:
     """The labelled notes, then the written distractors, then remarks from the source of this Python's library."""
     texts = [line.split(" | ")[0] for line in _lines("labelled")] + _lines("distractors")
     if count > len(texts):
-        texts += random.Random(0).sample(_library_remarks(), count - len(texts))
+        texts += _library_remarks()
+    if count > len(texts):
+        raise ValueError(f"this Python's library gives only {len(texts):,} notes")
     return texts[:count]
 
 
@@ -59,8 +62,9 @@ def _lines(name: str) -> list[str]:
     return (_FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines()[1:]
 
 
+@cache
 def _library_remarks() -> list[str]:
-    """Comments that state a caveat: real, distinct, and the same kind of text as a note."""
+    """Comments, first those that state a caveat: real, distinct, and the same kind of text as a note."""
     library = Path(sysconfig.get_path("stdlib"))
     found = set()
     for path in library.rglob("*.py"):
@@ -68,6 +72,7 @@ def _library_remarks() -> list[str]:
             lines = map(str.strip, path.read_text(encoding="utf-8", errors="replace").splitlines())
             for is_comment, block in itertools.groupby(lines, lambda line: line.startswith("# ")):
                 text = " ".join(line[2:] for line in block) if is_comment else ""
-                if 80 <= len(text) <= 400 and any(word in text for word in _CAVEATS):
+                if 80 <= len(text) <= 400:
                     found.add(text)
-    return sorted(found)
+    shuffled = random.Random(0).sample(sorted(found), len(found))
+    return sorted(shuffled, key=lambda text: not any(word in text for word in _CAVEATS))

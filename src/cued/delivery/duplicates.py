@@ -3,18 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
-from cued.delivery.lexical import Key
-from cued.delivery.model import can_read, load
+from cued.delivery.model import load
 from cued.notes.note import KINDS
 from cued.notes.store import Store
 from cued.workspace.config import Config
 from cued.workspace.terms import query_terms
-
-if TYPE_CHECKING:
-    from cued.delivery.embedding import Model
-    from cued.delivery.vectors import Matrix
 
 _LEAST_COSINE = 0.8
 _LEAST_SHARED = 0.6  # of all the words in either text
@@ -29,9 +23,11 @@ def near_duplicates(store: Store, config: Config, text: str) -> list[str]:
         for passage, other, _ in store.index.matching(words, _CANDIDATES)
         if (share := _shared(set(words), set(query_terms(other)))) >= _LEAST_SHARED
     }
-    if can_read(config, text) and (model := load(config)):
-        matrix = _matrix(store, model)
-        cosines = matrix.cosines(model.embed([text])[0]).tolist()
+    if (model := load(config)) and model.can_read(text):
+        from cued.delivery.matrix import Matrix
+
+        matrix = Matrix(store, model)
+        cosines = matrix.products(model.embed(text)).tolist()
         likeness |= {matrix.key(row): cosine for row, cosine in enumerate(cosines) if cosine >= _LEAST_COSINE}
     keys = sorted((key for key in likeness if not key[1]), key=lambda key: -likeness[key])
     claims = {stored.note.id for stored in store.load(key[0] for key in keys) if stored.note.kind in KINDS}
@@ -43,16 +39,12 @@ def near_duplicate_pairs(store: Store, config: Config) -> list[tuple[str, str]]:
     texts = {stored.note.id: stored.note.text for stored in store.all()}
     pairs = set(_pairs_by_words({note_id: set(query_terms(text)) for note_id, text in texts.items()}))
     if len(texts) > 1 and (model := load(config)):
-        readable: set[Key] = {(note_id, "") for note_id, text in texts.items() if can_read(config, text)}
-        close = _matrix(store, model).close_pairs(_LEAST_COSINE)
+        from cued.delivery.matrix import Matrix
+
+        readable = {(note_id, "") for note_id, text in texts.items() if model.can_read(text)}
+        close = Matrix(store, model, complete=True).close_pairs(_LEAST_COSINE)
         pairs |= {(first[0], second[0]) for first, second in close if first in readable and second in readable}
     return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})
-
-
-def _matrix(store: Store, model: "Model") -> "Matrix":
-    from cued.delivery.vectors import VectorCache
-
-    return VectorCache(store.workspace, model, "notes").matrix(store.index)
 
 
 def _pairs_by_words(notes: Mapping[str, set[str]]) -> Iterator[tuple[str, str]]:

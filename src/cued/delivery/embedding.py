@@ -1,7 +1,6 @@
 """Running the model. Importing this module is most of what a prompt hook costs."""
 
 import os
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 # Both are read as the libraries load. onnxruntime otherwise keeps a device id and sends telemetry, which a hook may
@@ -10,8 +9,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
-from onnxruntime.capi import onnxruntime_pybind11_state as runtime  # type: ignore[import-untyped]
+import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 from tokenizers import Tokenizer
 
 from cued.delivery.model import PREPARED, ModelFiles
@@ -20,8 +19,12 @@ from cued.workspace.errors import CuedError
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+__all__ = ["Model", "np"]  # numpy is taken from here, so that it loads after the settings above
+
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 16 * _MAX_TOKENS  # spares the tokenizer what would be cut anyway
+_LAST_LATIN = "\u024f"
+_MULTILINGUAL_VOCABULARY = 100_000  # English ones have 30,000 to 50,000 entries
 _FATAL_ONLY = 4
 _UNUSABLE = (
     OSError,
@@ -57,12 +60,19 @@ class Model:
         if not {"input_ids"} <= set(self._inputs) <= {"input_ids", "attention_mask", "token_type_ids"}:
             raise CuedError(f"{files.network} is not a sentence encoder; change the `model` setting")
 
-    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        """One row of length 1 for each text."""
-        # One at a time: an int8 network scales a batch as a whole, so a vector would depend on its neighbours.
-        return np.array([self._vector(text) for text in texts], np.float32)
+    def can_read(self, text: str) -> bool:
+        """An English model spells other scripts out letter by letter, so any two texts in one of them look alike."""
+        letters = [character for character in text[:_MAX_CHARACTERS] if character.isalpha()]
+        is_latin = sum(letter > _LAST_LATIN for letter in letters) < len(letters) / 4
+        return is_latin or self._tokenizer.get_vocab_size(with_added_tokens=False) > _MULTILINGUAL_VOCABULARY
 
-    def _vector(self, text: str) -> "NDArray[np.float32]":
+    def packed(self, text: str) -> bytes:
+        """The text's direction, at a byte a dimension."""
+        vector = self.embed(text)
+        return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8))
+
+    def embed(self, text: str) -> "NDArray[np.float32]":
+        """A vector of length 1. There are no batches: an int8 network scales one as a whole, which mixes its texts."""
         encodable = text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()
         ids = np.array([self._tokenizer.encode(encodable).ids], np.int64)
         offered = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
@@ -76,6 +86,8 @@ def _options(is_prepared: bool, save_prepared_in: str) -> onnxruntime.SessionOpt
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = _FATAL_ONLY
+    # Rearranging the weights takes as long as it would save over some twenty texts, and a hook has only a few.
+    options.add_session_config_entry("session.disable_prepacking", "1")
     # Higher levels suit only the processor that they ran on, and a home folder may be shared.
     levels = onnxruntime.GraphOptimizationLevel
     options.graph_optimization_level = levels.ORT_DISABLE_ALL if is_prepared else levels.ORT_ENABLE_EXTENDED

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 from cued.delivery.embedding import Model, np
 from cued.delivery.lexical import Key, Overlap
-from cued.delivery.vectors import Matrix, VectorCache
-from cued.workspace.paths import Workspace
+from cued.delivery.matrix import Matrix, unit, unpacked
+from cued.delivery.vectors import VectorCache
+from cued.notes.store import Store
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Any request to a programmer is somewhat like any note, and so is any text in a language that the model hardly knows.
-# So a prompt's scores go down by how much nearer it is to one of these groups than to `_PARTICULARS`.
+# These stock texts, each group split at its semicolons, measure how much of a cosine is only that.
 _BACKGROUNDS = (
     "refactor this function; clean up the code; add a comment here; rename this method; explain what this does; "
     "write a helper for that; make it shorter; add a button to the page; change the text of the label; "
@@ -39,49 +40,58 @@ _PARTICULARS = (
     "large files are processed in the background; the data is copied from another system; "
     "this only works on some platforms; the connection is shared by all workers; customers are billed in arrears"
 )
-_BACKGROUND_WEIGHT = 0.7
-_LONE_WORD_WEIGHT = 0.6
-_MOST_LONE_WORDS = 4  # each costs a run of the model
+_BACKGROUND_WEIGHT = 0.3
+# Without a limit, any prompt that sounds like a systems problem would bring the nearest note, however far that is.
+_MOST_PARTICULAR = 0.1
+_LONE_WORD_WEIGHT = 0.8
+_MOST_LONE_WORDS = 3  # each costs a run of the model
 _SHARED_WORD_BONUS = 0.06
 _CHANCE_OVERLAP = 1.5
-_FLOOR = 0.30
-_FLOOR_PER_TENFOLD = 0.11
-_SMALL_STORE = 100
 _CANDIDATES = 50
+# By the number of passages. The best of many chance resemblances is higher than the best of a few.
+FLOORS = {114: 0.294, 406: 0.408, 1000: 0.410}
+_FLOOR_PER_TENFOLD = 0.07  # beyond the largest store that was fitted
 
 
-def fitted_floor(passages: int) -> float:
-    """The best of many chance resemblances is higher than the best of a few, so the floor rises with the store."""
-    return _FLOOR + _FLOOR_PER_TENFOLD * math.log10(max(passages / _SMALL_STORE, 1))
+class Meaning:
+    """A cosine, less what any two texts about software have in common, and with regard to the words they share."""
 
+    def __init__(self, store: Store, model: Model, matrix: Matrix) -> None:
+        self.model = model
+        self.matrix = matrix
+        groups = [group.split("; ") for group in (_PARTICULARS, *_BACKGROUNDS)]
+        texts = [text for group in groups for text in group]
+        rows = unit(unpacked(VectorCache(store.workspace, model, "backgrounds").vectors(texts), len(texts)))
+        parts = np.split(rows, np.cumsum([len(group) for group in groups])[:-1])
+        self._common = np.concatenate(parts[:2]).mean(axis=0)
+        self._centres = [centre / np.linalg.norm(centre) for centre in (part.mean(axis=0) for part in parts)]
 
-def closeness(
-    workspace: Workspace, model: Model, matrix: Matrix, text: str, shared: Mapping[Key, Overlap], note_id: str = ""
-) -> dict[Key, float]:
-    """The scores of the nearest passages, and of those of `note_id`."""
-    vector = model.embed([text])[0]
-    cosines = matrix.cosines(vector)
-    background = _BACKGROUND_WEIGHT * _background(workspace, model, vector)
-    rows = np.argsort(-cosines)[:_CANDIDATES].tolist() + (matrix.rows_of(note_id) if note_id else [])
-    without: dict[str, NDArray[np.float32]] = {}
-    found = {}
-    for row in dict.fromkeys(rows):
-        score = float(cosines[row]) - background
-        if overlap := shared.get(matrix.key(row)):
-            score += _SHARED_WORD_BONUS * min(max(overlap.weight - _CHANCE_OVERLAP, 0), 2)
-        # One word in common ("flag", "pool") lifts the cosine whatever its sense, so the rest of the text must agree.
-        if overlap and len(overlap.telling) == 1 and score > _FLOOR * 0.75:
-            word = overlap.telling[0]
-            if word not in without and len(without) < _MOST_LONE_WORDS:
-                without[word] = model.embed([re.sub(rf"(?i)\b{re.escape(word)}\b", "", text)])[0]
-            rest = matrix.cosine(row, without[word]) if word in without else 0
-            score -= _LONE_WORD_WEIGHT * (1 - overlap.of_passage) * max(float(cosines[row]) - rest, 0)
-        found[matrix.key(row)] = score
-    return found
+    @staticmethod
+    def floor(passages: int) -> float:
+        fitted = np.interp(math.log(passages), np.log(list(FLOORS)), list(FLOORS.values()))
+        return float(fitted) + _FLOOR_PER_TENFOLD * max(math.log10(passages / max(FLOORS)), 0)
 
+    def closeness(self, text: str, shared: Mapping[Key, Overlap], note_id: str = "") -> dict[Key, float]:
+        """The scores of the nearest passages, and of those of `note_id`."""
+        vector = self.model.embed(text)
+        scores = self.matrix.products(vector - self._common) - _BACKGROUND_WEIGHT * self._generality(vector)
+        rows = np.argsort(-scores)[:_CANDIDATES].tolist() + (self.matrix.rows_of(note_id) if note_id else [])
+        lent: dict[str, NDArray[np.float32]] = {}
+        found = {}
+        for row in dict.fromkeys(rows):
+            key, score = self.matrix.key(row), float(scores[row])
+            if overlap := shared.get(key):
+                score += _SHARED_WORD_BONUS * min(max(overlap.weight - _CHANCE_OVERLAP, 0), 2)
+            # One word in common ("flag", "pool") lifts the cosine whatever its sense, so the rest must agree.
+            if overlap and len(overlap.telling) == 1 and score > min(FLOORS.values()) * 0.75:
+                word = overlap.telling[0]
+                if word not in lent and len(lent) < _MOST_LONE_WORDS:
+                    lent[word] = vector - self.model.embed(re.sub(rf"(?i)\b{re.escape(word)}\b", "", text))
+                owed = float(self.matrix.vector(row) @ lent.get(word, vector))
+                score -= _LONE_WORD_WEIGHT * (1 - overlap.of_passage) * max(owed, 0)
+            found[key] = score
+        return found
 
-def _background(workspace: Workspace, model: Model, vector: "NDArray[np.float32]") -> float:
-    cache = VectorCache(workspace, model, "backgrounds")
-    centres = [cache.embed(group.split("; ")).mean(axis=0) for group in (_PARTICULARS, *_BACKGROUNDS)]
-    particular, *general = (float(centre @ vector / np.linalg.norm(centre)) for centre in centres)
-    return max(general) - particular
+    def _generality(self, vector: "NDArray[np.float32]") -> float:
+        particular, *general = (float(centre @ vector) for centre in self._centres)
+        return max(max(general) - particular, -_MOST_PARTICULAR)

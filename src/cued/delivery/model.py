@@ -19,7 +19,6 @@ TOKENIZER = "tokenizer.json"
 PREPARED = "prepared.onnx"
 # Where exports keep the network, the smallest first.
 NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_LAST_LATIN = "\u024f"
 
 
 class ModelFiles(NamedTuple):
@@ -50,18 +49,16 @@ def status(config: Config) -> tuple[bool, str]:
     if not config.model:
         return True, "prompts are matched by their words alone, because the `model` setting is empty"
     if not (files := find(config)):
-        return False, f"prompts are matched by their words alone, because {config.model} is not here; run `cued init`"
+        cause = f"holds none of {', '.join(NETWORKS)}" if local_folder(config) else "is not here; run `cued init`"
+        return False, f"prompts are matched by their words alone, because {config.model} {cause}"
     try:
         _opened(files)
     except CuedError as error:
         return False, f"prompts are matched by their words alone: {error}"
-    return True, f"prompts are matched by meaning, with {config.model}"
-
-
-def can_read(config: Config, text: str) -> bool:
-    """The default model knows only Latin script. To it, any two texts in another script look alike."""
-    letters = [character for character in text if character.isalpha()]
-    return config.model != Config().model or sum(letter > _LAST_LATIN for letter in letters) < len(letters) / 4
+    line = f"prompts are matched by meaning, with {config.model}"
+    if config.model != Config().model and not config.similarity_floor:
+        line += f"; the floor was fitted for {Config().model}, so another model may need `similarity_floor`"
+    return True, line
 
 
 def find(config: Config) -> ModelFiles | None:

@@ -39,7 +39,7 @@ def _prepare(source: str, draft: str) -> None:
 
 def _fetched(name: str, folder: str, progress: Progress | None) -> str:
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
-    from huggingface_hub.utils import httpx
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     try:
         # A download retries for a long time, so one plain request first finds out whether the hub answers.
@@ -65,13 +65,13 @@ def _fetched(name: str, folder: str, progress: Progress | None) -> str:
 
 def _bar(progress: Progress | None) -> Any:
     """The hub reports progress only to a tqdm class. This one draws nothing and passes the count on."""
-    from tqdm import tqdm  # type: ignore[import-untyped]
+    from tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, **options: Any) -> None:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
 
-        def update(self, n: float = 1) -> None:
+        def update(self, n: float | None = 1) -> None:
             super().update(n)
             if progress:
                 progress(int(self.n), int(self.total or self.n))

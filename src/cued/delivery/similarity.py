@@ -1,26 +1,46 @@
 """Which notes a text resembles: by meaning where there is a model, and otherwise by its words."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cued.delivery.duplicates import near_duplicate_pairs, near_duplicates
 from cued.delivery.lexical import WORD_FLOOR, Key, overlaps, topic_words, word_score
-from cued.delivery.model import Progress, can_read, load
+from cued.delivery.model import Progress, load
+from cued.delivery.vectors import drop_unused_vectors
 from cued.notes.store import Store
 from cued.workspace.config import Config
 from cued.workspace.terms import query_terms, terms
 
-__all__ = ["Score", "near_duplicate_pairs", "near_duplicates", "ranked", "scores", "similar", "warm"]
+if TYPE_CHECKING:
+    from cued.delivery.meaning import Meaning
+
+__all__ = [
+    "Score",
+    "drop_unused_vectors",
+    "near_duplicate_pairs",
+    "near_duplicates",
+    "ranked",
+    "scored",
+    "scores",
+    "similar",
+    "warm",
+]
 
 _LONGEST_WHOLE = 600  # characters
 _CANDIDATES = 50
 _MOST_QUERY_WORDS = 100
-_LENIENT_FLOOR = 0.15
+_LENIENT_FLOOR = 0.12
+_NEARLY_AS_GOOD, _MORE_FROM_A_RUNNER_UP = 0.03, 0.08
+_SECONDS_TO_LOAD = 0.25  # with less time left, a hook makes do with words
 
 
 class Score(NamedTuple):
     value: float
     floor: float
     by: str  # meaning or words
+
+    @property
+    def fires(self) -> bool:
+        return self.value >= self.floor
 
     @property
     def relevance(self) -> float:
@@ -30,13 +50,13 @@ class Score(NamedTuple):
 
 def similar(store: Store, config: Config, text: str) -> dict[Key, float]:
     """The passages close enough to fire unasked, each with a relevance in (0, 1]."""
-    return {key: score.relevance for key, score in _scored(store, config, text).items() if score.value >= score.floor}
+    return {key: score.relevance for key, score in scored(store, config, text).items() if score.fires}
 
 
 def ranked(store: Store, config: Config, query: str, limit: int) -> dict[Key, float]:
     """The best passages for a deliberate search, where one word in common is enough."""
-    scored = _scored(store, config, query)
-    found = {key: score.relevance for key, score in scored.items() if score.value >= min(_LENIENT_FLOOR, score.floor)}
+    near = scored(store, config, query)
+    found = {key: score.relevance for key, score in near.items() if score.value >= min(_LENIENT_FLOOR, score.floor)}
     words = (query_terms(query) or terms(query))[:_MOST_QUERY_WORDS]
     for key, overlap in overlaps(store.index, words, limit).items():
         # Either kind of evidence is enough, and both are better.
@@ -46,26 +66,43 @@ def ranked(store: Store, config: Config, query: str, limit: int) -> dict[Key, fl
 
 def scores(store: Store, config: Config, text: str, note_id: str) -> dict[str, Score]:
     """How each passage of a note fares against a text, by its `semantic`."""
-    found = {each.semantic: Score(0, WORD_FLOOR, "words") for each in store.index.passages() if each.note_id == note_id}
-    return found | {key[1]: score for key, score in _scored(store, config, text, note_id).items() if key[0] == note_id}
+    passages = [each for folder in store.index.generations() for each in store.index.passages(folder)]
+    found = {each.semantic: Score(0, WORD_FLOOR, "words") for each in passages if each.note_id == note_id}
+    return found | {key[1]: score for key, score in scored(store, config, text, note_id).items() if key[0] == note_id}
 
 
 def warm(store: Store, config: Config, progress: Progress | None = None) -> None:
     """Embed what is missing, so that no hook has to, and drop the vectors of notes that are gone."""
+    drop_unused_vectors(store)
     if model := load(config):
-        from cued.delivery.vectors import VectorCache
+        from cued.delivery.matrix import Matrix
+        from cued.delivery.meaning import Meaning
 
-        cache = VectorCache(store.workspace, model, "notes")
-        cache.drop_unused(store.index)
-        cache.matrix(store.index, progress)
+        Meaning(store, model, Matrix(store, model, complete=True, progress=progress))
 
 
-def _scored(store: Store, config: Config, text: str, note_id: str = "") -> dict[Key, Score]:
+def scored(store: Store, config: Config, text: str, note_id: str = "") -> dict[Key, Score]:
+    """The passages nearest to a text, above the floor or not, and those of `note_id`."""
+    parts = {part: words for part in _parts(text) if (words := topic_words(part))}
+    if not parts or not (count := store.index.passage_count()):
+        return {}
+    meaning = _meaning(store, config, list(parts))
     found: dict[Key, Score] = {}
-    for part in _parts(text):
-        for key, score in _part_scored(store, config, part, note_id).items():
-            if key not in found or score.relevance > found[key].relevance:
-                found[key] = score
+    for part, words in parts.items():
+        shared = overlaps(store.index, words, _CANDIDATES)
+        near = {key: Score(word_score(overlap, bool(key[1])), WORD_FLOOR, "words") for key, overlap in shared.items()}
+        if meaning and meaning.model.can_read(part):
+            close = _against(config.similarity_floor or meaning.floor(count), meaning.closeness(part, shared, note_id))
+            # Words still decide for what has no vector yet, and for a cue that the text spells out.
+            spelled = {key for key in near if key[1] and shared[key].of_passage == 1}
+            near = close | {
+                key: score
+                for key, score in near.items()
+                if key in meaning.matrix.waiting or (key in spelled and not (key in close and close[key].fires))
+            }
+        found |= {
+            key: score for key, score in near.items() if key not in found or score.relevance > found[key].relevance
+        }
     return found
 
 
@@ -78,22 +115,17 @@ def _parts(text: str) -> list[str]:
     return [text[:half].splitlines()[0], text[-half:].rstrip("`\r\n ").rpartition("\n")[2]]
 
 
-def _part_scored(store: Store, config: Config, text: str, note_id: str) -> dict[Key, Score]:
-    if not (words := topic_words(text)) or not (count := store.index.passage_count()):
-        return {}
-    shared = overlaps(store.index, words, _CANDIDATES)
-    by_words = {key: Score(word_score(overlap, bool(key[1])), WORD_FLOOR, "words") for key, overlap in shared.items()}
-    if not (can_read(config, text) and (model := load(config))):
-        return by_words
-    from cued.delivery.meaning import closeness, fitted_floor
-    from cued.delivery.vectors import VectorCache
+def _against(floor: float, values: dict[Key, float]) -> dict[Key, Score]:
+    """A note that is well behind the best needs a little more than the floor. A cue never does."""
+    raised = min(max(floor, max(values.values(), default=0) - _NEARLY_AS_GOOD), floor + _MORE_FROM_A_RUNNER_UP)
+    return {key: Score(value, floor if key[1] else raised, "meaning") for key, value in values.items()}
 
-    matrix = VectorCache(store.workspace, model, "notes").matrix(store.index)
-    floor = config.similarity_floor or fitted_floor(count)
-    near = closeness(store.workspace, model, matrix, text, shared, note_id)
-    # Words still decide for what has no vector yet, and for a cue that the text spells out.
-    return {key: Score(value, floor, "meaning") for key, value in near.items()} | {
-        key: score
-        for key, score in by_words.items()
-        if key in matrix.waiting or (key[1] and shared[key].of_passage == 1 and near.get(key, 0) < floor)
-    }
+
+def _meaning(store: Store, config: Config, texts: list[str]) -> "Meaning | None":
+    model = load(config) if store.workspace.time_left() > _SECONDS_TO_LOAD else None
+    if not (model and any(map(model.can_read, texts))):
+        return None
+    from cued.delivery.matrix import Matrix
+    from cued.delivery.meaning import Meaning
+
+    return Meaning(store, model, Matrix(store, model))

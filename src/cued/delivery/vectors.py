@@ -2,133 +2,115 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
-from cued.delivery.embedding import Model, np
 from cued.delivery.lexical import Key
 from cued.delivery.model import Progress
 from cued.notes.index import Index
+from cued.notes.store import Store
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.paths import Workspace
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from cued.delivery.embedding import Model
 
+# A pack repeats the vectors of one folder of notes as one value, which is far quicker to read than a row for each.
 _SCHEMA = """
-CREATE TABLE vectors(digest PRIMARY KEY, vector);
-CREATE TABLE packs(root PRIMARY KEY, generation, ids, semantics, vectors)
+CREATE TABLE vectors(digest, model, vector, PRIMARY KEY(digest, model));
+CREATE TABLE packs(folder, model, generation, ids, semantics, vectors, PRIMARY KEY(folder, model))
 """
 _BATCH = 32
-_BLOCK = 256  # rows that are widened to floats at a time, which then stay in the processor's cache
-_SHARE_OF_TIME = 0.25  # of what a hook has left
+PASSAGES = "passages"
 
 
-class Matrix(NamedTuple):
-    """The passages that have a vector."""
+class Pack(NamedTuple):
+    """Passages and their vectors, which stand end to end at a byte a dimension."""
 
     ids: list[str]
     semantics: list[str]
-    rows: "NDArray[np.int8]"
-    waiting: frozenset[Key] = frozenset()  # the passages that have none yet
-
-    def key(self, row: int) -> Key:
-        return self.ids[row], self.semantics[row]
-
-    def rows_of(self, note_id: str) -> list[int]:
-        return [row for row, each in enumerate(self.ids) if each == note_id]
-
-    def cosine(self, row: int, vector: "NDArray[np.float32]") -> float:
-        return float(unit(self.rows[row : row + 1])[0] @ vector)
-
-    def cosines(self, vector: "NDArray[np.float32]") -> "NDArray[np.float32]":
-        found = np.empty(len(self.rows), np.float32)
-        for start in range(0, len(self.rows), _BLOCK):
-            found[start : start + _BLOCK] = unit(self.rows[start : start + _BLOCK]) @ vector
-        return found
-
-    def close_pairs(self, least: float) -> Iterator[tuple[Key, Key]]:
-        rows = unit(self.rows)
-        for start in range(0, len(rows), _BLOCK):
-            for first, second in np.argwhere(np.triu(rows[start : start + _BLOCK] @ rows[start:].T >= least, 1)):
-                yield self.key(start + first), self.key(start + second)
+    vectors: bytes
+    waiting: frozenset[Key] = frozenset()  # the passages that have no vector yet
 
 
 class VectorCache:
-    """One model's vectors for one kind of text, such as `notes`."""
+    """One model's vectors for one kind of text."""
 
-    def __init__(self, workspace: Workspace, model: Model, kind: str) -> None:
-        self.workspace = workspace
-        self.model = model
-        self.database = open_cache(workspace, f"vectors-{kind}-{model.key}", _SCHEMA)
+    def __init__(self, workspace: Workspace, model: "Model", kind: str) -> None:
+        self._model = model
+        self._database = open_cache(workspace, f"vectors-{kind}", _SCHEMA)
 
-    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        """Like `Model.embed`, but a text is embedded only the first time that it is seen."""
+    def vectors(self, texts: Sequence[str]) -> bytes:
+        """A text is embedded only the first time that it is seen."""
         from cued.notes.identity import text_digest
 
         digests = [text_digest(text) for text in texts]
         known = self._known(digests)
-        known |= self._added({d: text for d, text in zip(digests, texts, strict=True) if d not in known})
-        return unit(_rows(b"".join(known[digest] for digest in digests), len(digests)))
+        known |= self._added({d: text for d, text in zip(digests, texts, strict=True) if d not in known}, float("inf"))
+        return b"".join(known[digest] for digest in digests)
 
-    def matrix(self, index: Index, progress: Progress | None = None) -> Matrix:
-        """The index's passages. Missing vectors are made first, in a hook for only a share of its time."""
-        generation = index.generation()
-        query = "SELECT ids, semantics, vectors FROM packs WHERE root = ? AND generation = ?"
-        if pack := self.database.execute(query, (self.workspace.root, generation)).fetchone():
-            ids = pack[0].split()
-            return Matrix(ids, json.loads(pack[1]), _rows(pack[2], len(ids)))
-        passages = index.passages()
-        known = dict(self.database.execute("SELECT digest, vector FROM vectors"))
+    def packs(self, index: Index, seconds: float, progress: Progress | None = None) -> list[Pack]:
+        """The index's passages, by folder. Missing vectors are made first, for at most this long."""
+        stop_at = time.monotonic() + seconds
+        return [
+            self._saved(folder, generation) or self._packed(index, folder, generation, stop_at, progress)
+            for folder, generation in index.generations().items()
+        ]
+
+    def _saved(self, folder: int, generation: str) -> Pack | None:
+        query = "SELECT ids, semantics, vectors FROM packs WHERE folder = ? AND model = ? AND generation = ?"
+        row = self._database.execute(query, (folder, self._model.key, generation)).fetchone()
+        return Pack(row[0].split(), json.loads(row[1]), row[2]) if row else None
+
+    def _packed(self, index: Index, folder: int, generation: str, stop_at: float, progress: Progress | None) -> Pack:
+        passages = index.passages(folder)
+        known = self._known([each.digest for each in passages])
         # The newest first: they are the likeliest to be asked about.
         missing = list(dict.fromkeys(each.digest for each in reversed(passages) if each.digest not in known))
-        stop_at = time.monotonic() + self.workspace.time_left() * _SHARE_OF_TIME
         for start in range(0, len(missing), _BATCH):
             if time.monotonic() >= stop_at:
                 break
-            known |= self._added(index.passage_texts(missing[start : start + _BATCH]), stop_at)
+            batch = missing[start : start + _BATCH]
+            texts = index.passage_texts(batch)
+            known |= self._added({digest: texts[digest] for digest in batch if digest in texts}, stop_at)
             if progress:
-                progress(min(start + _BATCH, len(missing)), len(missing))
+                progress(start + len(batch), len(missing))
         ready = [each for each in passages if each.digest in known]
-        waiting = frozenset((each.note_id, each.semantic) for each in passages if each.digest not in known)
-        ids, semantics = [each.note_id for each in ready], [each.semantic for each in ready]
-        vectors = b"".join([known[each.digest] for each in ready])
-        if not waiting:
-            pack = (self.workspace.root, generation, " ".join(ids), json.dumps(semantics), vectors)
-            self.database.execute("INSERT OR REPLACE INTO packs VALUES (?, ?, ?, ?, ?)", pack)
-        return Matrix(ids, semantics, _rows(vectors, len(ids)), waiting)
-
-    def drop_unused(self, index: Index) -> None:
-        """A vector tells something of its text, so it goes when no worktree has that text any more."""
-        digests = {digest for (digest,) in self.database.execute("SELECT digest FROM vectors")}
-        if unused := digests - index.passage_texts(digests).keys():
-            self.database.execute("PRAGMA secure_delete = ON")
-            with transaction(self.database):
-                self.database.executemany("DELETE FROM vectors WHERE digest = ?", [(digest,) for digest in unused])
-                self.database.execute("DELETE FROM packs")
+        pack = Pack(
+            [each.note_id for each in ready],
+            [each.semantic for each in ready],
+            b"".join([known[each.digest] for each in ready]),
+            frozenset((each.note_id, each.semantic) for each in passages if each.digest not in known),
+        )
+        if not pack.waiting:
+            row = (folder, self._model.key, generation, " ".join(pack.ids), json.dumps(pack.semantics), pack.vectors)
+            self._database.execute("INSERT OR REPLACE INTO packs VALUES (?, ?, ?, ?, ?, ?)", row)
+        return pack
 
     def _known(self, digests: list[str]) -> dict[str, bytes]:
-        query = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
-        return dict(self.database.execute(query, (json.dumps(digests),)))
+        query = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?)) AND model = ?"
+        return dict(self._database.execute(query, (json.dumps(digests), self._model.key)))
 
-    def _added(self, texts: Mapping[str, str], stop_at: float = float("inf")) -> dict[str, bytes]:
+    def _added(self, texts: Mapping[str, str], stop_at: float) -> dict[str, bytes]:
         added = {}
         for digest, text in texts.items():
-            vector = self.model.embed([text])[0]
-            added[digest] = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
+            added[digest] = self._model.packed(text)
             if time.monotonic() >= stop_at:
                 break
         if added:
-            with transaction(self.database):
-                self.database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", added.items())
+            rows = [(digest, self._model.key, vector) for digest, vector in added.items()]
+            with transaction(self._database):
+                self._database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
         return added
 
 
-def unit(rows: "NDArray[np.int8]") -> "NDArray[np.float32]":
-    wide = rows.astype(np.float32)
-    wide /= np.sqrt(np.einsum("ij,ij->i", wide, wide))[:, None]
-    return wide
-
-
-def _rows(packed: bytes, count: int) -> "NDArray[np.int8]":
-    return np.frombuffer(packed, np.int8).reshape(count, len(packed) // max(count, 1))
+def drop_unused_vectors(store: Store) -> None:
+    """A vector tells something of its text, so it goes when no worktree has that text any more. Needs no model."""
+    with closing(open_cache(store.workspace, f"vectors-{PASSAGES}", _SCHEMA)) as database:
+        digests = {digest for (digest,) in database.execute("SELECT digest FROM vectors")}
+        if unused := digests - store.index.passage_texts(digests).keys():
+            with transaction(database):
+                database.executemany("DELETE FROM vectors WHERE digest = ?", [(digest,) for digest in unused])
+                database.execute("DELETE FROM packs")
+            database.execute("VACUUM")  # free pages still hold earlier packs
