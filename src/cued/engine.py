@@ -130,8 +130,8 @@ def _collect_outbox(store: Store) -> None:
         return
     if list_files(os.path.join(workspace.outbox, "notes"), ".md"):
         from cued.capture.evidence import was_typed
-        from cued.forgetting import forget
         from cued.notes.removal import collect_outbox
+        from cued.upkeep.forgetting import forget
 
         for stored in collect_outbox(store, lambda note: was_typed(workspace, note.quote, note.session)):
             forget(store, stored)
@@ -139,6 +139,10 @@ def _collect_outbox(store: Store) -> None:
         from cued.continuity.tasks import store as task_store
 
         task_store.collect_outbox(workspace)
+    if list_files(os.path.join(workspace.outbox, "failures"), ".json"):
+        from cued.continuity.failures.records import adopt_outbox
+
+        adopt_outbox(workspace)
 
 
 def _opening(situation: Situation, is_indexed: bool) -> str:
