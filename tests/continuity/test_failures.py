@@ -331,13 +331,13 @@ def test_a_newer_or_damaged_record_is_named_and_left_alone(project, one, two, ch
     assert file.name in lists.problems(project.workspace)[0]
 
 
-def test_a_sandboxed_write_is_readable_at_once_and_moved_in_as_an_agents(project, one, monkeypatch):
+def test_a_sandboxed_write_is_readable_at_once_and_moved_in_as_an_agents(project, monkeypatch):
     given = records.Failure((), approach="Mock the clock", why="Flaky", command="pytest", by="user")
     with monkeypatch.context() as sandbox:
         sandbox.setattr(Workspace, "is_sandboxed", True)
         lists.abandon(project.workspace, given)
         assert [f.approach for f in recorded(project)] == ["Mock the clock"]
-    assert "agent-claimed" in one.before("pytest")
+    assert "agent-claimed" in project.shell("pytest")
     assert not list(project.root.glob(".cued/outbox/failures/*.json"))
 
 

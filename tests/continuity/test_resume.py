@@ -466,3 +466,15 @@ def test_after_a_compaction_what_was_ruled_out_returns_with_its_exact_command(re
     assert "`npm run gen -- --fast` failed: Error: the fast generator cannot read this schema" in text
     assert "[commands that worked, observed] `node tools/gen.js --schema api.yaml`" in text
     assert "Patch the output by hand" in text
+
+
+def test_entry_points_come_from_the_last_map_unless_a_task_names_its_own(repo):
+    repo.write("src/main.py", "from src.parser import parse\n\n\ndef main():\n    return parse([])\n")
+    repo.commit()
+    repo.cued("map")
+    assert brief(repo, "first") == ""
+    start(repo)
+    assert "src/parser.py::parse" in brief(repo)
+    update_task(repo.workspace, AGENT, Update(files=("src/tokenizer.py",)))
+    assert repo.json("resume")["entry_points"] == ["src/tokenizer.py"]
+    assert "most referenced" not in brief(repo, "later")

@@ -44,6 +44,8 @@ class Finalized(NamedTuple):
             "Failures resolved": ", ".join(code(failure.command) for failure in self.failures_resolved),
         }
         claimed = {name.capitalize(): ", ".join(map(quoted, texts)) for name, texts in self._claimed().items()}
+        if self.claims.decisions:
+            claimed["Decisions"] = f"saved as notes {', '.join(self.claims.decisions)}"
         lines = _section("Observed:", observed) or ["Observed: no edit or command in this session."]
         lines += _section(f"Claimed ({self.evidence}), not observed:", claimed)
         lines += [f"GAP in task {gap.task}: {gap.text}." for gap in self.gaps]

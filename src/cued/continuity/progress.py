@@ -5,14 +5,11 @@ import os
 from cued.continuity import BY_PATH
 from cued.continuity.heads import follow_head
 from cued.delivery.situation import Block, Situation
-from cued.workspace.files import list_files
-from cued.workspace.paths import Workspace
 
 
 def observe(situation: Situation) -> list[Block]:
     event, session = situation.event, situation.session
     follow_head(situation)
-    _collect_outbox(situation.workspace)
     if event.call:
         if event.kind == "pre-tool" and event.call.action == "delegate":
             from cued.continuity.brief.subagents import keep_assignment
@@ -59,14 +56,3 @@ def _may_concern_failures(situation: Situation) -> bool:
     if activity.edits:
         return situation.event.kind == "post-tool" and os.path.isdir(workspace.in_store("failures"))
     return bool(activity.reads) and os.path.exists(workspace.in_store("failures", BY_PATH))
-
-
-def _collect_outbox(workspace: Workspace) -> None:
-    if list_files(os.path.join(workspace.outbox, "failures"), ".json"):
-        from cued.continuity.failures.records import adopt_outbox
-
-        adopt_outbox(workspace)
-    if list_files(os.path.join(workspace.outbox, "tasks"), ".json"):
-        from cued.continuity.tasks.store import collect_outbox
-
-        collect_outbox(workspace)

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cued.continuity.brief import note_lines, task_lines, work_lines
 from cued.continuity.failures.lists import lessons, open_failures, render
-from cued.continuity.guards.contracts import find_gaps, first_action_missing
+from cued.continuity.guards.contracts import find_gaps
 from cued.continuity.tasks.task import Task
+from cued.continuity.wording import listed
 from cued.continuity.work.state import WorkState
 from cued.delivery.situation import Block
 from cued.notes.store import Store
+from cued.search.entry_points import entry_points
 from cued.workspace.errors import OutOfTimeError
 from cued.workspace.text import counted
 
@@ -28,7 +30,7 @@ def brief(state: WorkState, store: Store | None, now: float, compacted_agent: st
         yield from work_lines.checks(state)
     yield from gap_blocks(state, tasks)
     for task in tasks:
-        yield from task_lines.contract(task, with_first=_is_unstarted(state, task))
+        yield from task_lines.contract(task, with_first=not state.has_edits_since(task.point("first").time))
     yield from _failures(state, now, compacted_agent is not None)
     if compacted_agent is not None and state.own_work:
         from cued.continuity.brief.working_set import working_set
@@ -65,11 +67,6 @@ def in_time(blocks: Iterable[Block]) -> list[Block]:
     return ready
 
 
-def _is_unstarted(state: WorkState, task: Task) -> bool:
-    first = task.point("first")
-    return bool(first.text) and (not state.has_edits_since(first.time) or first_action_missing(state, task))
-
-
 def _failures(state: WorkState, now: float, compacted: bool) -> Iterator[Block]:
     failures = open_failures(state.workspace, now)[:_MOST_FAILURES]
     if compacted:
@@ -91,3 +88,6 @@ def _background(state: WorkState, store: Store | None, tasks: Sequence[Task]) ->
     if store:
         yield from map(note_lines.decision_block, note_lines.decisions(store, state, tasks))
         yield from note_lines.stale_notes(store, state, tasks)
+    if not any(task.texts("files") for task in tasks) and (refs := entry_points(state.workspace)):
+        text = f"- [entry points, observed] The most referenced code in this repository: {listed(refs)}."
+        yield Block("brief:entry-points", text)

@@ -13,6 +13,7 @@ from cued.delivery.packing import Packer
 from cued.delivery.recall import summary
 from cued.notes.note import Author
 from cued.notes.store import Store
+from cued.search.entry_points import entry_points
 from cued.workspace.config import Config
 from cued.workspace.text import counted, timestamp
 
@@ -41,6 +42,7 @@ def failure_json(failure: Failure) -> dict[str, object]:
 def _facts(store: Store, state: WorkState, now: float) -> dict[str, object]:
     tasks = tasks_offered(state)
     has_work = bool(tasks or state.handoffs)
+    named = [path for task in tasks for path in task.texts("files")]
     return {
         "branch": state.head.branch,
         "tasks": [offer.task.as_json() | {"warning": offer.warning} for offer in state.offers],
@@ -50,6 +52,7 @@ def _facts(store: Store, state: WorkState, now: float) -> dict[str, object]:
         "gaps": [gap._asdict() for gap in find_gaps(state, tasks)],
         "failures": [failure_json(failure) for failure in open_failures(state.workspace, now)],
         "decisions": [summary(each) for each in note_lines.decisions(store, state, tasks)] if has_work else [],
+        "entry_points": (named or entry_points(state.workspace)) if has_work else [],
         "changed_since": work_lines.changed_since(state) if has_work and state.works else [],
     }
 

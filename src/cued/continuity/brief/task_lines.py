@@ -17,7 +17,7 @@ def headline(offer: Offer, with_next: bool = True) -> Block:
     task = offer.task
     label = f"task {task.id} {task.status}, {task.point('goal').evidence} {timestamp(task.updated)[:10]}"
     parts = [f"{plain(offer.warning)}."] if offer.warning else []
-    parts.append(f"Goal: {quoted(task.goal)}")
+    parts.append(f"Goal: {quoted(task.goal)}.")
     if offer.is_over:
         parts.append(f"It may be finished; `cued task close {task.id}` records that.")
     elif with_next:

@@ -22,6 +22,7 @@ __all__ = ["Failure", "render"]
 LONGEST_TEXT = 500  # characters of an approach, or of its reason
 _DAY = 86_400
 _RECENT = 14 * _DAY
+_RECENT_ONE_OFF = 3 * _DAY  # a command that is no check may never be run again, and so never be seen to work
 _TEXT_FIELDS = ("command", "folder", "branch", "fix_instead", "approach", "why")
 _LIST_FIELDS = ("errors", "area", "fix_edits", "fix_commands")
 _REMOVED = "[forgotten]"
@@ -37,9 +38,9 @@ def problems(workspace: Workspace) -> list[str]:
 
 
 def open_failures(workspace: Workspace, now: float) -> list[Failure]:
-    """The unresolved failures of the last two weeks on this branch: each command's latest, checks first."""
+    """The recent unresolved failures on this branch: each command's latest, checks first."""
     branch = head(workspace).branch
-    recent = (f for f in load_all(workspace, only_live=True)[0] if f.branch == branch and now - f.last_time < _RECENT)
+    recent = (f for f in load_all(workspace, only_live=True)[0] if f.branch == branch and _is_recent(f, now))
     latest = _one_per_command(failure for failure in recent if failure.status != "abandoned")
     return sorted((failure for failure in latest if failure.status == "open"), key=lambda failure: not failure.purpose)
 
@@ -113,6 +114,10 @@ def scrub(workspace: Workspace, text: str) -> int:
     if text and kept != changes and not workspace.is_sandboxed:
         write_changes(workspace, kept)
     return len(holding)
+
+
+def _is_recent(failure: Failure, now: float) -> bool:
+    return now - failure.last_time < (_RECENT if failure.purpose else _RECENT_ONE_OFF)
 
 
 def _without(failure: Failure, text: str) -> Failure:

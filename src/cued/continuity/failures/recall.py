@@ -3,7 +3,7 @@
 from cued.continuity.failures.names import having
 from cued.continuity.failures.records import HIDDEN, LONGEST_COMMAND, Failure, load
 from cued.continuity.failures.runs import Run
-from cued.continuity.failures.text import render
+from cued.continuity.failures.text import render, render_fix
 from cued.delivery.situation import Block, Situation
 from cued.workspace.redaction import excerpt
 
@@ -28,7 +28,7 @@ def by_command(situation: Situation, run: Run, names: list[str]) -> list[Block]:
     if run.is_inline_script or run.key in seen_here(situation):
         return []
     failures = [failure for failure in load(situation.workspace, names) if not _avoids(run, failure)]
-    return [_block(failures[0], "This command has failed before: ", "the command failed before")] if failures else []
+    return [_block(failures[0], "Earlier, ", "the command failed before")] if failures else []
 
 
 def by_error(situation: Situation, keys: list[str], names: list[str]) -> list[Block]:
@@ -39,8 +39,11 @@ def by_error(situation: Situation, keys: list[str], names: list[str]) -> list[Bl
         return []
     best = max(failures, key=lambda f: (bool(f.fix_edits or f.fix_commands or f.fix_instead), f.id == keys[0]))
     block = _block(best, "The same error occurred before: ", "the error came again")
+    if not best.fix_time:
+        return [block]
     # A fix is worth repeating now that it is known to apply, even if the command has just brought it.
-    return [block._replace(state="again") if best.fix_time else block]
+    is_told = block.key in situation.session.delivered()
+    return [block._replace(state="again", text=render_fix(best) if is_told else block.text)]
 
 
 def abandoned(situation: Situation, names: list[str], paths: list[str]) -> list[Block]:

@@ -13,9 +13,12 @@ def render(failure: Failure, lead: str = "") -> str:
     if failure.status == "abandoned":
         evidence = "user-said" if failure.by == "user" else "agent-claimed"
         return f"- [approach {failure.id} abandoned, {evidence} {_date(failure.last_time)}] {describe(failure)}"
-    place = f" on {inert(failure.branch)}" if failure.branch and failure.status == "open" else ""
-    label = f"failure {failure.id} {failure.status}, observed {_date(failure.last_time)}{place}"
-    return f"- [{label}] {lead}{describe(failure)}"
+    return f"- [{_label(failure)}] {lead}{describe(failure)}"
+
+
+def render_fix(failure: Failure) -> str:
+    """For a reader who already has the command and the error."""
+    return f"- [{_label(failure)}] This is the same error as then. {_resolution(failure)}"
 
 
 def describe(failure: Failure) -> str:
@@ -29,6 +32,11 @@ def describe(failure: Failure) -> str:
         errors.pop()
     how = ": " + inert("; ".join(errors)).rstrip(".") if errors else ""
     return f"`{inert(failure.command)}` failed{times}{how}. {_resolution(failure)}"
+
+
+def _label(failure: Failure) -> str:
+    place = f" on {inert(failure.branch)}" if failure.branch and failure.status == "open" else ""
+    return f"failure {failure.id} {failure.status}, observed {_date(failure.last_time)}{place}"
 
 
 def _resolution(failure: Failure) -> str:
