@@ -5,11 +5,14 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from cued.code.languages import Language
+
 
 class Damage:
-    def __init__(self, root: Node, source: bytes) -> None:
+    def __init__(self, root: Node, source: bytes, language: Language) -> None:
         self._root = root
         self._source = source
+        self._language = language
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
@@ -25,7 +28,7 @@ class Damage:
 
     def reach(self, first_line: int, last_line: int) -> int:
         """The line where a definition ends by its indentation, since an error may have cut its node short."""
-        if not self.spans:
+        if not self.spans and not self._language.is_indented:
             return last_line
         depth = _indentation(self.lines[first_line - 1])
         for number in range(last_line + 1, len(self.lines) + 1):
@@ -33,7 +36,7 @@ class Damage:
             start = line.lstrip()[:7]
             if not start or start.startswith((b"#", b"//")):
                 continue
-            is_closer = start.startswith((b"}", b")", b"]", b"{")) and _indentation(line) == depth
+            is_closer = bool(self.spans) and start.startswith((b"}", b")", b"]", b"{")) and _indentation(line) == depth
             if _indentation(line) <= depth and not is_closer and start not in (b"<" * 7, b"=" * 7, b">" * 7):
                 break
             last_line = number
@@ -65,5 +68,5 @@ class Damage:
 
 
 def _indentation(line: bytes) -> int:
-    line = line.expandtabs()
+    line = line.expandtabs().lstrip(b"\f")
     return len(line) - len(line.lstrip())

@@ -14,7 +14,7 @@ class Grammar(NamedTuple):
     language: tree_sitter.Language
     version: str
 
-    def parse(self, source: bytes) -> tree_sitter.Node:
+    def parse(self, source: bytes) -> tree_sitter.Node | None:
         return tree_sitter.Parser(self.language).parse(source).root_node
 
 

@@ -6,22 +6,44 @@ from typing import NamedTuple
 
 class Language(NamedTuple):
     name: str
-    extensions: str  # separated by spaces
+    extensions: str  # in lower case, separated by spaces; a whole file name counts too
     package: str  # of the grammar
-    queries: str = ""  # files in queries/, separated by spaces; empty for data and prose, which are not code
+    queries: str  # files in queries/, separated by spaces
     modules: str = ""  # how its imports find files: a key of modules.SYSTEMS
     entry: str = "language"  # the package's function that gives the grammar
+    is_code: bool = True  # rather than data or prose
+    is_indented: bool = False  # whether indentation ends its definitions
+    rewrites: tuple[tuple[bytes, bytes], ...] = ()  # substitutions to make before parsing; they keep line numbers
 
-    @property
-    def is_code(self) -> bool:
-        return bool(self.queries)
 
+# The grammar makes no section of an underlined heading.
+_UNDERLINED = rb"(?:\A|(?<=\n\n))(?![-*+>#<|\s]|```|~~~|\d+[.)] )(.+)\n%s+ *(?=\n)"
+_HEADINGS = ((_UNDERLINED % b"=", rb"# \1\n"), (_UNDERLINED % b"-", rb"## \1\n"))
+_SCRIPT, _TYPED = "ecmascript javascript jsx", "ecmascript typescript"
 
 LANGUAGES = (
-    Language("python", ".py .pyi .pyw", "tree_sitter_python", "python", "python"),
+    Language("python", ".py .pyi .pyw", "tree_sitter_python", "python", "python", is_indented=True),
+    Language("javascript", ".js .jsx .mjs .cjs", "tree_sitter_javascript", _SCRIPT, "javascript"),
+    Language("typescript", ".ts .mts .cts", "tree_sitter_typescript", _TYPED, "javascript", "language_typescript"),
+    Language("tsx", ".tsx", "tree_sitter_typescript", f"{_TYPED} jsx", "javascript", "language_tsx"),
+    Language("go", ".go", "tree_sitter_go", "go", "go"),
+    Language("rust", ".rs", "tree_sitter_rust", "rust", "rust"),
+    Language("java", ".java", "tree_sitter_java", "java", "packages"),
+    Language("c", ".c", "tree_sitter_c", "c", "includes"),
+    Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", "tree_sitter_cpp", "c cpp", "includes"),
+    Language("csharp", ".cs", "tree_sitter_c_sharp", "csharp", "packages"),
+    Language("ruby", ".rb .rake .gemspec gemfile rakefile", "tree_sitter_ruby", "ruby", "includes"),
+    Language("php", ".php", "tree_sitter_php", "php", "php", "language_php"),
+    Language("kotlin", ".kt .kts", "tree_sitter_kotlin", "kotlin", "packages"),
+    Language("bash", ".sh .bash .bashrc", "tree_sitter_bash", "bash", "includes"),
+    Language("yaml", ".yaml .yml", "tree_sitter_yaml", "yaml", is_code=False),
+    Language("toml", ".toml pipfile", "tree_sitter_toml", "toml", is_code=False),
+    Language("json", ".json .jsonc", "tree_sitter_json", "json", is_code=False),
+    Language("markdown", ".md .markdown", "tree_sitter_markdown", "markdown", is_code=False, rewrites=_HEADINGS),
 )
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}
 
 
 def language_of(path: str) -> Language | None:
-    return _BY_EXTENSION.get(os.path.splitext(path)[1].lower())
+    stem, extension = os.path.splitext(os.path.basename(path).lower())
+    return _BY_EXTENSION.get(extension or stem)

@@ -53,25 +53,27 @@ def query_text(names: str) -> str:
     return "\n".join(texts)
 
 
+def read_pattern(text: str) -> Pattern:
+    words = ["", *reversed([word for word in re.findall(_WORD, text) if word[0] != ";"])]
+    conditions: list[Condition] = []
+    captures: set[str] = set()
+    step = _read_step(words, conditions, captures)
+    return Pattern(step, tuple(conditions), frozenset(captures))
+
+
 @cache
-def read_patterns(names: str) -> list[Pattern]:
-    words = [word for word in re.findall(_WORD, query_text(names)) if word[0] != ";"]
-    words = ["", *reversed(words)]
-    patterns = []
-    while words[-1]:
-        conditions: list[Condition] = []
-        captures: set[str] = set()
-        step = _read_step(words, conditions, captures)
-        patterns.append(Pattern(step, tuple(conditions), frozenset(captures)))
-    return patterns
+def pattern_texts(names: str) -> list[str]:
+    """A pattern starts in the first column, and its further lines are indented."""
+    return [text for text in re.split(r"\n+(?=\S)", query_text(names)) if not text.startswith(";")]
 
 
 @cache
 def index_patterns(names: str, captures: frozenset[str]) -> Index:
-    """The patterns that have any of these captures."""
+    """The patterns that have any of these captures. The others are not even read."""
     index: Index = {}
-    for pattern in read_patterns(names):
-        if not captures.isdisjoint(pattern.captures):
+    for text in pattern_texts(names):
+        if not captures.isdisjoint(re.findall(r"@(\w+)", text)):
+            pattern = read_pattern(text)
             step = pattern.step
             for start in [c._replace(captures=c.captures + step.captures) for c in step.choices] or [step]:
                 index.setdefault(start.kind, []).append(pattern._replace(step=start))

@@ -1,16 +1,19 @@
 """Finding the names that a tree uses and imports."""
 
+import re
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from cued.code.definitions import Definition, text_of
-from cued.code.outline import Import, Reference
+from cued.code.definitions import Definition, innermost
+from cued.code.outline import Reference
 from cued.code.patterns import Match, index_patterns, matches
+from cued.code.spellings import text_of
 
 SELF = frozenset({"self", "this", "cls", "Self", "super", "static", "base", "parent"})
 _ROLES = frozenset({"use", "callee", "member", "ignore", "local", "global", "self"})
-_CAPTURES = _ROLES | {"module", "closure"}
+_CAPTURES = _ROLES | {"closure", "soup"}
+_NAMING = frozenset({"callee", "member", "receiver", "local"})
 _IDENTIFIER = frozenset({"identifier"})
 _FUNCTIONS = frozenset({"function", "method", "constructor"})
 
@@ -31,13 +34,12 @@ class Scope(NamedTuple):
 class Names(NamedTuple):
     references: list[Reference]  # without locals and parameters
     on_locals: set[Reference]  # those whose receiver is a local or a parameter
-    imports: list[Import]
 
 
 def find_names(root: Node, queries: str, definitions: list[Definition]) -> Names:
     finder = _Finder(queries, definitions)
     finder.walk(root)
-    names = Names([], set(), list(dict.fromkeys(finder.imports)))
+    names = Names([], set())
     for name, receiver, line, scope, is_call in finder.used:
         head, dot, rest = (receiver or name).partition(".")
         role = scope.role_of(head)
@@ -53,6 +55,7 @@ class _Finder:
     """One pass from the top down, in which a node's patterns give roles to the nodes under it."""
 
     def __init__(self, queries: str, definitions: list[Definition]) -> None:
+        self.queries = queries
         self.index = index_patterns(queries, _CAPTURES)
         self.identifiers = frozenset(index_patterns(queries, _IDENTIFIER))
         self.defined = {definition.node.id: definition for definition in reversed(definitions)}
@@ -60,7 +63,6 @@ class _Finder:
         self.roles: dict[int, str] = {}
         self.receivers: dict[int, Node | None] = {}
         self.used: list[tuple[str, str, int, Scope, bool]] = []
-        self.imports: list[Import] = []
 
     def walk(self, root: Node) -> None:
         roles, index, identifiers = self.roles, self.index, self.identifiers
@@ -83,9 +85,12 @@ class _Finder:
                 stack += [(child, scope) for child in reversed(node.named_children)]
 
     def _note(self, match: Match, node: Node, scope: Scope) -> Scope:
+        match = tuple(
+            (capture, innermost(each, self.queries) if capture in _NAMING else each) for capture, each in match
+        )
         fit = dict(match)
-        if "module" in fit:
-            self.imports += _imports(fit, node.start_point[0] + 1)
+        if "soup" in fit:
+            self._guess(node.children)
         if "closure" in fit:
             scope = Scope(scope.name, scope, {}, True)
         if member := fit.get("member"):
@@ -96,6 +101,16 @@ class _Finder:
             elif capture in _ROLES and self.roles.get(captured.id, "use") == "use":
                 self.roles[captured.id] = capture
         return scope
+
+    def _guess(self, nodes: list[Node]) -> None:
+        """Calls and members among tokens that the grammar gives no structure, as in a macro."""
+        for at, node in enumerate(nodes[1:-1], 1):
+            if node.type in self.identifiers:
+                after = nodes[at + 1]
+                if after.type == "!" or (after.child_count and after.children[0].type == "("):
+                    self.roles[node.id] = "callee"
+                if nodes[at - 1].type in (".", "::"):
+                    self.receivers[node.id] = None if nodes[at - 3].type in (".", "::") else nodes[at - 2]
 
     def _name(self, node: Node, role: str | None, scope: Scope) -> None:
         name = text_of(node)
@@ -115,16 +130,6 @@ def _receiver(node: Node | None) -> str:
     text = text_of(node)
     if text.isidentifier():
         return text
-    for written, plain in (("super()", "super"), ("$this", "this"), ("?.", "."), ("::", "."), ("->", "."), ("\\", ".")):
-        text = text.replace(written, plain)
+    text = re.sub(r"[?!]*\.|::|\??->|\\", ".", text.replace("super()", "super").replace("$this", "this"))
     parts = [part.strip() for part in text.strip(".").split(".")]
     return ".".join(parts) if all(part.replace("$", "_").isidentifier() for part in parts) else "?"
-
-
-def _imports(fit: dict[str, Node], line: int) -> list[Import]:
-    module = "".join(text_of(fit["module"]).strip("\"'`").split())
-    alias = text_of(fit["alias"]) if "alias" in fit else ""
-    if "everything" in fit:
-        return [Import(module, "*", "", line)]
-    name = "default" if "default" in fit else text_of(fit["imported"]) if "imported" in fit else ""
-    return [Import(module, name, alias or name, line)]

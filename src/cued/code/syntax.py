@@ -3,27 +3,37 @@
 import re
 from functools import cached_property
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from cued.code.damage import Damage
-from cued.code.definitions import Definition, extent_of, find_definitions, text_of
+from cued.code.definitions import Definition, find_definitions
+from cued.code.extents import Aliases, count_of, extent_of
 from cued.code.grammars import load_grammar
 from cued.code.languages import Language, language_of
 from cued.code.outline import CLOSE, OPEN, Fingerprint, Import, Outline, Reference, Symbol, Token
-from cued.code.tokens import read_tokens
+from cued.code.tokens import TokenReader
 
-NORMALISATION = 1  # raise it with any change that alters a digest
+if TYPE_CHECKING:
+    from cued.code.references import Names
+
+NORMALISATION = 2  # raise it with any change that alters a digest
 MAX_BYTES = 2_000_000
 _SIGNATURE_LENGTH = 200
 
 
 def parse(path: str, source: bytes) -> "Parsed | None":
-    """None for a file in no known language, a binary file, or one over MAX_BYTES."""
+    """None for a file in no known language, a binary file, or one that is too large or too deeply nested."""
     language = language_of(path)
     if language is None or len(source) > MAX_BYTES or b"\0" in source:
         return None
-    return Parsed(language, source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
+    source = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    source += b"" if source.endswith(b"\n") else b"\n"
+    for pattern, replacement in language.rewrites:
+        source = re.sub(pattern, replacement, source)
+    root = load_grammar(language.package, language.entry).parse(source)
+    return Parsed(language, source, root) if root else None
 
 
 def scheme_of(language: Language) -> str:
@@ -34,12 +44,13 @@ def scheme_of(language: Language) -> str:
 class Parsed:
     """Everything is worked out on demand, so asking for one symbol costs little more than the parse."""
 
-    def __init__(self, language: Language, source: bytes) -> None:
+    def __init__(self, language: Language, source: bytes, root: Node) -> None:
         self.language = language
         self.source = source
         self.scheme = scheme_of(language)
-        self._root = load_grammar(language.package, language.entry).parse(source)
-        self._damage = Damage(self._root, source)
+        self._root = root
+        self._damage = Damage(root, source, language)
+        self._aliases = Aliases(root, language.queries)
         self._found: dict[str, list[Definition]] = {}
 
     @property
@@ -51,7 +62,7 @@ class Parsed:
         return not self._damage.touches(first_line, last_line)
 
     def symbols(self) -> tuple[Symbol, ...]:
-        return tuple(self._symbol(overloads) for overloads in self._by_name.values())
+        return self._symbols
 
     def symbol(self, name: str) -> Symbol | None:
         """By its exact qualified name."""
@@ -59,23 +70,19 @@ class Parsed:
         return self._symbol(overloads) if overloads else None
 
     def outline(self) -> Outline:
-        from cued.code.references import find_names
-
-        names = find_names(self._root, self.language.queries, self._definitions)
-        return Outline(self.symbols(), tuple(names.references), tuple(names.imports))
+        return Outline(self._symbols, tuple(self._names.references), self.imports())
 
     def imports(self) -> tuple[Import, ...]:
-        return self.outline().imports
+        return self._imports
 
     def uses(self, name: str) -> tuple[Reference, ...]:
         """What the symbol's text names, once each: no annotation, local or parameter, nor a member of one."""
-        from cued.code.references import find_names
-
-        names = find_names(self._root, self.language.queries, self._definitions)
         used: dict[tuple[str, str], Reference] = {}
-        for reference in names.references:
-            if f"{reference.within}.".startswith(f"{name}.") and reference not in names.on_locals:
-                used.setdefault((reference.receiver, reference.name), reference)
+        for reference in self._names.references:
+            if f"{reference.within}.".startswith(f"{name}.") and reference not in self._names.on_locals:
+                key = (reference.receiver, reference.name)
+                if key not in used or reference.is_call > used[key].is_call:
+                    used[key] = reference
         return tuple(used.values())
 
     def fingerprint(self, name: str) -> Fingerprint | None:
@@ -84,21 +91,26 @@ class Parsed:
         if not overloads:
             return None
         texts: list[str] = []
-        sound = True
+        unnamed: list[str] = []
+        sound, word = True, name.rpartition(".")[2] if self.language.is_code else ""
         for definition in overloads:
-            nodes, skipped = extent_of(definition, self.language.queries)
-            first, last = nodes[0].start_point[0] + 1, _last_line(nodes[-1])
+            nodes, first, last = extent_of(definition, self.language.queries, self.source)
             reach = self._damage.reach(first, last)
-            if self._damage.touches(first, reach):
-                sound = False
-                texts += _exact(b"\n".join(self._damage.lines[first - 1 : reach]))
+            reader = TokenReader(self.language, self.source)
+            if self._damage.touches(first, reach) or (self.language.is_indented and reach > last):
+                sound, part = False, _exact(b"\n".join(self._damage.lines[first - 1 : reach]))
             else:
-                texts += (token.text for token in read_tokens(nodes, self.source, self.language.queries, skipped))
-        return _fingerprint(texts, text_of(overloads[0].name_node), sound)
+                part = [token.text for token in reader.read(nodes, definition.name_node)]
+            start, stop = reader.name_span
+            borrowed = self._borrowed(definition)
+            texts += part + borrowed
+            unnamed += _without_name([*part[:start], "", *part[stop:]], word) + borrowed
+        return Fingerprint(_digest(texts), _digest(unnamed), len(texts) - 2 * texts.count(OPEN), sound)
 
     def file_fingerprint(self) -> Fingerprint:
         texts = [token.text for token in self._tokens] if self.sound else _exact(self.source)
-        return _fingerprint(texts, "", self.sound)
+        digest = _digest(texts)
+        return Fingerprint(digest, digest, len(texts) - 2 * texts.count(OPEN), self.sound)
 
     def tokens(self, first_line: int = 1, last_line: int | None = None) -> list[Token]:
         """Those that touch these lines: a run of the whole file's tokens, with no OPEN or CLOSE at either end."""
@@ -111,11 +123,27 @@ class Parsed:
 
     @cached_property
     def _tokens(self) -> list[Token]:
-        return read_tokens([self._root], self.source, self.language.queries)
+        return TokenReader(self.language, self.source).read([self._root])
+
+    @cached_property
+    def _names(self) -> "Names":
+        from cued.code.references import find_names
+
+        return find_names(self._root, self.language.queries, self._definitions)
+
+    @cached_property
+    def _imports(self) -> tuple[Import, ...]:
+        from cued.code.import_lines import find_imports
+
+        return find_imports(self._root, self.source, self.language.queries)
 
     @cached_property
     def _definitions(self) -> list[Definition]:
         return find_definitions(self._root, self.source, self.language.queries)
+
+    @cached_property
+    def _symbols(self) -> tuple[Symbol, ...]:
+        return tuple(self._symbol(overloads) for overloads in self._by_name.values())
 
     @cached_property
     def _by_name(self) -> dict[str, list[Definition]]:
@@ -132,31 +160,28 @@ class Parsed:
         nearby = find_definitions(self._root, self.source, self.language.queries, name)
         return self._found.setdefault(name, [definition for definition in nearby if definition.name == name])
 
+    def _borrowed(self, definition: Definition) -> list[str]:
+        """What gives a definition its value from outside: its place in an enumeration, or the targets of aliases."""
+        place, nodes = count_of(definition.node) if definition.counted else (0, self._aliases.targets(definition.node))
+        texts = [token.text for token in TokenReader(self.language, self.source).read(nodes)]
+        return [str(place), *texts] if place else texts
+
     def _symbol(self, overloads: list[Definition]) -> Symbol:
-        extents = [extent_of(definition, self.language.queries).nodes for definition in overloads]
-        spans = tuple((nodes[0].start_point[0] + 1, _last_line(nodes[-1])) for nodes in extents)
-        name, kind, node, name_node, _ = overloads[0]
+        spans = tuple(extent_of(definition, self.language.queries, self.source)[1:] for definition in overloads)
+        name, kind, node, name_node = overloads[0][:4]
         body = node.child_by_field_name("body")
         end = min(body.start_byte if body else node.end_byte, node.start_byte + 4 * _SIGNATURE_LENGTH)
-        signature = " ".join(self.source[node.start_byte : end].decode("utf-8", "replace").split())
-        line = name_node.start_point[0] + 1
-        return Symbol(name, kind, spans[0][0], spans[-1][1], line, signature[:_SIGNATURE_LENGTH], spans)
-
-
-def _last_line(node: Node) -> int:
-    row, column = node.end_point
-    return row + 1 if column else max(row, node.start_point[0] + 1)
+        head = self.source[node.start_byte : end].decode("utf-8", "replace")
+        signature = " ".join((head if body else head.partition("\n")[0]).split())[:_SIGNATURE_LENGTH]
+        return Symbol(name, kind, spans[0][0], max(spans)[1], name_node.start_point[0] + 1, signature, spans)
 
 
 def _exact(source: bytes) -> list[str]:
     return re.findall(r"\w+|\W+", source.decode("utf-8", "backslashreplace").rstrip())
 
 
-def _fingerprint(texts: list[str], own_name: str, sound: bool) -> Fingerprint:
-    blanked = [
-        "" if text == own_name and not _is_anothers_member(texts, index) else text for index, text in enumerate(texts)
-    ]
-    return Fingerprint(_digest(texts), _digest(blanked), len(texts) - 2 * texts.count(OPEN), sound)
+def _without_name(texts: list[str], word: str) -> list[str]:
+    return ["" if text == word and not _is_anothers_member(texts, at) else text for at, text in enumerate(texts)]
 
 
 def _is_anothers_member(texts: list[str], index: int) -> bool:

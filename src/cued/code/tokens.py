@@ -4,84 +4,171 @@ Every node with several parts stands between OPEN and CLOSE. That keeps preceden
 separators that only spell them can go. Names of node kinds stay out, as they differ between `(a, b)` and `a, b`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import groupby
 
 from tree_sitter import Node
 
+from cued.code import data_spellings, spellings
+from cued.code.grammars import load_grammar
+from cued.code.languages import Language
 from cued.code.outline import CLOSE, OPEN, Token
 from cued.code.patterns import index_patterns, matches
-from cued.code.spellings import SPELLINGS
 
-_CAPTURES = frozenset({"layout", "meaningful", "tuple", *SPELLINGS})
+_SPELLINGS = spellings.SPELLINGS | data_spellings.SPELLINGS
+_STRUCTURE = ("layout", "meaningful", "tuple", "block", "aligned", "bare", "inline", "chain", "unordered", "code")
+_CAPTURES = frozenset({*_STRUCTURE, *_SPELLINGS})
 _CLOSERS = frozenset({")", "]", "}", ">", "|"})
+_DEEPEST = 12  # of macros in macros and lists in sorted lists, which are read by recursion
+
+Part = Node | Token
 
 
-def read_tokens(nodes: Iterable[Node], source: bytes, queries: str, skipped: Iterable[Node] = ()) -> list[Token]:
-    return _Reader(source, queries, skipped).read(list(nodes))
+class TokenReader:
+    def __init__(self, language: Language, source: bytes, depth: int = 0) -> None:
+        self._language = language
+        self._source = source
+        self._depth = depth
+        self._index = index_patterns(language.queries, _CAPTURES)
+        self._roles: dict[int, str] = {}
+        self._chains: dict[int, bytes | None] = {}  # the operator that each operand stands beside
+        self.name_span = (0, 0)  # where the tokens of `name` are, after `read`
 
-
-class _Reader:
-    def __init__(self, source: bytes, queries: str, skipped: Iterable[Node]) -> None:
-        self.source = source
-        self.index = index_patterns(queries, _CAPTURES)
-        self.roles = {node.id: "layout" for node in skipped}
-
-    def read(self, nodes: list[Node]) -> list[Token]:
+    def read(self, nodes: Sequence[Node], name: Node | None = None) -> list[Token]:
         self._mark(nodes)
-        tokens = []
-        stack: list[Node | Token] = [*reversed(nodes)]
+        tokens: list[Token] = []
+        name_id, name_start = name.id if name else None, 0
+        stack: list[Part | None] = [node for node in reversed(nodes) if self._roles.get(node.id) != "layout"]
         while stack:
             item = stack.pop()
             if isinstance(item, Token):
                 tokens.append(item)
-                continue
-            first, last = item.start_point[0] + 1, item.end_point[0] + 1
-            spell = SPELLINGS.get(self.roles.get(item.id, ""))
-            if spell or not item.child_count:
-                text = self._text(item.start_byte, item.end_byte)
-                if text := spell(text, item) if spell else text.strip():
-                    tokens.append(Token(text, first, last))
-            elif len(parts := self._parts(item)) > 1:
-                stack += (Token(CLOSE, last, last), *reversed(parts), Token(OPEN, first, first))
+            elif item is None:
+                self.name_span = (name_start, len(tokens))
             else:
-                stack += parts
+                if item.id == name_id:
+                    name_start = len(tokens)
+                    stack.append(None)
+                stack += reversed(self._expand(item))
         return tokens
 
-    def _mark(self, nodes: list[Node]) -> None:
+    def _expand(self, node: Node) -> list[Part]:
+        role = self._roles.get(node.id, "")
+        first, last = node.start_point[0] + 1, node.end_point[0] + 1
+        if role in _SPELLINGS:
+            return self._spelled(node, role, first, last)
+        if not node.child_count:
+            text = self._text(node.start_byte, node.end_byte)
+            return [Token(text.rstrip() if role else text, first, last)] if text else []
+        parts = (role == "code" and self._as_code(node)) or self._parts(node, role)
+        if role == "bare" and len(parts) == 3:
+            parts = parts[1:2]
+        if role == "inline" or self._continues_chain(node, role, parts):
+            return parts
+        if len(parts) > 1 or role in ("block", "aligned"):
+            return [Token(OPEN, first, first), *parts, Token(CLOSE, last, last)]
+        return parts
+
+    def _spelled(self, node: Node, role: str, first: int, last: int) -> list[Part]:
+        spelled = _SPELLINGS[role](self._text(node.start_byte, node.end_byte), node)
+        if isinstance(spelled, str):
+            return [Token(spelled, first, last)]
+        self._mark([piece for piece in spelled if isinstance(piece, Node)])
+        parts: list[Part] = [Token(OPEN, first, first)]
+        for piece, following in zip(spelled, [*spelled[1:], None], strict=False):
+            if isinstance(piece, str):
+                end = following.start_point[0] + 1 if isinstance(following, Node) else first if following else last
+                parts.append(Token(piece, first, end))
+            elif self._roles.get(piece.id) != "layout":
+                parts.append(piece)
+                first = piece.end_point[0] + 1
+        return [*parts, Token(CLOSE, last, last)]
+
+    def _mark(self, nodes: Sequence[Node]) -> None:
         for node in nodes:
-            if patterns := self.index.get(node.type):
+            if patterns := self._index.get(node.type):
                 for match in matches(patterns, node):
                     for capture, captured in match:
                         if capture == "meaningful":
-                            self.roles[captured.id] = capture
+                            self._roles[captured.id] = capture
                         elif capture in _CAPTURES:
-                            self.roles.setdefault(captured.id, capture)
+                            self._roles.setdefault(captured.id, capture)
 
-    def _parts(self, node: Node) -> list[Node | Token]:
+    def _parts(self, node: Node, role: str) -> list[Part]:
         children = node.children
         self._mark(children)
-        parts: list[Node | Token] = []
-        position = node.start_byte
+        parts: list[Part] = []
+        position, is_unordered = node.start_byte, False
         for child in (*children, None):
             # Some grammars keep tokens out of the tree.
             end = child.start_byte if child else node.end_byte
-            if end > position and (hidden := self._text(position, end).replace("\\\n", "").strip()):
+            if end > position and (hidden := self._text(position, end).replace("\\\n", "").strip(" \t\n\r\f;")):
                 line = (child.start_point if child else node.end_point)[0] + 1
                 parts.append(Token(hidden, line, line))
             if child:
-                position = child.end_byte
-                if self.roles.get(child.id) != "layout":
+                position, its_role = child.end_byte, self._roles.get(child.id)
+                is_unordered |= its_role == "unordered"
+                if its_role != "layout" and (child.is_named or child.type.strip("\n\0")):
                     parts.append(child)
-        return self._without_trailing_comma(node, parts)
+        if role == "aligned" and not self._is_aligned(parts):
+            parts.append(Token("misaligned", node.end_point[0] + 1, node.end_point[0] + 1))
+        parts = _without_trailing_comma(parts, keep_lone=role == "tuple")
+        return self._sorted(parts) if is_unordered and self._depth < _DEEPEST else parts
 
-    def _without_trailing_comma(self, node: Node, parts: list[Node | Token]) -> list[Node | Token]:
-        kinds = ["" if isinstance(part, Token) else part.type for part in parts[-3:]]
-        back = 2 if kinds and kinds[-1] in _CLOSERS else 1
-        if len(kinds) > back and kinds[-back] == "," and kinds[-back - 1] not in (",", "["):  # `[a,,]` has a hole
-            commas = sum(child.type == "," for child in node.children)
-            if commas > 1 or self.roles.get(node.id) != "tuple":
-                del parts[-back]
-        return parts
+    def _continues_chain(self, node: Node, role: str, parts: list[Part]) -> bool:
+        """`a && (b && c)` is `a && b && c`."""
+        if role != "chain" and not self._chains:
+            return False
+        outer = self._chains.pop(node.id, None)
+        is_link = role == "chain" and len(parts) > 2 and isinstance(parts[1], Node)
+        operator = parts[1].text if is_link and isinstance(parts[1], Node) else outer if len(parts) == 1 else None
+        if operator:
+            self._chains.update((part.id, operator) for part in parts if isinstance(part, Node) and part.is_named)
+        return is_link and operator == outer
+
+    def _is_aligned(self, statements: list[Part]) -> bool:
+        starts = [(each.start_byte, each.start_point[1]) for each in statements if isinstance(each, Node)]
+        margins = {self._source[at - column : at].lstrip(b"\f") for at, column in starts}
+        return sum(not margin.strip() for margin in margins) <= 1
+
+    def _sorted(self, parts: list[Part]) -> list[Part]:
+        """Each run of parts whose order says nothing, in one order. Line numbers stay where they were."""
+        result: list[Part] = []
+        for free, run in groupby(
+            parts, lambda part: isinstance(part, Node) and self._roles.get(part.id) == "unordered"
+        ):
+            if not free:
+                result += run
+                continue
+            items = [self._inner(self._source).read([each]) for each in run if isinstance(each, Node)]
+            texts = [text for item in sorted([token.text for token in item] for item in items) for text in item]
+            places = (token for item in items for token in item)
+            result += (place._replace(text=text) for place, text in zip(places, texts, strict=True))
+        return result
+
+    def _as_code(self, node: Node) -> list[Part]:
+        """The arguments of a macro, which the grammar leaves as bare tokens, if they can be read as code."""
+        text = self._source[node.start_byte : node.end_byte]
+        if self._depth >= _DEEPEST or node.named_child_count == node.child_count - 2 <= 1:
+            return []
+        source = text if text.startswith(b"{") else b"[%s];" % text[1:-1]
+        root = load_grammar(self._language.package, self._language.entry).parse(source)
+        if root is None or root.has_error:
+            return []
+        rows, tokens = node.start_point[0], self._inner(source).read(root.children[0].children[:1])
+        return [Token(text, first + rows, last + rows) for text, first, last in tokens[1:-1]]
+
+    def _inner(self, source: bytes) -> "TokenReader":
+        return TokenReader(self._language, source, self._depth + 1)
 
     def _text(self, start: int, end: int) -> str:
-        return self.source[start:end].decode("utf-8", "backslashreplace")
+        return self._source[start:end].decode("utf-8", "backslashreplace")
+
+
+def _without_trailing_comma(parts: list[Part], keep_lone: bool) -> list[Part]:
+    kinds = ["" if isinstance(part, Token) else part.type for part in parts[-3:]]
+    back = 2 if kinds and kinds[-1] in _CLOSERS else 1
+    is_trailing = len(kinds) > back and kinds[-back] == "," and kinds[-back - 1] not in (",", "[")  # `[a,,]` has a hole
+    if is_trailing and not (keep_lone and sum(isinstance(part, Node) and part.type == "," for part in parts) == 1):
+        del parts[-back]
+    return parts

@@ -3,8 +3,9 @@
 ((function_definition name: (identifier) @name) @constructor (#match? @name "^__(init|new)__$"))
 (class_definition name: (identifier) @name) @class
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @type
-(assignment left: [(identifier) @name (pattern_list (identifier) @name) (tuple_pattern (identifier) @name)]) @constant
-(augmented_assignment left: (identifier) @name) @constant
+(assignment left: [(identifier) @name (pattern_list (identifier) @name) (tuple_pattern (identifier) @name)])
+  @constant @flat
+(augmented_assignment left: (identifier) @name) @constant @flat
 [(lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @closure
 (decorated_definition) @wrapper
 
@@ -34,9 +35,14 @@
 ; Tokens
 [(comment) (line_continuation) ";"] @layout
 ((expression_statement . [(string) (concatenated_string)] @_text .) @layout (#not-match? @_text "(?i)(^|\\s)r?fr?[\"']"))
-(parenthesized_expression ["(" ")"] @layout)
+[(parenthesized_expression ["(" ")"] @layout) (parenthesized_list_splat ["(" ")"] @layout)]
 (tuple "(" @layout (_) ")" @layout)
 [(tuple) (expression_list) (pattern_list) (tuple_pattern) (subscript)] @tuple
 (import_from_statement ["(" ")"] @layout)
-(string) @python_string
+(with_clause ["(" ")"] @layout)
+(tuple_pattern "(" @layout (_) ")" @layout)
+(class_definition superclasses: ((argument_list) @layout (#match? @layout "^\\(\\s*\\)$")))
+[(module) (block)] @aligned
+[(string) (concatenated_string)] @python_string
+(format_specifier) @verbatim
 [(integer) (float)] @number

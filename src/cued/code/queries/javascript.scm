@@ -1,0 +1,4 @@
+(field_definition property: (_) @name value: [(arrow_function) (function_expression)]) @method
+(field_definition property: (_) @name) @constant
+(formal_parameters (identifier) @local)
+(field_definition property: (string) @property)
