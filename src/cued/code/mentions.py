@@ -15,7 +15,6 @@ from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
 
 _LONGEST_LINE = 5000
-_MOST_FILES_PARSED = 30
 _PATH = r"[\w.@+\[\]()-]{1,100}(?:/[\w.@+\[\]()-]{1,100}){0,20}/?"
 _NAME = r"[A-Za-z_$][\w$]{0,100}(?:(?:\.|::|#)[A-Za-z_$][\w$]{0,100}){0,6}"
 
@@ -44,7 +43,7 @@ class Mentions:
 
     def resolve(self, mention: Mention, folder: str) -> Ref | None:
         if not mention.ref.path:
-            defined = self.definitions(mention.ref.symbol) if is_code_like(mention) else []
+            defined = self.checkout.definitions(mention.ref.symbol) if is_code_like(mention) else []
             if len(defined) > 1:
                 defined = [ref for ref in defined if posixpath.basename(ref.path) in mention.sentence]
             return defined[0] if len(defined) == 1 else None
@@ -61,18 +60,6 @@ class Mentions:
                 return [whole]
         tail = posixpath.normpath(path)
         return [each for each in self._by_name.get(_name(tail), ()) if each.endswith(f"/{tail}")]
-
-    def definitions(self, symbol: str) -> list[Ref]:
-        """Where code defines this name. A module's name may stand before it."""
-        holders = self.checkout.holding_anywhere(symbol.rpartition(".")[2])
-        paths = [path for path in holders if (language := language_of(path)) and language.is_code]
-        found = []
-        for path in paths if len(paths) <= _MOST_FILES_PARSED else ():
-            version = self.checkout.read(path)
-            module = posixpath.splitext(path)[0].replace("/", ".")
-            names = version.names if version else ()
-            found += [Ref(path, name) for name in names if f".{module}.{name}".endswith(f".{symbol}")]
-        return found
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:

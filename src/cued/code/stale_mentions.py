@@ -74,7 +74,7 @@ class StaleFinder:
         if not was_here and (is_bare or not any(self._should_exist(mention, whole) for whole in wholes)):
             return None
         if any(
-            git(self._workspace, "check-ignore", "-q", "--", whole + end) is not None
+            git(self._workspace, "--no-literal-pathspecs", "check-ignore", "-q", "--", whole + end) is not None
             for whole in wholes
             for end in ("", "/")
         ):
@@ -102,7 +102,7 @@ class StaleFinder:
             return None
         if any(mention.ref.name == each.alias for each in version.outline.imports) or mention.style == "fenced":
             return None
-        elsewhere = self._mentions.definitions(symbol)
+        elsewhere = self._mentions.checkout.definitions(symbol)
         now = str(elsewhere[0]) if len(elsewhere) == 1 else ""
         return Stale(mention.line, mention.text, f"is not defined in {path}", now)
 
@@ -117,7 +117,7 @@ class StaleFinder:
             return Stale(mention.line, mention.text, f"is no longer defined; it was in {was}")
         if _is_imagined(mention) or re.search(_PLACEHOLDER, ref.symbol):
             return None
-        owners = self._mentions.definitions(ref.container) if ref.container[:1].isupper() else []
+        owners = self._mentions.checkout.definitions(ref.container) if ref.container[:1].isupper() else []
         if len(owners) == 1 and self._has_no_base(owners[0]):
             return Stale(mention.line, mention.text, f"is not a member of {owners[0]}")
         home = re.search(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 
+from cued.code.anchors import Ref
 from cued.code.judging.listing import list_checkout, mark
 from cued.code.judging.version import Version
 from cued.code.languages import language_of
@@ -15,6 +16,7 @@ _LARGEST_SEARCHED = 2_000_000
 _PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt", ".cursorrules")
 _VERSIONS_KEPT = 48  # each may hold a syntax tree
 _SCANS_BEFORE_INDEXING = 60
+_MOST_FILES_PARSED = 30
 _WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
@@ -67,6 +69,21 @@ class Checkout:
         """The files of any kind, prose aside, in which the word occurs."""
         return self._everything.holding([word])
 
+    def definitions(self, symbol: str) -> list[Ref]:
+        """Where code defines this name, unless it is too common to tell. A module's name may stand before it."""
+        holders = self._code.holding([symbol.rpartition(".")[2]])
+        found = []
+        for path in holders if len(holders) <= _MOST_FILES_PARSED else ():
+            version = self.read(path)
+            module = os.path.splitext(path)[0].replace("/", ".")
+            names = version.names if version else ()
+            found += [Ref(path, name) for name in names if f".{module}.{name}".endswith(f".{symbol}")]
+        return found
+
+    @cached_property
+    def _code(self) -> "_Corpus":
+        return _Corpus(self.workspace, [path for path in self.files if (each := language_of(path)) and each.is_code])
+
     @cached_property
     def _everything(self) -> "_Corpus":
         return _Corpus(self.workspace, [path for path in self.files if not path.lower().endswith(_PROSE)])
@@ -105,7 +122,7 @@ class _Corpus:
 
     def __init__(self, workspace: Workspace, paths: list[str]) -> None:
         self._workspace = workspace
-        self._paths = paths
+        self._paths = [path for path in paths if not os.path.islink(os.path.join(workspace.root, path))]
         self._scans = 0
 
     def holding(self, words: Sequence[str]) -> list[str]:

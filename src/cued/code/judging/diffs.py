@@ -4,16 +4,21 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from cued.code.outline import CLOSE, OPEN
 from cued.workspace.redaction import redact
 from cued.workspace.text import counted, one_line
 
 _DIFF_LINES, _DIFF_WIDTH = 6, 120
 _MOST_COMPARED = 1500  # lines; difflib is quadratic
+_MOST_PARSED = 300
 
 
-def short_diff(old: list[str], new: list[str]) -> str:
-    """The first few removed and added lines, redacted."""
-    removed, added = _differences(*(redact("\n".join(lines)).text.split("\n") for lines in (old, new)))
+def short_diff(old: list[str], new: list[str], path: str = "") -> str:
+    """The first few removed and added lines, redacted. Given their file's path, comments and wrapping are left out."""
+    old, new = (redact("\n".join(lines)).text.split("\n") for lines in (old, new))
+    removed, added = _differences(old, new)
+    if len(removed) + len(added) > 2 and max(len(old), len(new)) <= _MOST_PARSED:
+        removed, added = _differences_in_code(old, new, path) or (removed, added)
     if not removed and not added:
         return ""
     kept_old = max(_DIFF_LINES // 2, _DIFF_LINES - len(added))
@@ -48,6 +53,31 @@ def _differences(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
             removed = [line for _, start, stop, _, _ in edits for line in ours[start:stop]]
             return removed, [line for _, _, _, start, stop in edits for line in theirs[start:stop]]
     return [], []
+
+
+def _differences_in_code(old: list[str], new: list[str], path: str) -> tuple[list[str], list[str]] | None:
+    ours, theirs = _code_lines(old, path), _code_lines(new, path)
+    removed: list[str] = []
+    added: list[str] = []
+    matcher = SequenceMatcher(None, [code for code, _ in ours], [code for code, _ in theirs])
+    for _, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        before, after = ours[old_start:old_stop], theirs[new_start:new_stop]
+        if "".join(code for code, _ in before) != "".join(code for code, _ in after):
+            removed += (line for _, line in before)
+            added += (line for _, line in after)
+    return (removed, added) if removed or added else None
+
+
+def _code_lines(lines: list[str], path: str) -> list[tuple[str, str]]:
+    """The tokens and the text of each line that has any. The lines alone are parsed, as their file may be huge."""
+    from cued.code.syntax import parse
+
+    parsed = parse(path, "\n".join(lines).encode("utf-8", "replace"))
+    code: dict[int, str] = {}
+    for text, first, last in parsed.tokens() if parsed and parsed.language.is_code else ():
+        for number in range(first, min(last, len(lines)) + 1) if text not in (OPEN, CLOSE) else ():
+            code[number] = code.get(number, "") + (text if first == last else lines[number - 1]) + "\0"
+    return [(code[number], lines[number - 1].strip()) for number in sorted(code)]
 
 
 def _clipped(line: str, first_difference: int) -> str:

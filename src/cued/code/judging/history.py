@@ -59,6 +59,13 @@ class History:
         version = self.version(commit, ref.path)
         return version is None or bool(ref.symbol and not version.symbol(ref.symbol))
 
+    def last_held(self, stamp: Stamp, path: str, digest: Digest) -> str:
+        """The last commit after the stamp that had the code at its ref, if git shows one."""
+        if not self.head.commit or stamp.commit == self.head.commit:
+            return ""
+        revisions = (self.head.commit, *(f"{commit}^" for commit in self.versions_since(stamp, path)))
+        return next((revision for revision in revisions if digest(self.version(revision, path))), "")
+
     def when_changed(self, stamp: Stamp, path: str, digest: Digest) -> str:
         """A phrase that names the commit or branch, or nothing where git cannot tell."""
         if not self.head.commit or not is_commit(stamp.commit):
@@ -120,7 +127,8 @@ class History:
     def _unmerged(self, path: str) -> list[tuple[str, str]]:
         if not self._ask("rev-list", "--max-count=1", "--all", "--not", "HEAD"):
             return []
-        log = self._ask("log", "--no-show-signature", "--format=%H %S", _MOST_COMMITS, "--all", "^HEAD", "--", path)
+        tips = ("--exclude=refs/remotes/*/HEAD", "--all", "^HEAD")
+        log = self._ask("log", "--no-show-signature", "--format=%H %S", _MOST_COMMITS, *tips, "--", path)
         return [(line.partition(" ")[0], line.partition(" ")[2]) for line in (log or "").splitlines()]
 
     def _commits(self, span: str, path: str) -> list[str]:

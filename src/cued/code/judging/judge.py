@@ -7,13 +7,13 @@ from cued.code.anchors import STATES, Anchor, Ref, Stamp, Verdict, parse_ref
 from cued.code.judging.cache import STALE, Entry, VerdictCache
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import likeness, short_diff
-from cued.code.judging.history import Digest, History
+from cued.code.judging.history import History
 from cued.code.judging.past import in_current_scheme, is_foreign, old_lines
-from cued.code.judging.pieces import find, stamped_lines
+from cued.code.judging.pieces import digest_in, find, stamped_lines
 from cued.code.judging.snapshots import may_show, save_snapshot
 from cued.code.judging.stamping import basis_of, resolve
 from cued.code.judging.uses import Uses
-from cued.code.judging.version import Piece, Version
+from cued.code.judging.version import PLAIN, Piece, Version
 from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.paths import Workspace
 from cued.workspace.text import one_line
@@ -29,7 +29,7 @@ class Judge:
     def __init__(self, workspace: Workspace, cache: VerdictCache) -> None:
         self.checkout = Checkout(workspace)
         self.history = History(workspace)
-        self.uses = Uses(self.checkout, cache)
+        self.uses = Uses(self.checkout, self.history, cache)
         self._needles: str | None = None
 
     def judge(self, anchor: Anchor, last_seen: str = "") -> Entry:
@@ -119,7 +119,7 @@ class Judge:
             return branch
         if piece := self._successor(ref, stamps[0], last_seen):
             return self._changed(ref, stamps[0], piece, f"moved from {ref}, and changed")
-        when = self.history.when_changed(stamps[0], ref.path, _digest_in(ref, stamps[0]))
+        when = self.history.when_changed(stamps[0], ref.path, digest_in(ref, stamps[0]))
         what = "removed" if self.checkout.read(ref.path) else "its file was removed"
         return Verdict("", "missing", detail=f"{what} {when}".strip())
 
@@ -130,7 +130,7 @@ class Judge:
         try:
             if branch := self._other_branch(ref, [(stamp, piece.digest) for stamp, piece in found]):
                 return branch
-            when = self.history.when_changed(stamp, ref.path, _digest_in(ref, stamp))
+            when = self.history.when_changed(stamp, ref.path, digest_in(ref, stamp))
             return self._changed(ref, stamp, piece, f"changed {when}".strip() + broken)
         except OutOfTimeError:  # a slow git costs the details, and not the verdict
             self.checkout.rests |= STALE
@@ -139,13 +139,14 @@ class Judge:
     def _changed(self, ref: Ref, stamp: Stamp, piece: Piece, why: str) -> Verdict:
         version = self.checkout.read(piece.ref.path)
         old = old_lines(self.history, ref, stamp) if version and may_show(version) else None
-        diff = short_diff(old, version.between(piece.first_line, piece.last_line)) if old and version else ""
+        new = version.between(piece.first_line, piece.last_line) if version else []
+        diff = short_diff(old, new, piece.ref.path if stamp.scheme != PLAIN else "") if old else ""
         return _at(piece, "changed", why)._replace(diff=diff)
 
     def _other_branch(self, ref: Ref, stamps: list[tuple[Stamp, str]]) -> Verdict | None:
         branches = []
         for stamp, digest_now in stamps:
-            branches.append(self.history.other_branch(stamp, ref.path, _digest_in(ref, stamp), digest_now))
+            branches.append(self.history.other_branch(stamp, ref.path, digest_in(ref, stamp), digest_now))
             if not branches[-1]:
                 return None
         self._rest_on_git(*branches)
@@ -181,10 +182,6 @@ class Judge:
 
 def _at(piece: Piece, state: str, detail: str) -> Verdict:
     return Verdict("", state, str(piece.ref), piece.first_line, piece.last_line, piece.digest, detail)
-
-
-def _digest_in(ref: Ref, stamp: Stamp) -> Digest:
-    return lambda version: piece.digest if (piece := find(version, ref, stamp)) else ""
 
 
 def _may_be_unreadable(version: Version, ref: Ref) -> bool:

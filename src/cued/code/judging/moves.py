@@ -7,7 +7,7 @@ from cued.code.anchors import Ref, Stamp, parse_ref
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import common_start
 from cued.code.judging.history import History, is_commit
-from cued.code.judging.pieces import SLIGHT, neighbours
+from cued.code.judging.pieces import SLIGHT, digest_in, neighbours
 from cued.code.judging.version import PLAIN, Piece, Version
 from cued.workspace.errors import CuedError, OutOfTimeError
 
@@ -53,6 +53,10 @@ def find_moved(checkout: Checkout, history: History, ref: Ref, stamp: Stamp, las
     found = [piece for piece in found if _is_plausible(checkout, ref, stamp, piece)]
     if MORE in stamp.twins:
         found = [piece for piece in found if _is_new_and_close(history, ref, stamp, piece.ref)]
+    if found and (commit := history.last_held(stamp, ref.path, digest_in(ref, stamp))):
+        found = [
+            piece for piece in found if not _stood_beside(history.version(commit, piece.ref.path), ref, stamp, piece)
+        ]
     # A twin that has also gone explains a candidate that is at least as close to it.
     gone = {twin for twin in gone if not _is_there(checkout, twin)}
     if gone and (renamed := _in_renamed_file(checkout, history, ref, stamp, found, gone)):
@@ -71,6 +75,11 @@ def _in_renamed_file(
         return []
     files = [history.version(stamp.commit, twin.path) for twin in twins if twin.path != ref.path]
     return copies if all(file and file.hash != stamp.file for file in files) else []
+
+
+def _stood_beside(earlier: Version | None, ref: Ref, stamp: Stamp, piece: Piece) -> bool:
+    """A look-alike that came after the stamp, but while the code was still in its place, is a twin too."""
+    return any(other.ref.symbol == piece.ref.symbol for other in _alike_in(earlier, ref, stamp))
 
 
 def _other_files(checkout: Checkout, ref: Ref, stamp: Stamp) -> list[str]:

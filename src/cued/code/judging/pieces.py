@@ -1,6 +1,7 @@
 """Describing the code that a ref names, and finding it again, for all three kinds of ref."""
 
 import re
+from collections.abc import Callable
 
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.version import LARGEST_PARSED_WHOLE, PLAIN, Piece, Version, digest_of
@@ -49,6 +50,10 @@ def find(version: Version | None, ref: Ref, stamp: Stamp) -> Piece | None:
     if not is_readable(stamp):
         raise CuedError("its stamp is damaged; `cued confirm` stamps it again")
     return find_range(version, stamp)
+
+
+def digest_in(ref: Ref, stamp: Stamp) -> Callable[[Version | None], str]:
+    return lambda version: piece.digest if (piece := find(version, ref, stamp)) else ""
 
 
 def stamped_lines(stamp: Stamp) -> tuple[int, int]:

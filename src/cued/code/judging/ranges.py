@@ -12,6 +12,7 @@ from cued.code.outline import CLOSE, OPEN, Token
 
 _NEAR, _FAR = 8, 40  # tokens of context; a line counts as _NEAR // 2 of them
 _MASK = 0xFFFFFFFF
+_WEIGHTS = (2, 2, 1, 1, 4, 1)  # of the first fields of Surroundings
 
 
 class Surroundings(NamedTuple):
@@ -25,10 +26,10 @@ class Surroundings(NamedTuple):
     depth: int
     rank: int = 0  # among the identical runs
     copies: int = 1
-    rivalry: int = 0  # the most of the first five that any of those shares with it
+    rivalry: int = 0  # the greatest likeness of any of those to it
 
     def likeness(self, other: "Surroundings") -> int:
-        return sum(ours == theirs for ours, theirs in zip(self[:5], other[:5], strict=True))
+        return sum(weight for weight, ours, theirs in zip(_WEIGHTS, self, other, strict=False) if ours == theirs)
 
 
 class Stream:
@@ -170,7 +171,10 @@ def _pick(stream: Stream, was: Surroundings, copies: list[range], gap: range | N
     if not best:
         return None
     if was.copies > 1:
-        if len(best) == 1 and likeness[best[0]] > was.rivalry:
+        # With a copy gone, the one that is left may only have slid next to the neighbours of ours.
+        now = around[best[0]]
+        is_sure = len(runs) >= was.copies or now.within == was.within != 0 or now[:2] == was[:2]
+        if len(best) == 1 and likeness[best[0]] > was.rivalry and is_sure:
             return best[0]
         return runs[was.rank] if len(runs) == was.copies > was.rank and runs[was.rank] in best else None
     if len(best) > 1:

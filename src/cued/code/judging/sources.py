@@ -16,6 +16,7 @@ from cued.workspace.errors import CuedError, OutOfTimeError
 
 class Used(NamedTuple):
     path: str
+    name: str
     digest: str
     text: str  # a hash that outlasts a change of scheme
 
@@ -112,4 +113,4 @@ def definition(version: Version, name: str, is_call: bool, user: str = "") -> Us
     if not pieces:
         return None
     text = digest_of((version.text_hash(piece.first_line, piece.last_line) for piece in pieces), 6)
-    return Used(version.path, digest_of((piece.digest for piece in pieces), 8), text)
+    return Used(version.path, name, digest_of((piece.digest for piece in pieces), 8), text)

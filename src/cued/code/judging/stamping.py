@@ -17,7 +17,7 @@ _SUGGESTIONS = 4
 
 
 def stamp_anchor(checkout: Checkout, history: History, uses: Uses, text: str) -> Anchor:
-    version, ref = resolve(checkout, parse_ref(text))
+    version, ref = _resolve_typed(checkout, parse_ref(text))
     described = describe(version, ref)
     if described is None:
         raise CuedError(f"{ref} has only blank lines; give the lines that the note is about")
@@ -62,13 +62,30 @@ def resolve(checkout: Checkout, ref: Ref) -> tuple[Version, Ref]:
     return version, ref
 
 
+def _resolve_typed(checkout: Checkout, ref: Ref) -> tuple[Version, Ref]:
+    """People also give the wrong file, or none. Looking through all the others is too slow for anything but stamping."""
+    version = checkout.read(ref.path)
+    try:
+        return resolve(checkout, ref)
+    except CuedError:
+        name = _dotted(ref.symbol or ref.path)
+        is_lost = ref.symbol and (not version or name.rpartition(".")[2] not in version.text)
+        if (is_lost or (not version and "/" not in name)) and (elsewhere := checkout.definitions(name)):
+            raise CuedError(f"there is no {ref}; {_suggest(list(map(str, elsewhere[:_SUGGESTIONS])), '')}") from None
+        raise
+
+
+def _dotted(symbol: str) -> str:
+    return symbol.removesuffix("()").replace("::", ".").replace("#", ".").strip(". ")
+
+
 def _full_name(version: Version, wanted: str) -> str:
     path = version.path
     if not version.parsed:
         raise CuedError(f"cued cannot read symbols in {path}; anchor the whole file, or lines as {path}:10-20")
     if version.symbol(wanted):
         return wanted
-    name = wanted.removesuffix("()").replace("::", ".").replace("#", ".").strip(". ")
+    name = _dotted(wanted)
     fitting = [each for each in version.names if each == name]
     fitting = fitting or [each for each in version.names if each.endswith((f".{name}", f".{wanted}"))]
     if len(fitting) == 1:

@@ -3,7 +3,9 @@
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
-from cued.code.judging.sources import CheckoutSources, Found, definition
+from cued.code.judging.history import History, is_commit
+from cued.code.judging.snapshots import load_snapshot
+from cued.code.judging.sources import CheckoutSources, Found, Used, definition
 from cued.code.judging.version import Version
 from cued.code.outline import Reference
 
@@ -16,7 +18,8 @@ _NEEDS_SELF = ("python", "javascript", "typescript", "tsx", "php", "go", "rust")
 class Uses:
     """A use is labelled as the body writes it, with `()` after a call, so the same body has the same labels."""
 
-    def __init__(self, checkout: Checkout, cache: VerdictCache) -> None:
+    def __init__(self, checkout: Checkout, history: History, cache: VerdictCache) -> None:
+        self._history = history
         self._checkout = checkout
         self._sources = CheckoutSources(checkout, cache)
 
@@ -41,7 +44,8 @@ class Uses:
             for path in paths:
                 self._checkout.rest_on(path)
             name = label.removesuffix("()")
-            if used and (used.digest == digest if digest else used.text == text):
+            digest = digest or (self._digest_then(used, label, text, ref, stamp) if used else "")
+            if used and used.digest == digest:
                 continue
             if not digest:
                 unknown.append(name)
@@ -55,6 +59,15 @@ class Uses:
         if unknown:
             return "unchecked", f"uses {unknown[0]}, which was stamped by another version of cued and may have changed"
         return "fresh", ""
+
+    def _digest_then(self, used: Used, label: str, text: str, ref: Ref, stamp: Stamp) -> str:
+        """Today's digest of a definition as it was stamped in another scheme, if that text is at hand."""
+        if used.text == text:
+            return used.digest
+        versions = [load_snapshot(self._checkout.workspace, ref.path, stamp.file) if used.path == ref.path else None]
+        versions += [self._history.version(stamp.commit, used.path)] if is_commit(stamp.commit) else []
+        old = (definition(version, used.name, label.endswith("()"), ref.symbol) for version in versions if version)
+        return next((each.digest for each in old if each and each.text == text), "")
 
     def _find(self, version: Version, ref: Ref, label: str) -> Found:
         name, is_call = label.removesuffix("()"), label.endswith("()")
