@@ -22,7 +22,7 @@ Fire = Callable[[str], set[str]]  # from a prompt to the ids of the notes that i
 Scorer = Callable[[str], dict[str, float]]
 
 SIZES = (LABELLED, WRITTEN, 1000, 4000)
-_ALLOWED_FALSE_FIRES = 2  # of a half's 137; a floor fitted to the full 3% would pass that on new prompts half the time
+_ALLOWED_FALSE_FIRES = 4  # 1.5% of a half; a floor fitted to the full 3% would exceed it on new prompts half the time
 _PASTES = (
     "".join(f"2026-03-02 10:14:{second:02} INFO step {second} finished in {second * 7} ms\n" for second in range(60)),
     "".join(f'  File "app/part{n}.py", line {n * 9}, in run\n    return step(x)\n' for n in range(20)) + "KeyError: 7",

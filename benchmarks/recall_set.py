@@ -29,6 +29,7 @@ def cases(half: str) -> list[Case]:
     start = ("fit", "report").index(half)
     found = [Case("unrelated", prompt) for prompt in _lines("unrelated")[start::2]]
     found += [Case("problem", prompt) for prompt in _lines("problems")[start::2]]
+    found += [Case("near", prompt) for prompt in _lines("lookalikes")[start::2]]
     for number, line in list(enumerate(_lines("labelled")))[start::2]:
         _, direct, paraphrase, near = line.split(" | ")
         found += [Case("direct", direct, note_id(number)), Case("paraphrase", paraphrase, note_id(number))]

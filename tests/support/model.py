@@ -1,5 +1,6 @@
 """The real embedding model, for the few tests that need it. It is downloaded once, into .ci/tools/."""
 
+import fcntl
 import subprocess
 import sys
 from functools import cache
@@ -21,7 +22,10 @@ download(Config())
 def download_problem():
     """Why the model cannot be had, or "". Another process gets it, with the environment that the tests clear."""
     environment = OUTER_ENVIRONMENT | {"XDG_CACHE_HOME": str(CACHE), "HF_HOME": str(CACHE / "hub")}
-    done = subprocess.run([sys.executable, "-c", _DOWNLOAD], env=environment, capture_output=True, text=True)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # parallel test workers share the folder
+        done = subprocess.run([sys.executable, "-c", _DOWNLOAD], env=environment, capture_output=True, text=True)
     return (done.stderr.strip() or "the download crashed").splitlines()[-1] if done.returncode else ""
 
 

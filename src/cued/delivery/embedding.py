@@ -1,6 +1,7 @@
 """Running the model. Importing this module is most of what a prompt hook costs."""
 
 import os
+import sqlite3
 from typing import TYPE_CHECKING
 
 # Both are read as the libraries load. onnxruntime otherwise keeps a device id and sends telemetry, which a hook may
@@ -11,9 +12,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import numpy as np
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
-from tokenizers import Tokenizer
 
 from cued.delivery.model import PREPARED, ModelFiles
+from cued.delivery.tokenizing import open_tokenizer
 from cued.workspace.errors import CuedError
 
 if TYPE_CHECKING:
@@ -21,14 +22,14 @@ if TYPE_CHECKING:
 
 __all__ = ["Model", "np"]  # numpy is taken from here, so that it loads after the settings above
 
-_MAX_TOKENS = 256
-_MAX_CHARACTERS = 16 * _MAX_TOKENS  # spares the tokenizer what would be cut anyway
+_MAX_CHARACTERS = 4096  # spares the tokenizer what would be cut anyway
 _LAST_LATIN = "\u024f"
 _MULTILINGUAL_VOCABULARY = 100_000  # English ones have 30,000 to 50,000 entries
 _FATAL_ONLY = 4
 _UNUSABLE = (
     OSError,
     ValueError,
+    sqlite3.DatabaseError,
     runtime.Fail,
     runtime.InvalidArgument,
     runtime.InvalidGraph,
@@ -46,16 +47,13 @@ class Model:
         self.key = files.key
         options = _options(os.path.basename(files.network) == PREPARED, save_prepared_in)
         try:
-            with open(files.tokenizer, "rb") as file:
-                self._tokenizer = Tokenizer.from_buffer(file.read())
+            self._tokenizer = open_tokenizer(files.tokenizer)
             self._session = onnxruntime.InferenceSession(
                 files.network, options, providers=["CPUExecutionProvider"], enable_fallback=False
             )
         except _UNUSABLE as error:
             cause = " ".join(str(error).split())[:200]
             raise CuedError(f"the model cannot be loaded ({cause}); `cued init` sets it up again") from None
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._inputs = [each.name for each in self._session.get_inputs()]
         if not {"input_ids"} <= set(self._inputs) <= {"input_ids", "attention_mask", "token_type_ids"}:
             raise CuedError(f"{files.network} is not a sentence encoder; change the `model` setting")
@@ -64,7 +62,7 @@ class Model:
         """An English model spells other scripts out letter by letter, so any two texts in one of them look alike."""
         letters = [character for character in text[:_MAX_CHARACTERS] if character.isalpha()]
         is_latin = sum(letter > _LAST_LATIN for letter in letters) < len(letters) / 4
-        return is_latin or self._tokenizer.get_vocab_size(with_added_tokens=False) > _MULTILINGUAL_VOCABULARY
+        return is_latin or self._tokenizer.size > _MULTILINGUAL_VOCABULARY
 
     def packed(self, text: str) -> bytes:
         """The text's direction, at a byte a dimension."""
@@ -74,7 +72,7 @@ class Model:
     def embed(self, text: str) -> "NDArray[np.float32]":
         """A vector of length 1. There are no batches: an int8 network scales one as a whole, which mixes its texts."""
         encodable = text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()
-        ids = np.array([self._tokenizer.encode(encodable).ids], np.int64)
+        ids = np.array([self._tokenizer.ids(encodable)], np.int64)
         offered = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, {name: offered[name] for name in self._inputs})[0]
         vector: NDArray[np.float32] = tokens.reshape(-1, tokens.shape[-1]).mean(axis=0)

@@ -49,7 +49,7 @@ _SHARED_WORD_BONUS = 0.06
 _CHANCE_OVERLAP = 1.5
 _CANDIDATES = 50
 # By the number of passages. The best of many chance resemblances is higher than the best of a few.
-FLOORS = {114: 0.294, 406: 0.408, 1000: 0.410}
+FLOORS = {114: 0.303, 406: 0.382, 1000: 0.410}
 _FLOOR_PER_TENFOLD = 0.07  # beyond the largest store that was fitted
 
 

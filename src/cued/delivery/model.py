@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 
 TOKENIZER = "tokenizer.json"
+RULES = "rules.json"  # a tokenizer without its vocabulary
 PREPARED = "prepared.onnx"
 # Where exports keep the network, the smallest first.
 NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -67,7 +68,8 @@ def find(config: Config) -> ModelFiles | None:
     folder = cache_folder(config)
     key = os.path.basename(folder)
     if os.path.isfile(prepared := os.path.join(folder, PREPARED)):
-        return ModelFiles(key, os.path.join(folder, TOKENIZER), prepared)
+        rules = os.path.join(folder, RULES)
+        return ModelFiles(key, rules if os.path.isfile(rules) else os.path.join(folder, TOKENIZER), prepared)
     network = network_in(source := local_folder(config))
     return ModelFiles(key, os.path.join(source, TOKENIZER), network) if network else None
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from cued.delivery.embedding import Model
 from cued.delivery.model import NETWORKS, TOKENIZER, ModelFiles, Progress, cache_folder, local_folder, network_in
+from cued.delivery.tokenizing import prepare_tokenizer
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
 
@@ -34,7 +35,7 @@ def _prepare(source: str, draft: str) -> None:
         raise CuedError(f"{source} holds no model; it needs {TOKENIZER} and one of {', '.join(NETWORKS)}")
     os.mkdir(draft)
     Model(ModelFiles("", tokenizer, network), save_prepared_in=draft)
-    shutil.copyfile(tokenizer, os.path.join(draft, TOKENIZER))
+    prepare_tokenizer(tokenizer, draft)
 
 
 def _fetched(name: str, folder: str, progress: Progress | None) -> str:

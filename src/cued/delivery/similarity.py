@@ -30,6 +30,7 @@ _CANDIDATES = 50
 _MOST_QUERY_WORDS = 100
 _LENIENT_FLOOR = 0.12
 _NEARLY_AS_GOOD, _MORE_FROM_A_RUNNER_UP = 0.03, 0.08
+_MORE_FROM_PASTED = 0.1
 _SECONDS_TO_LOAD = 0.25  # with less time left, a hook makes do with words
 
 
@@ -83,16 +84,17 @@ def warm(store: Store, config: Config, progress: Progress | None = None) -> None
 
 def scored(store: Store, config: Config, text: str, note_id: str = "") -> dict[Key, Score]:
     """The passages nearest to a text, above the floor or not, and those of `note_id`."""
-    parts = {part: words for part in _parts(text) if (words := topic_words(part))}
+    parts = {part: is_edge for part, is_edge in _parts(text).items() if topic_words(part)}
     if not parts or not (count := store.index.passage_count()):
         return {}
     meaning = _meaning(store, config, list(parts))
     found: dict[Key, Score] = {}
-    for part, words in parts.items():
-        shared = overlaps(store.index, words, _CANDIDATES)
+    for part, is_edge in parts.items():
+        shared = overlaps(store.index, topic_words(part), _CANDIDATES)
         near = {key: Score(word_score(overlap, bool(key[1])), WORD_FLOOR, "words") for key, overlap in shared.items()}
         if meaning and meaning.model.can_read(part):
-            close = _against(config.similarity_floor or meaning.floor(count), meaning.closeness(part, shared, note_id))
+            floor = (config.similarity_floor or meaning.floor(count)) + is_edge * _MORE_FROM_PASTED
+            close = _against(floor, meaning.closeness(part, shared, note_id))
             # Words still decide for what has no vector yet, and for a cue that the text spells out.
             spelled = {key for key in near if key[1] and shared[key].of_passage == 1}
             near = close | {
@@ -106,13 +108,22 @@ def scored(store: Store, config: Config, text: str, note_id: str = "") -> dict[K
     return found
 
 
-def _parts(text: str) -> list[str]:
-    """A long prompt is mostly pasted matter. The request stands at its start or its end, and so does an error."""
+def _parts(text: str) -> dict[str, bool]:
+    """The stretches of a prompt that are compared, and whether each may be only the edge of something pasted.
+
+    A long prompt is mostly pasted matter. The request stands at its start or its end, and so does an error.
+    """
     text = text.strip()
     if len(text) <= _LONGEST_WHOLE:
-        return [text]
+        return {text: False}
+    first, *after = text[:_LONGEST_WHOLE].splitlines()
+    *before, last = text.rstrip("`\r\n ")[-_LONGEST_WHOLE:].splitlines() or [""]
     half = _LONGEST_WHOLE // 2
-    return [text[:half].splitlines()[0], text[-half:].rstrip("`\r\n ").rpartition("\n")[2]]
+    return {last[-half:]: bool(before) and before[-1].strip() not in ("", "```"), first[:half]: _runs_on(first, after)}
+
+
+def _runs_on(line: str, after: list[str]) -> bool:
+    return bool(after) and bool(after[0].strip()) and not after[0].startswith("```") and line[-1] not in ":?"
 
 
 def _against(floor: float, values: dict[Key, float]) -> dict[Key, Score]:
