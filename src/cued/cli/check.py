@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from cued.cli.common import Json, here, progress, say, say_json, say_table, tell
+from cued.cli.common import Json, here, notes_here, say, say_json, say_table, tell
 from cued.code.anchors import Verdict
 from cued.notes.standing import Standing, judge_all
-from cued.notes.store import open_store
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
@@ -18,6 +17,7 @@ from cued.workspace.text import counted, one_line
 
 _FAILING = ("changed", "missing")
 _NEEDING_A_LOOK = (*_FAILING, "suspect", "unchecked", "moved", "other-branch")
+_STALE, _UNREADABLE = 1, 2  # exit codes
 _TEXT_WIDTH = 60
 _LARGEST_INSTRUCTIONS = 1_000_000
 
@@ -36,22 +36,26 @@ def command(
     """
     if instructions and (shared or everything):
         raise CuedError("--instructions checks no notes; run it apart from --shared and --all")
-    failed = _check_instructions(here(), as_json) if instructions else _check_notes(here(), shared, everything, as_json)
-    raise typer.Exit(int(failed))
+    raise typer.Exit(
+        _check_instructions(here(), as_json) if instructions else _check_notes(shared, everything, as_json)
+    )
 
 
-def _check_notes(workspace: Workspace, only_shared: bool, everything: bool, as_json: bool) -> bool:
-    with progress("Reading notes") as advance:
-        store = open_store(workspace, advance)
+def _check_notes(only_shared: bool, everything: bool, as_json: bool) -> int:
+    store = notes_here()
     standings = judge_all(store, [stored for stored in store.all() if stored.place == "shared" or not only_shared])
-    for path, problem in store.index.problems():
-        if not only_shared or path.startswith(workspace.shared):
-            tell(f"Skipped {os.path.relpath(path)}: {problem}")
+    folder = os.path.join(store.workspace.shared, "notes") if only_shared else ""
+    skipped = [(path, problem) for path, problem in store.index.problems() if path.startswith(folder)]
+    for path, problem in skipped:
+        tell(f"Skipped {os.path.relpath(path)}: {problem}")
     if as_json:
         say_json([_as_json(standing) for standing in standings])
     else:
         _print_notes(standings, everything)
-    return any(standing.state in _FAILING for standing in standings)
+    if any(standing.state in _FAILING for standing in standings):
+        return _STALE
+    # A team's gate must not pass a note that it could not read.
+    return _UNREADABLE if skipped and only_shared else 0
 
 
 def _as_json(standing: Standing) -> dict[str, object]:
@@ -75,13 +79,13 @@ def _print_notes(standings: list[Standing], everything: bool) -> None:
         say("No notes to check. `cued check --instructions` checks CLAUDE.md, AGENTS.md and the like.")
         return
     order = {state: rank for rank, state in enumerate(_NEEDING_A_LOOK)}
+    standings = sorted(standings, key=lambda standing: (order.get(standing.state, len(order)), standing.state))
     listed = [standing for standing in standings if everything or standing.state in order]
-    listed.sort(key=lambda standing: order.get(standing.state, len(order)))
     if listed:
         say_table(("Id", "State", "Anchor", "Why", "Note"), [row for standing in listed for row in _rows(standing)])
         say()
     states = Counter(standing.state for standing in standings)
-    counts = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
+    counts = ", ".join(f"{count:,} {state}" for state, count in states.items())
     say(f"{counted(len(standings), 'note')}: {counts}.")
     if any(states[state] for state in (*_FAILING, "suspect")):
         say("`cued show ID` gives the diff. Then `cued confirm ID` if the note still holds, or `cued revoke ID`.")
@@ -96,12 +100,17 @@ def _rows(standing: Standing) -> list[tuple[str, ...]]:
     return [(note.id, standing.state, ref, why, short) for ref, why in reasons or [("", "")]]
 
 
-def _check_instructions(workspace: Workspace, as_json: bool) -> bool:
+def _check_instructions(workspace: Workspace, as_json: bool) -> int:
     from cued.code.stale_mentions import StaleFinder
     from cued.harnesses.instructions import instruction_files
 
     finder, paths = StaleFinder(workspace), instruction_files(workspace)
-    texts = {path: read_text(workspace.inside(path), _LARGEST_INSTRUCTIONS) for path in paths}
+    texts = {}
+    for path in paths:
+        try:
+            texts[path] = read_text(workspace.inside(path), _LARGEST_INSTRUCTIONS)
+        except CuedError as error:
+            tell(f"Skipped: {error}")
     found = [(path, stale) for path, text in texts.items() for stale in finder.find(text, posixpath.dirname(path))]
     if as_json:
         say_json(
@@ -121,7 +130,7 @@ def _check_instructions(workspace: Workspace, as_json: bool) -> bool:
         rows = [(f"{path}:{stale.line}", stale.text, stale.why, stale.now) for path, stale in found]
         say_table(("Where", "Names", "Which", "Perhaps now"), rows)
     elif paths:
-        say(f"Found no path or symbol that is gone in {counted(len(paths), 'instruction file')}.")
+        say(f"Found no path or symbol that is gone in {counted(len(texts), 'instruction file')}.")
     else:
         say("There is no CLAUDE.md, AGENTS.md or similar file here.")
-    return bool(found)
+    return _STALE if found else _UNREADABLE if len(texts) < len(paths) else 0

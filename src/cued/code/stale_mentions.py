@@ -62,7 +62,7 @@ class StaleFinder:
     def _path(self, mention: Mention, folder: str) -> Stale | None:
         path = mention.ref.path
         wholes = list(dict.fromkeys(posixpath.normpath(posixpath.join(start, path)) for start in (folder, "")))
-        if not all(self._workspace.relative(whole) for whole in wholes[:1]):
+        if not self._workspace.relative(wholes[0]):
             return None
         if places := [place for place in self._mentions.places(path, folder) if self._exists(place)]:
             return self._symbol_in_file(mention, places[0]) if mention.ref.symbol and len(places) == 1 else None
@@ -70,18 +70,21 @@ class StaleFinder:
         if any(map(self._exists, wholes)):
             return None
         is_bare = "/" not in path.rstrip("/") and mention.style != "link"
-        was_here = any(whole in self._removed for whole in wholes) and not (is_bare and _is_imagined(mention))
+        was_here = any(whole in self._removed for whole in wholes) or self._was_further_down(path)
+        was_here = was_here and not (is_bare and _is_imagined(mention))
         if not was_here and (is_bare or not any(self._should_exist(mention, whole) for whole in wholes)):
             return None
-        if any(
-            git(self._workspace, "--no-literal-pathspecs", "check-ignore", "-q", "--", whole + end) is not None
-            for whole in wholes
-            for end in ("", "/")
-        ):
+        forms = [f"./{whole}{end}" for whole in wholes for end in ("", "/")]
+        if git(self._workspace, "--no-literal-pathspecs", "check-ignore", "--", *forms):
             return None
         namesakes = [place for place in self._mentions.places(posixpath.basename(wholes[0]), "") if self._exists(place)]
         why = "was removed or renamed" if was_here else "does not exist"
         return Stale(mention.line, mention.text, why, namesakes[0] if len(namesakes) == 1 else "")
+
+    def _was_further_down(self, path: str) -> bool:
+        """People name a source file by the end of its path."""
+        language = language_of(path)
+        return bool(language and language.is_code) and any(each.endswith(f"/{path}") for each in self._removed)
 
     def _should_exist(self, mention: Mention, path: str) -> bool:
         """Without history to go by: a link, or a source file in one of this checkout's folders, stated as a fact."""

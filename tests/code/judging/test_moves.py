@@ -189,13 +189,13 @@ def test_an_unrelated_function_of_the_same_name_is_no_successor(project):
 @pytest.mark.parametrize(
     ("path", "new_path", "code", "name"),
     [
-        ("a.js", "a.ts", "export function total(items) {\n  return items.reduce((sum, x) => sum + x.price, 0);\n}\n", "total"),
-        ("a.go", "b.go", "package a\n\nfunc (c *Cart) Total() int {\n\treturn c.subtotal() + c.shipping\n}\n", "Cart.Total"),
-        ("a.rs", "b.rs", "impl Cart {\n    fn total(&self) -> u32 {\n        self.subtotal() + 1\n    }\n}\n", "Cart.total"),
+        ("a.js", "a.ts", "export function total(items) {\n  return sum(items.map(priceOf));\n}\n", "total"),
+        ("a.go", "b.go", "package a\n\nfunc (c *Cart) Total() int {\n\treturn c.subtotal() + 1\n}\n", "Cart.Total"),
+        ("a.rs", "b.rs", "impl Cart {\n    fn total(&self) -> u32 { self.subtotal() + 1 }\n}\n", "Cart.total"),
         ("a.toml", "b.toml", "[tool.ruff]\nline-length = 120\nselect = ['E', 'F']\n", "tool.ruff"),
         ("a.md", "b.md", "# Guide\n\nWords.\n\n## Install\n\nRun the installer, then restart.\n", "Install"),
     ],
-)  # fmt: skip
+)
 def test_moves_are_followed_in_other_languages(project, path, new_path, code, name):
     anchor = committed(project, f"{path}::{name}", {path: code})
     project.git("mv", path, new_path)

@@ -110,7 +110,7 @@ def test_moved_code_can_be_suspect_too(project):
             "src/cart.ts::total",
             {
                 "src/tax.ts": "export const rate = () => 19;\n",
-                "src/cart.ts": "import { rate } from './tax.js';\nexport function total(n: number) { return n * rate(); }\n",
+                "src/cart.ts": "import { rate } from './tax.js';\nexport const total = (n: number) => n * rate();\n",
             },
         ),
         (

@@ -63,7 +63,7 @@ def resolve(checkout: Checkout, ref: Ref) -> tuple[Version, Ref]:
 
 
 def _resolve_typed(checkout: Checkout, ref: Ref) -> tuple[Version, Ref]:
-    """People also give the wrong file, or none. Looking through all the others is too slow for anything but stamping."""
+    """People also give the wrong file, or none. Only stamping has the time to look through all the others."""
     version = checkout.read(ref.path)
     try:
         return resolve(checkout, ref)

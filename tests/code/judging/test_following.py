@@ -1,0 +1,194 @@
+"""Verdicts as an agent meets them: through events, with no reindex in between."""
+
+import time
+
+import pytest
+
+from cued.code.anchors import Anchor
+from cued.notes import lifecycle
+from cued.notes.note import Author, Cue, Note
+from cued.notes.store import open_store
+from cued.notes.writing import remember
+from cued.workspace.events import ToolCall
+from tests.code.judging.support import BACKOFF, RETRY, append
+from tests.support.project import Project
+
+PATH, REF = "net/retry.py", "net/retry.py::backoff"
+CLAIM = "Retries stop after three attempts."
+
+
+def save(project, ref=REF, **fields):
+    note = Note(CLAIM, anchors=(Anchor(ref),), **fields)
+    return remember(open_store(project.workspace), note, Author()).note.id
+
+
+def let_files_settle():
+    time.sleep(0.05)
+
+
+@pytest.fixture
+def note(project):
+    project.write(PATH, RETRY)
+    project.write("README", "Retrying.\n")
+    project.commit()
+    saved = save(project)
+    let_files_settle()
+    project.send("session-start")
+    return saved
+
+
+def test_a_read_brings_the_note_again_only_when_its_state_changes(project, note):
+    assert f"[{note} fresh" in project.read(PATH)
+    assert project.read(PATH) == ""
+    project.replace(PATH, "1.1", "1.2")
+    told = project.read(PATH)
+    assert f"[{note} SUSPECT" in told
+    assert "uses jitter, which changed" in told
+    project.replace(PATH, "2**attempt", "3**attempt")
+    commit = project.commit()
+    told = project.read(PATH)
+    assert told.index("CHANGED") < told.index(CLAIM) < told.index("+return jitter(base_delay * 3**attempt)")
+    assert commit[:8] in told
+    project.write(PATH, RETRY)
+    assert f"[{note} fresh" in project.read(PATH)
+
+
+@pytest.mark.parametrize("was_read", [True, False])
+def test_the_agent_is_told_at_once_when_its_own_edit_changes_the_code(project, note, was_read):
+    if was_read:
+        project.read(PATH)
+    told = project.edit(PATH, "2**attempt", "3**attempt")
+    assert f"[{note} CHANGED" in told
+    assert f"cued confirm {note}" in told
+    assert f"--supersedes {note}" in told
+
+
+def test_an_edit_by_the_shell_is_told_too(project, note):
+    project.read(PATH)
+    project.replace(PATH, "2**attempt", "3**attempt")
+    call = ToolCall("run", command=f"sed -i s/2/3/ {PATH}", exit_code=0)
+    assert f"cued confirm {note}" in project.send("post-tool", call=call).context
+
+
+def test_an_edit_beside_the_code_says_nothing(project, note):
+    project.read(PATH)
+    assert project.edit(PATH, '"hello"', '"hi"') == ""
+
+
+@pytest.mark.parametrize("noticed_by", ["session-start", "prompt", "shell", "the read itself"])
+def test_a_note_fires_in_a_renamed_file(project, note, noticed_by):
+    project.git("mv", PATH, "net/waiting.py")
+    if noticed_by == "shell":
+        told = project.shell(f"git mv {PATH} net/waiting.py")
+    else:
+        told = project.send(noticed_by, text="Go on.").context if " " not in noticed_by else ""
+    told += project.read("net/waiting.py", session="two")
+    assert f"[{note} moved" in told
+    assert f"net/waiting.py:8 backoff (was {REF})" in told
+
+
+def test_a_note_fires_in_a_renamed_folder(project, note):
+    project.git("mv", "net", "network")
+    assert f"[{note} moved" in project.read("network/retry.py")
+
+
+def test_a_note_fires_for_the_new_name_of_its_symbol(project, note):
+    project.edit(PATH, "def backoff", "def wait_time", session="earlier")
+    assert f"[{note} moved" in project.tool(ToolCall("run", command="rg wait_time", exit_code=0))
+    assert f"[{note} moved" in project.prompt("Why is `wait_time` slow?", session="two")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_note_follows_code_that_the_agent_moves_in_two_edits(project, note, order):
+    project.write("net/waiting.py", "from .retry import MAX_ATTEMPTS, jitter\n# here\n")
+    let_files_settle()
+    project.send("session-start")
+    for edit in [(PATH, BACKOFF, ""), ("net/waiting.py", "# here\n", BACKOFF)][::order]:
+        project.edit(*edit)
+    assert f"[{note} moved" in project.read("net/waiting.py", session="two")
+
+
+def test_an_edit_at_the_new_place_is_told_at_once(project, note):
+    project.git("mv", PATH, "net/waiting.py")
+    project.read("net/waiting.py")
+    told = project.edit("net/waiting.py", "2**attempt", "3**attempt")
+    assert f"[{note} CHANGED" in told
+    assert f"cued confirm {note}" in told
+
+
+def test_an_explicit_path_cue_follows_too(project):
+    project.write(PATH, RETRY)
+    note = save(project, cues=(Cue(path=PATH, event="pre-edit"),))
+    (project.root / PATH).rename(project.root / "net/waiting.py")
+    project.send("session-start")
+    assert project.read("net/waiting.py") == ""
+    assert note in project.edit("net/waiting.py", '"hello"', '"hi"')
+
+
+def test_a_note_stops_firing_where_its_code_has_left(project, note):
+    project.git("mv", PATH, "net/waiting.py")
+    project.send("session-start")
+    project.git("mv", "net/waiting.py", PATH)
+    project.write("net/waiting.py", "x = 1\n")
+    project.send("session-start")
+    assert project.read("net/waiting.py") == ""
+
+
+def test_a_move_in_one_worktree_is_followed_there_alone_even_for_a_later_note(project, note, tmp_path, home):
+    project.git("worktree", "add", "--quiet", "-b", "feat", tmp_path / "linked")
+    linked = Project(tmp_path / "linked", home)
+    linked.git("mv", PATH, "net/waiting.py")
+    project.write("net/waiting.py", "x = 1\n")
+    let_files_settle()
+    linked.send("session-start")
+    later = save(project, f"{PATH}::jitter")
+    linked.send("session-start")
+    told = linked.read("net/waiting.py")
+    assert f"[{note} moved" in told
+    assert f"[{later} moved" in told
+    assert project.read("net/waiting.py", session="two") == ""
+
+
+def test_a_note_of_an_unmerged_branch_is_not_delivered(project, note):
+    project.git("switch", "--quiet", "--create", "feat")
+    append(project, PATH, "def give_up():\n    raise SystemExit\n")
+    theirs = save(project, f"{PATH}::give_up")
+    project.commit()
+    project.git("switch", "--quiet", "main")
+    assert theirs not in project.read(PATH)
+    project.git("switch", "--quiet", "feat")
+    assert f"[{theirs} fresh" in project.read(PATH)
+
+
+def test_a_changed_depends_file_is_named(project):
+    project.write(PATH, RETRY)
+    project.write("uv.lock", "tenacity 8\n")
+    note = save(project, depends=(Anchor("uv.lock"),))
+    project.write("uv.lock", "tenacity 9\n")
+    told = project.read(PATH)
+    assert f"[{note} SUSPECT" in told
+    assert "uv.lock is changed" in told
+
+
+def test_a_note_confirmed_at_its_new_place_is_still_found_on_the_old_branch(project, note):
+    project.git("switch", "--quiet", "--create", "feat")
+    project.git("mv", PATH, "net/waiting.py")
+    project.commit()
+    lifecycle.confirm(open_store(project.workspace), note, Author())
+    assert f"[{note} fresh" in project.read("net/waiting.py")
+    project.git("switch", "--quiet", "main")
+    project.send("session-start", session="two")
+    assert f"[{note} moved" in project.read(PATH, session="two")
+
+
+def test_the_hook_process_delivers_a_change_with_its_diff(project, note):
+    project.replace(PATH, "2**attempt", "3**attempt")
+    payload = {
+        "hook_event_name": "PostToolUse",
+        "cwd": str(project.root),
+        "tool_name": "Read",
+        "tool_input": {"file_path": str(project.root / PATH)},
+    }
+    # On a loaded machine a hook may reach its deadline, and the next goes on from there.
+    replies = (str(project.hook("claude-code", payload | {"session_id": f"try-{number}"})) for number in range(10))
+    assert any(f"[{note} CHANGED" in reply and "3**attempt" in reply for reply in replies)
