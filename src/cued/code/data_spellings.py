@@ -10,7 +10,7 @@ from cued.code.spellings import Spelling, dedented
 
 # Unquoted, some version of YAML reads these as other than text.
 _YAML_VALUE = r"(?i)[-+.]?\d[\da-f_:.+xotz -]*|[-+]?\.(inf|nan)|y|n|yes|no|on|off|true|false|null|~|<<|="
-_MARKUP = r"(?s)(`+)(.+?)\1|\\([^\w\s]|_)|((?<![^\W_])_+|_+(?![^\W_]))"
+_MARKUP = r"(?s)(?<!`)(`++)(.{1,300}?)\1|\\([^\w\s]|_)|((?<!\w)_++|(?<!_)_++(?!\w))"
 
 
 def _json_string(text: str, _: Node) -> str:

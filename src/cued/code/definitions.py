@@ -13,7 +13,8 @@ KINDS = ("constructor", "method", "function", "class", "type", "constant", "key"
 _CAPTURES = frozenset({*KINDS, "closure"})
 _INNER = frozenset({"inner"})
 _CODE_KINDS = frozenset({"constructor", "method", "function", "closure"})
-MAX_NAME_LENGTH = 1000  # which also bounds the cost of absurd nesting
+MAX_NAME_LENGTH = 1000
+_DEEPEST = 200  # in the tree; the cost of a definition grows with its depth
 
 
 class Definition(NamedTuple):
@@ -33,9 +34,9 @@ def find_definitions(root: Node, source: bytes, queries: str, name: str = "") ->
     needle = "".join(re.findall(r"[A-Za-z0-9]+", name)[-1:]).encode()
     needle = b"" if name.endswith("constructor") else needle  # which some languages do not spell
     found: list[Definition] = []
-    stack = [(root, "", "")]
+    stack = [(root, "", "", 0)]
     while stack:
-        node, owner, owner_kind = stack.pop()
+        node, owner, owner_kind, depth = stack.pop()
         if patterns := index.get(node.type):
             fits = [dict(match) for match in matches(patterns, node)]
             here = _defined(fits, owner, owner_kind, queries) if fits else []
@@ -44,9 +45,9 @@ def find_definitions(root: Node, source: bytes, queries: str, name: str = "") ->
                 owner, owner_kind = here[-1].name, here[-1].kind
             elif any("closure" in fit for fit in fits):
                 owner_kind = "closure"
-        for child in reversed(node.named_children):
+        for child in reversed(node.named_children) if depth < _DEEPEST else ():
             if child.child_count and (not needle or source.find(needle, child.start_byte, child.end_byte) >= 0):
-                stack.append((child, owner, owner_kind))
+                stack.append((child, owner, owner_kind, depth + 1))
     return found
 
 

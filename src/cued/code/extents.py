@@ -114,8 +114,9 @@ def _suffixes(index: Index, node: Node) -> list[Node]:
 
 def _last_line(node: Node, source: bytes) -> int:
     """Some nodes take in the comments and blank lines after them."""
-    while last := next((child for child in reversed(node.children) if child.type != "comment"), None):
-        if node.children[-1] == last and last.end_byte < node.end_byte:
+    while node.start_point[0] < node.end_point[0]:
+        last = next((child for child in reversed(node.children) if child.type != "comment"), None)
+        if not last or (node.children[-1] == last and last.end_byte < node.end_byte):
             break
         node = last
     end = node.end_byte

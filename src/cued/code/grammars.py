@@ -1,6 +1,7 @@
 """Loading a tree-sitter grammar in about a millisecond."""
 
 import os
+import time
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import NamedTuple
@@ -9,13 +10,27 @@ import tree_sitter
 
 from cued.workspace.errors import CuedError
 
+_ALWAYS_QUICK = 30_000  # bytes
+
 
 class Grammar(NamedTuple):
     language: tree_sitter.Language
     version: str
 
-    def parse(self, source: bytes) -> tree_sitter.Node | None:
+    def parse(self, source: bytes) -> tree_sitter.Node:
         return tree_sitter.Parser(self.language).parse(source).root_node
+
+    def parse_within_reason(self, source: bytes) -> tree_sitter.Node | None:
+        """None if recovering from errors takes too long, as it can in a large file that is not in this language."""
+        if len(source) < _ALWAYS_QUICK:
+            return self.parse(source)
+        limit = time.thread_time() + 0.5 + len(source) / 1e6
+        parser, view = tree_sitter.Parser(self.language), memoryview(source)
+        tree = parser.parse(
+            lambda offset, _: view[offset : offset + 512],
+            progress_callback=lambda _, has_error: has_error and time.thread_time() > limit,
+        )
+        return tree.root_node if tree else None
 
 
 @cache

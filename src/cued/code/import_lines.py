@@ -11,6 +11,7 @@ from cued.code.spellings import text_of
 
 _CAPTURES = frozenset({"module", "package", "paths", "exported"})
 _KEYWORDS = rb"import|export|require|use |include|source |\. "  # only branches that hold one are entered
+_REACH = len("import  ")  # or that follow one, as a list of imports does
 
 
 def find_imports(root: Node, source: bytes, queries: str) -> tuple[Import, ...]:
@@ -23,7 +24,7 @@ def find_imports(root: Node, source: bytes, queries: str) -> tuple[Import, ...]:
         for match in matches(index.get(node.type, ()), node):
             found += _read(dict(match))
         for child in reversed(node.named_children):
-            if child.type in index or places[bisect_left(places, child.start_byte)] < child.end_byte:
+            if child.type in index or places[bisect_left(places, child.start_byte - _REACH)] < child.end_byte:
                 stack.append(child)
     return tuple(dict.fromkeys(found))
 

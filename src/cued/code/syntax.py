@@ -12,6 +12,7 @@ from cued.code.definitions import Definition, find_definitions
 from cued.code.extents import Aliases, count_of, extent_of
 from cued.code.grammars import load_grammar
 from cued.code.languages import Language, language_of
+from cued.code.limits import MAX_BYTES, is_too_deep, is_too_tall
 from cued.code.outline import CLOSE, OPEN, Fingerprint, Import, Outline, Reference, Symbol, Token
 from cued.code.tokens import TokenReader
 
@@ -19,21 +20,22 @@ if TYPE_CHECKING:
     from cued.code.references import Names
 
 NORMALISATION = 2  # raise it with any change that alters a digest
-MAX_BYTES = 2_000_000
 _SIGNATURE_LENGTH = 200
 
 
 def parse(path: str, source: bytes) -> "Parsed | None":
-    """None for a file in no known language, a binary file, or one that is too large or too deeply nested."""
+    """None for a file in no known language, a binary file, or one that is too large, too deeply nested or too broken."""
     language = language_of(path)
     if language is None or len(source) > MAX_BYTES or b"\0" in source:
         return None
     source = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
     source += b"" if source.endswith(b"\n") else b"\n"
+    if is_too_deep(source, language):
+        return None
     for pattern, replacement in language.rewrites:
         source = re.sub(pattern, replacement, source)
-    root = load_grammar(language.package, language.entry).parse(source)
-    return Parsed(language, source, root) if root else None
+    root = load_grammar(language.package, language.entry).parse_within_reason(source)
+    return Parsed(language, source, root) if root and not is_too_tall(root) else None
 
 
 def scheme_of(language: Language) -> str:

@@ -153,7 +153,7 @@ class TokenReader:
             return []
         source = text if text.startswith(b"{") else b"[%s];" % text[1:-1]
         root = load_grammar(self._language.package, self._language.entry).parse(source)
-        if root is None or root.has_error:
+        if root.has_error:
             return []
         rows, tokens = node.start_point[0], self._inner(source).read(root.children[0].children[:1])
         return [Token(text, first + rows, last + rows) for text, first, last in tokens[1:-1]]
