@@ -5,7 +5,6 @@ import time
 
 import pytest
 
-from cued.continuity.summaries import summarise_session
 from cued.continuity.tasks.lifecycle import close_task, pause_task, start_task, update_task
 from cued.continuity.tasks.task import Update
 from cued.continuity.work import handoffs
@@ -205,7 +204,7 @@ def test_a_short_reply_does_not_replace_the_request(repo):
     repo.prompt("yes, go on")
     repo.edit("src/parser.py", "tokens", "words")
     repo.prompt("What does the lexer do, by the way?")
-    assert summarise_session(repo.workspace, "one").goal == REQUEST
+    assert WorkState(repo.workspace, "one").own_work.goal == REQUEST
 
 
 @pytest.mark.parametrize("ending", ["closed", "committed", "tested"])
@@ -393,15 +392,6 @@ def test_a_summary_alone_opens_no_task_to_be_continued(repo):
     assert "UNVERIFIED: no test" in text
 
 
-def test_a_summary_of_a_session_names_only_a_pass_after_the_last_edit(repo):
-    assert summarise_session(repo.workspace, "one") is None
-    work(repo)
-    repo.shell(TEST)
-    assert summarise_session(repo.workspace, "one")[:3] == (REQUEST, ("src/tokenizer.py",), TEST)
-    repo.edit("src/parser.py", "tokens", "words")
-    assert summarise_session(repo.workspace, "one").check == ""
-
-
 def test_reading_the_journal_bit_by_bit_gives_the_same_work_as_reading_it_at_once(repo):
     chance = random.Random(7)
     steps = [
@@ -428,7 +418,8 @@ def test_of_a_very_long_session_the_opening_and_the_end_are_read(repo, monkeypat
         repo.read(f"src/{number}.py")
     repo.edit("src/parser.py", "tokens", "words")
     drop_caches(repo.workspace)
-    assert summarise_session(repo.workspace, "one")[:2] == (REQUEST, ("src/parser.py", "src/tokenizer.py"))
+    seen = WorkState(repo.workspace, "one").own_work
+    assert (seen.goal, list(seen.edits)) == (REQUEST, ["src/tokenizer.py", "src/parser.py"])
 
 
 @pytest.mark.parametrize(("session", "goes_along"), [("one", True), ("other", False)])
@@ -478,3 +469,11 @@ def test_entry_points_come_from_the_last_map_unless_a_task_names_its_own(repo):
     update_task(repo.workspace, AGENT, Update(files=("src/tokenizer.py",)))
     assert repo.json("resume")["entry_points"] == ["src/tokenizer.py"]
     assert "most referenced" not in brief(repo, "later")
+
+
+def test_a_compacted_subagent_is_not_given_its_parents_next_action(repo):
+    start(repo, next="open the pull request")
+    assert "open the pull request" in repo.send("post-compaction").context
+    text = repo.send("post-compaction", agent="helper").context
+    assert "Support tabs" in text
+    assert "open the pull request" not in text

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cued.continuity.summaries import scrub
+from cued.continuity.scrubbing import scrub
 from cued.continuity.tasks.file_format import dump_changes, read_changes
 from cued.continuity.tasks.index import current_tasks
 from cued.continuity.tasks.lifecycle import (

@@ -23,7 +23,7 @@ _MOST_LESSONS = 5
 def brief(state: WorkState, store: Store | None, now: float, compacted_agent: str | None = None) -> Iterator[Block]:
     """Without a store, no notes are included. `compacted_agent` adds that agent's working set."""
     tasks = tasks_offered(state)
-    yield from (task_lines.headline(offer) for offer in state.offers[:_DETAILED_TASKS])
+    yield from (task_lines.headline(offer, with_next=not compacted_agent) for offer in state.offers[:_DETAILED_TASKS])
     yield from (work_lines.handoff(state, work) for work in state.handoffs)
     has_work = bool(tasks or state.handoffs)
     if has_work:

@@ -7,8 +7,6 @@ import os
 from typing import Literal, NamedTuple
 
 from cued.continuity.heads import follow_head
-from cued.delivery.guarding import guards_tripped
-from cued.delivery.render import render_note
 from cued.delivery.situation import Situation
 from cued.workspace.files import signature
 
@@ -42,9 +40,13 @@ def judge(situation: Situation) -> Ruling:
 
 
 def note_ruling(situation: Situation, blocking_only: bool) -> Ruling:
+    from cued.delivery.guarding import guards_tripped
+
     tripped = [standing for standing in guards_tripped(situation) if standing.stored.blocks or not blocking_only]
     if not tripped:
         return ALLOW
+    from cued.delivery.render import render_note
+
     key = f"guard:{tripped[0].stored.note.id}"
     if tripped[0].stored.blocks:
         return Ruling("block", f"A guard that the user set refuses this:\n{render_note(tripped[0])}", key)
