@@ -184,6 +184,22 @@ def test_a_call_belongs_to_the_agent_whose_log_awaits_it(chat):
     assert agents == ["left", "right", ""]
 
 
+def test_a_subagent_starts_once_at_its_first_call(chat):
+    chat.append(calling("m", "glob", {}), log=chat.log.parent / "s1/child.jsonl")
+    assert [chat.kinds(), chat.kinds()] == [["subagent-start", "post-tool"], ["post-tool"]]
+
+
+def test_damage_to_the_sessions_database_costs_one_event(chat, project):
+    project.remember("Use tabs.", "--kind", "directive")
+    project.hook("gemini-cli", chat.payload("SessionStart"))
+    [database] = (project.root / ".git/cued/cache").glob("sessions-*.db")
+    first_page = database.read_bytes()[:4096]
+    database.write_bytes(first_page.ljust(database.stat().st_size, b"x"))
+    project.hook("gemini-cli", chat.payload("SessionEnd"))
+    project.hook("gemini-cli", chat.payload("SessionStart"))
+    assert "Use tabs." in json.dumps(project.hook("gemini-cli", chat.payload("BeforeAgent", prompt="Hi")))
+
+
 def test_a_refusal_is_the_only_decision_before_a_tool(chat):
     event = chat.event("BeforeTool", tool_name="run_shell_command", tool_input={"command": "ls"})
     assert GEMINI.respond(event, Reply(context="A note", ask="Why?")) == ""

@@ -53,9 +53,9 @@ def events(project):
             "patch",
             {"mode": "patch", "patch": "*** Update File: a\n*** Move File: b -> c"},
             {},
-            ToolCall("edit", "c", ("a", "b", "c"), output="{}"),
+            ToolCall("edit", "c", ("a", "b", "c")),
         ),
-        ("mcp__cued__recall", {}, {}, ToolCall("other", "c", output="{}", own=True)),
+        ("mcp__cued__recall", {}, {"result": "None."}, ToolCall("other", "c", output="None.", own=True)),
     ],
 )
 def test_tool_calls(events, tool, arguments, result, call):

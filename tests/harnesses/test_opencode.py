@@ -38,6 +38,7 @@ def said(text, **fields):
             ToolCall("read", "", ("a",), 1, 2000),
         ),
         ("read", {"filePath": "src"}, {"metadata": {"display": {"type": "directory"}}}, ToolCall("other")),
+        ("grep", {}, {"output": "a😀\n\n😀", "metadata": {"cuedCharacters": 3}}, ToolCall("search", output="a😀")),
         ("grep", {"pattern": "x", "path": "src"}, {}, ToolCall("search", "", ("src",), query="x")),
         ("apply_patch", {"patchText": "*** Update File: a\n*** Add File: b\n"}, {}, ToolCall("edit", "", ("a", "b"))),
         ("cued_recall", {}, {"content": [said("None.")]}, ToolCall("other", output="None.", own=True)),

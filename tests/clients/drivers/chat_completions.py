@@ -9,11 +9,18 @@ from tests.clients.driver import Driver, strings
 class ChatCompletions(Driver):
     summary = "No summary."
 
+    def __init__(self, project):
+        super().__init__(project)
+        self.asides = []  # the requests for a title or a summary
+
     def aside(self, path, body):
         """Requests for a title or a summary offer no tools."""
         if not path.endswith("/chat/completions"):
             return "application/json", "{}"
-        return None if body.get("tools") else self.encode(say(self.summary), body)
+        if body.get("tools"):
+            return None
+        self.asides.append(self.conversation(body))
+        return self.encode(say(self.summary), body)
 
     def opening(self, body):
         return "\n".join(strings([message for message in body["messages"] if message["role"] == "user"]))

@@ -1,6 +1,7 @@
 import json
 
 from tests.clients.driver import Driver, strings
+from tests.clients.drivers.turns import KeepsTheLatestPrompt
 from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
 from tests.clients.terminal import Dialogue
 
@@ -12,7 +13,7 @@ SETTINGS = {
 }
 
 
-class GeminiCli(Driver):
+class GeminiCli(KeepsTheLatestPrompt, Driver):
     name = "gemini-cli"
     pinned = "clients/node_modules/.bin/gemini"
     variable = "CUED_TEST_GEMINI"
@@ -31,18 +32,6 @@ class GeminiCli(Driver):
             "GEMINI_CLI_NO_RELAUNCH": "true",
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
         }
-
-    def run(self, prompt, *steps, **options):
-        """The client summarises only what precedes the latest prompt, so a Compact starts a turn of its own."""
-        cut = next((place for place, step in enumerate(steps) if isinstance(step, Compact)), 0)
-        if not cut:
-            return super().run(prompt, *steps, **options)
-        first = super().run(prompt, *steps[:cut], Say("Pausing."), **options)
-        rest = super().run("Go on.", *steps[cut:], **options | {"resume": True})
-        rest.requests[:0], rest.bodies[:0] = first.requests, first.bodies
-        rest.asked |= first.asked
-        rest.followed |= first.followed
-        return rest
 
     def replies(self, step):
         match step:

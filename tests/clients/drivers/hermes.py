@@ -1,6 +1,9 @@
+import shlex
+
 import yaml
 
 from tests.clients.drivers.chat_completions import ChatCompletions, aloud, call, say
+from tests.clients.drivers.turns import KeepsTheLatestPrompt
 from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
 from tests.clients.terminal import Dialogue
 
@@ -8,13 +11,14 @@ from tests.clients.terminal import Dialogue
 SETTINGS = {
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
     "lsp": {"enabled": False},
+    "mcp_discovery_timeout": 120,  # its own 1.5 s is too short for any server on a busy machine
     "agent": {"verify_on_stop": False},
     "skills": {"creation_nudge_interval": 0},
     "compression": {"protect_first_n": 0, "protect_last_n": 2},
 }
 
 
-class Hermes(ChatCompletions):
+class Hermes(KeepsTheLatestPrompt, ChatCompletions):
     name = "hermes"
     pinned = "tools/hermes/bin/hermes"
     variable = "CUED_TEST_HERMES"
@@ -26,6 +30,8 @@ class Hermes(ChatCompletions):
         config.write_text(yaml.safe_dump((yaml.safe_load(config.read_text()) if config.exists() else {}) | settings))
 
     def launch(self, url, prompt, resume):
+        # Its commands run in a login shell, and the system's profile may replace PATH.
+        (self.project.home / ".profile").write_text(f"PATH={shlex.quote(self.project.env['PATH'])}\n")
         model = {"provider": "custom", "default": "m", "base_url": f"{url}/v1", "api_key": "dummy"}
         self.configure(model=model | {"context_length": 200_000}, **SETTINGS)
         words = ["chat", "--yolo", "--continue", "--quiet", "--query"] if resume else ["--oneshot"]

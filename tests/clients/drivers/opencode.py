@@ -12,6 +12,7 @@ class OpenCode(ChatCompletions):
     pinned = "clients/node_modules/.bin/opencode"
     variable = "CUED_TEST_OPENCODE"
     greeting, farewell = "Ask anything", "/exit"
+    model = "m"
 
     def launch(self, url, prompt, resume):
         if isinstance(prompt, Dialogue):
@@ -25,9 +26,14 @@ class OpenCode(ChatCompletions):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
-            "models": {"m": {"limit": {"context": 100_000, "output": 4000}}},
+            "models": {self.model: {"limit": {"context": 100_000, "output": 4000}}},
         }
-        settings = {"model": "mock/m", "share": "disabled", "snapshot": False, "provider": {"mock": provider}}
+        settings = {
+            "model": f"mock/{self.model}",
+            "share": "disabled",
+            "snapshot": False,
+            "provider": {"mock": provider},
+        }
         settings["compaction"] = {"tail_turns": 0}
         switches = {f"OPENCODE_DISABLE_{name}": "1" for name in _SWITCHED_OFF}
         return switches | {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)}

@@ -41,7 +41,8 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
             _begin_turn(slots, event, tools.own_words(text(payload.get("prompt"))))
         turn = slots.get("turn", {})
         event = event._replace(attended=bool(turn.get("entered")))
-        return [*_compression(slots, event), _in_detail(event, payload, turn)]
+        detailed = _in_detail(event, payload, turn)
+        return [*_compression(slots, event), *_subagent_start(slots, event, detailed.agent), detailed]
 
 
 def respond(event: Event, reply: Reply) -> str:
@@ -76,6 +77,13 @@ def _compression(slots: Session, event: Event) -> list[Event]:
     if summary is None:
         return []
     return [event._replace(kind="summary", text=summary), event._replace(kind="post-compaction")]
+
+
+def _subagent_start(slots: Session, event: Event, agent: str) -> list[Event]:
+    """No event announces a subagent, so its first tool call does."""
+    name = f"started:{agent}"
+    is_first = agent and not slots.get(name) and slots.add(name) == 1
+    return [event._replace(kind="subagent-start", agent=agent)] if is_first else []
 
 
 def _in_detail(event: Event, payload: Fields, turn: Fields) -> Event:

@@ -98,7 +98,7 @@ def _finished(call: ToolCall, arguments: Fields, shown: str) -> ToolCall:
         return call._replace(
             output=bounded(text(result.get("content"))), first_line=first, last_line=None if ends else last
         )
-    return call._replace(output=bounded(_hits(result) if call.action == "search" else shown))
+    return call._replace(output=bounded(_hits(result) if call.action == "search" else text(result.get("result"))))
 
 
 def _hits(result: Fields) -> str:

@@ -32,7 +32,12 @@ async function attempt(work) {
 
 function addToResult(output, text) {
   if (Array.isArray(output.content)) output.content.push({ type: "text", text })
-  else output.output = `${output.output ?? ""}\n\n${text}`
+  else {
+    const added = `\n\n${text}`
+    output.output = `${output.output ?? ""}${added}`
+    // The result is stored as the model saw it. This tells a reader of the session where the tool's own part ends.
+    output.metadata = { ...output.metadata, cuedCharacters: [...added].length }
+  }
 }
 
 function addToMessage({ message, parts }, text) {

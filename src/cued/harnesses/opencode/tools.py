@@ -60,7 +60,8 @@ def _finished(call: ToolCall, result: Fields) -> ToolCall:
     if "error" in result:
         return call._replace(failed=True, output=bounded(text(result["error"])))
     metadata = fields(result.get("metadata"))
-    call = call._replace(output=bounded(text(result.get("output")) or content(result.get("content"))))
+    output = text(result.get("output")) or content(result.get("content"))
+    call = call._replace(output=bounded(output[: len(output) - (number(metadata.get("cuedCharacters")) or 0)]))
     if call.action == "run":
         return call._replace(exit_code=number(metadata.get("exit")))  # null after a timeout or an abort
     shown = fields(metadata.get("display"))

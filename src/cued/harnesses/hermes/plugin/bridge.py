@@ -10,7 +10,7 @@ from typing import Any
 
 _CLIENT = "hermes"
 _SETTINGS = os.path.join(os.path.dirname(__file__), "cued.json")
-_SECONDS = 5
+_SECONDS = 3.5  # a first prefetch makes two calls, and Hermes waits 8 s for it
 
 
 def send(hook: str, **details: Any) -> dict[str, str]:
@@ -46,8 +46,7 @@ def _in_process(payload: dict[str, Any]) -> str:
     harness = load(_CLIENT)
     events = harness.events(payload, os.environ)
     replies = [Memory(e.cwd, client=e.client, session=e.session, agent=e.agent).handle(e) for e in events]
-    merged = Reply(*("\n\n".join(filter(None, parts)) for parts in zip(*replies, strict=True)))
-    return harness.respond(events[-1], merged) if events else ""
+    return harness.respond(events[-1], Reply.joined(replies)) if events else ""
 
 
 def _in_own_python(payload: dict[str, Any]) -> bytes:

@@ -11,6 +11,7 @@ from .bridge import send
 
 _BEFORE = r"terminal|write_file|patch|delegate_task"  # a hook before a tool can only refuse it, so reads need none
 _AFTER = r"terminal|write_file|patch|read_file|search_files|mcp__cued__.*"
+_EDITS = ("write_file", "patch")
 _RESULT_KEY = "project_memory"
 _SINGLE_QUERY = ("-q", "--query", "-z", "--oneshot")
 
@@ -24,6 +25,7 @@ class Listener:
         self._summaries: dict[str, object] = {}
         self._sessions_by_task: dict[str, str] = {}
         self._folders_by_call: dict[str, str | None] = {}
+        self._editing: set[str] = set()  # the sessions that have changed a file in their current turn
         self._asked: dict[str, bool] = {}  # for each turn that has reached `pre_verify`: whether that prolonged it
 
     def callbacks(self) -> dict[str, Callable[..., Answer]]:
@@ -46,6 +48,7 @@ class Listener:
         first = session_id not in self._platforms
         self._platforms[session_id], self._sessions_by_task[task_id] = platform, session_id
         self._asked.pop(session_id, None)
+        self._editing.discard(session_id)
         if first:
             self._send("start", session_id, resumed=not given["is_first_turn"])
         self.pre_api_request(session_id, given["conversation_history"])
@@ -98,9 +101,11 @@ class Listener:
     ) -> dict[str, str]:
         # A call made by an `execute_code` script names only its task.
         session = given["session_id"] or self._sessions_by_task.get(task, "")
-        return self._send(
-            hook, session, tool=tool, call=call, folder=folder, args=given["args"], result=given.get("result")
-        )
+        if hook == "post-tool" and tool in _EDITS:
+            self._editing.add(session)
+        details = {"tool": tool, "call": call, "folder": folder, "args": given["args"], "result": given.get("result")}
+        # A turn without an edit has no stop at which to ask, so it is asked on the way, as a headless one is.
+        return self._send(hook, session, **details, **({} if session in self._editing else {"attended": False}))
 
     def _send(self, hook: str, own: str, **details: Any) -> dict[str, str]:
         session = self._parents.get(own, own)
