@@ -136,7 +136,8 @@ def _surroundings(workspace: Workspace, notes: list[Standing]) -> Surroundings:
         for failure in failures.all_failures(workspace)
         if failure.status == "open"
     ]
-    return Surroundings(os.path.basename(workspace.root), notes, tasks, unresolved)
+    name = os.path.basename(workspace.root) if workspace.git_dir or workspace.is_set_up else ""
+    return Surroundings(name, notes, tasks, unresolved)
 
 
 def _check_page_path(path: str) -> None:

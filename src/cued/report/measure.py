@@ -13,7 +13,7 @@ from cued.report.sources import Step
 from cued.report.tally import Discovery
 from cued.workspace.text import timestamp
 
-MOST_SUBJECTS = 10
+_MOST_SUBJECTS = 10
 
 
 class Report(NamedTuple):
@@ -49,8 +49,8 @@ class Report(NamedTuple):
                 kind: {"reads": total.reads[kind], "searches": total.searches[kind], "tokens": total.tokens[kind]}
                 for kind in KINDS
             },
-            "files": [each._asdict() for each in discovery.most_repeated("read", MOST_SUBJECTS)],
-            "queries": [each._asdict() for each in discovery.most_repeated("search", MOST_SUBJECTS)],
+            "files": [each._asdict() for each in discovery.most_repeated("read", _MOST_SUBJECTS)],
+            "queries": [each._asdict() for each in discovery.most_repeated("search", _MOST_SUBJECTS)],
             "period": unit,
             "over_time": [
                 {"start": start, "lookups": tally.lookups, "repeats": tally.repeats, "rate": round(tally.rate, 4)}

@@ -17,12 +17,13 @@ from cued.notes.standing import Standing
 from cued.report import wording
 from cued.report.deliveries import has_caveat, is_note
 from cued.report.history import KINDS
-from cued.report.measure import MOST_SUBJECTS, Report
+from cued.report.measure import Report
 from cued.report.tally import share
 from cued.workspace.redaction import redact
 from cued.workspace.text import counted, timestamp
 
 MOST_NOTES = 1000
+_MOST_SUBJECTS = 6
 # What needs a look comes first. Each state has the tone that it is shown in.
 _STATES = {
     "changed": "bad",
@@ -70,10 +71,9 @@ def render_page(report: Report, surroundings: Surroundings) -> str:
         number="{:,}".format, percent=wording.percent, counted=counted, timestamp=timestamp, redacted=_redacted
     )
     order = list(_STATES)
-    notes = sorted(
-        surroundings.notes[::-1],
-        key=lambda each: (each.stored.note.kind not in WRITTEN_KINDS, order.index(each.state)),
-    )[:MOST_NOTES]
+    notes = sorted(surroundings.notes, key=lambda each: each.stored.note.created, reverse=True)
+    notes.sort(key=lambda each: (each.stored.note.kind not in WRITTEN_KINDS, order.index(each.state)))
+    del notes[MOST_NOTES:]
     states = Counter(each.state for each in notes)
     unit, periods = report.discovery.over_time()
     style, script = ((files("cued.report") / "templates" / name).read_text("utf-8") for name in ("page.css", "page.js"))
@@ -81,8 +81,8 @@ def render_page(report: Report, surroundings: Surroundings) -> str:
         report=report,
         here=surroundings,
         total=report.discovery.total,
-        files=report.discovery.most_repeated("read", MOST_SUBJECTS),
-        queries=report.discovery.most_repeated("search", MOST_SUBJECTS),
+        files=report.discovery.most_repeated("read", _MOST_SUBJECTS),
+        queries=report.discovery.most_repeated("search", _MOST_SUBJECTS),
         unit=unit,
         periods=periods,
         ceiling=max(math.ceil(max((each.tally.rate for each in periods), default=0) * 5), 1) / 5,

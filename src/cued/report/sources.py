@@ -36,7 +36,7 @@ def journal_sources(workspace: Workspace) -> list[Source]:
 
 
 def transcript_source(events: EventSource) -> Source:
-    return lambda skipped: _transcript_steps(events(skipped))
+    return lambda skipped: _transcript_steps(events(skipped), skipped)
 
 
 def in_order(
@@ -89,11 +89,14 @@ def _is_sound(entry: log.Entry) -> bool:
     return is_dated and all(type(text) is str for text in texts) and all(type(number) is int for number in numbers)
 
 
-def _transcript_steps(events: Iterable[Event]) -> Iterator[Step]:
+def _transcript_steps(events: Iterable[Event], skipped: Counter[str]) -> Iterator[Step]:
     root_of = cache(lambda folder: find_workspace(folder).root)
     roots: dict[str, str] = {}
     windows: Counter[tuple[str, str]] = Counter()
     for event in events:
+        if not 0 <= event.time < _LAST_TIME:
+            skipped["broken"] += 1
+            continue
         if event.cwd and event.session not in roots:
             roots[event.session] = root_of(event.cwd)
         root = roots.get(event.session) or root_of(os.curdir)

@@ -66,7 +66,7 @@ def delivery_figures(deliveries: Deliveries) -> list[Figure]:
         Figure("Hooks run", deliveries.hooks),
         Figure("Notes delivered", deliveries.by_note.total(), f"{deliveries.caveats:,} with a caveat"),
         Figure("Notes suppressed", deliveries.suppressed.total(), ", ".join(reasons)),
-        Figure("Failures and guards", others["failure"] + others["guard"], f"{others['guard']:,} from guards"),
+        Figure("Failures recalled", others["failure"], f"and {counted(others['guard'], 'guard warning')}"),
         Figure("Tokens injected", deliveries.tokens_injected),
         Figure("Voluntary calls", deliveries.calls.total(), ", ".join(commands)),
         Figure("Asks", others["ask"], f"{others['answer']:,} answered"),
@@ -79,7 +79,7 @@ def estimate_sentence(estimate: Estimate) -> str:
         return "No note with a recorded cost has reached another session yet."
     net = f"{abs(estimate.net_tokens):,} tokens {'saved' if estimate.net_tokens >= 0 else 'lost'}"
     avoided = f"{counted(estimate.calls, 'call')} and {counted(estimate.tokens, 'token')}"
-    return f"{avoided} avoided. Net of all that cued injected: {net}."
+    return f"About {avoided}. Net of all that cued injected: {net}."
 
 
 def holdout_sentence(comparison: Comparison) -> str:
