@@ -3,6 +3,7 @@
 import pytest
 
 from cued.capture.question import WHAT
+from cued.harnesses import NAMES
 from tests.clients.drivers import driver_for
 from tests.clients.script import Aloud, Edit, Read, Say, Shell
 from tests.clients.terminal import Dialogue
@@ -15,7 +16,7 @@ BLOCK = f"<cued-notes>\nnote: {LESSON}\nanchor: b.py\n</cued-notes>"
 ANSWER = "Finished."
 
 
-@pytest.fixture(params=["gemini-cli", "opencode", "hermes"])
+@pytest.fixture(params=NAMES)
 def driver(request, project):
     driver = driver_for(request.param, project)
     for name in FILES:

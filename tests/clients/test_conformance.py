@@ -7,11 +7,12 @@ import pytest
 
 from cued.harnesses import NAMES, load
 from tests.clients.drivers import driver_for
-from tests.clients.script import Compact, Edit, Read, Say, Shell, Subagent
+from tests.clients.script import Compact, Edit, Read, Say, Shell, Subagent, heading_of
 from tests.support.project import Project
 
 pytestmark = pytest.mark.client
 
+PLAYERS = (*NAMES, "codex-code-mode")
 DIRECTIVE = "Write changelog entries in the past tense."
 ON_PROMPT = "Invoices are rounded half to even."
 ON_READ = "The gateway drops a fourth attempt without an error."
@@ -33,7 +34,7 @@ def furnish(folder, name):
     return project, driver
 
 
-@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in NAMES])
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in PLAYERS])
 def played(request, tmp_path_factory):
     """A working session, then a new one in which the first one's failure happens again."""
     project, driver = furnish(tmp_path_factory.mktemp("conformance"), request.param)
@@ -69,17 +70,12 @@ def seen(played, request):
     return played
 
 
-def line_with(claim, text):
-    assert claim in text
-    return text[: text.rindex(claim)].rpartition("- [")[2]
-
-
 def test_directive_at_start(seen):
     assert seen.first.first.count(DIRECTIVE) == 1
 
 
 def test_note_on_prompt(seen):
-    assert "fresh" in line_with(ON_PROMPT, seen.first.first)
+    assert "fresh" in heading_of(ON_PROMPT, seen.first.first)
 
 
 def test_nothing_for_an_unrelated_file(seen):
@@ -90,26 +86,26 @@ def test_nothing_for_an_unrelated_file(seen):
 
 def test_note_on_read_once(seen):
     assert ON_READ not in seen.first.before(seen.read)
-    assert "fresh" in line_with(ON_READ, seen.first.after(seen.read))
+    assert "fresh" in heading_of(ON_READ, seen.first.after(seen.read))
     assert "return 3" in seen.first.after(seen.read)
     assert seen.first.after(seen.reread).count(ON_READ) == 1
 
 
 def test_stale_caveat_before_the_claim(seen):
     assert "return 5" in (seen.project.root / "src/retry.py").read_text()
-    assert "CHANGED" in line_with(ON_READ, seen.first.after(seen.edit))
+    assert "CHANGED" in heading_of(ON_READ, seen.first.after(seen.edit))
 
 
 def test_block_guard(seen):
     assert not (seen.project.root / "deployed").exists()
-    assert GUARD in seen.first.after(seen.guarded)
+    assert GUARD.rstrip(".") in seen.first.after(seen.guarded)
 
 
 def test_delivery_after_compaction(seen):
     window = seen.first.after(seen.read_after_compaction)
     assert seen.compact.summary in window
     assert window.count(DIRECTIVE) == 1
-    assert "CHANGED" in line_with(ON_READ, window)
+    assert "CHANGED" in heading_of(ON_READ, window)
 
 
 def test_failure_recalled(seen):

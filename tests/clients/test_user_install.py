@@ -2,6 +2,7 @@
 
 import pytest
 
+from cued.harnesses import NAMES
 from tests.clients.drivers import driver_for
 from tests.clients.script import Mcp, Read, Say, Shell
 from tests.support.project import Project
@@ -11,7 +12,7 @@ pytestmark = pytest.mark.client
 NOTE = "The gateway drops a fourth attempt without an error."
 
 
-@pytest.fixture(params=["gemini-cli", "opencode", "hermes"])
+@pytest.fixture(params=NAMES)
 def driver(request, project):
     driver = driver_for(request.param, project)
     project.write("retry.py", "ATTEMPTS = 3\n")

@@ -2,7 +2,8 @@ import json
 import uuid
 
 from tests.clients.driver import Driver, server_sent, strings
-from tests.clients.script import Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.terminal import Dialogue
 
 _FULL_WINDOW = 990_000
 
@@ -11,6 +12,7 @@ class ClaudeCode(Driver):
     name = "claude-code"
     pinned = "clients/node_modules/.bin/claude"
     variable = "CUED_TEST_CLAUDE"
+    greeting, farewell = "shift+tab", "/exit"
     allowed = "Bash,Read,Edit,Write,Agent,mcp__cued"
 
     def launch(self, url, prompt, resume):
@@ -24,12 +26,27 @@ class ClaudeCode(Driver):
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "DISABLE_AUTOUPDATER": "1",
         }
-        return [self.program, "-p", prompt, "--allowedTools", self.allowed, *["--continue"] * resume], environment
+        options = ["--allowedTools", self.allowed, *["--continue"] * resume]
+        if isinstance(prompt, Dialogue):
+            self._answer_first_run_questions()
+            return prompt.around(self.program, *options), environment
+        return [self.program, "-p", prompt, *options], environment
+
+    def _answer_first_run_questions(self):
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
+            "projects": {str(self.project.root): {"hasTrustDialogAccepted": True}},
+        }
+        (self.project.home / ".claude.json").write_text(json.dumps(answers))
 
     def replies(self, step):
         match step:
             case Say(text):
-                return [({"type": "text", "text": text}, 100)]
+                return [([{"type": "text", "text": text}], 100)]
+            case Aloud(text, action):
+                [(blocks, tokens)] = self.replies(action)
+                return [([{"type": "text", "text": text}, *blocks], tokens)]
             case Read(path):
                 return [_call("Read", {"file_path": str(self.project.root / path)})]
             case Edit(path, old, new):
@@ -61,20 +78,14 @@ class ClaudeCode(Driver):
         return "\n".join(strings(body["messages"]))
 
     def encode(self, reply, body):
-        block, tokens = reply
+        blocks, tokens = reply
         usage = {"input_tokens": tokens, "output_tokens": 10}
         message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "content": []}
-        if block["type"] == "text":
-            start, delta, reason = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}, "end_turn"
-        else:
-            start, reason = block | {"id": f"toolu_{uuid.uuid4().hex}", "input": {}}, "tool_use"
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        reason = "end_turn" if blocks[-1]["type"] == "text" else "tool_use"
         return server_sent(
             [
                 {"type": "message_start", "message": message | {"model": body.get("model"), "usage": usage}},
-                {"type": "content_block_start", "index": 0, "content_block": start},
-                {"type": "content_block_delta", "index": 0, "delta": delta},
-                {"type": "content_block_stop", "index": 0},
+                *(event | {"index": index} for index, block in enumerate(blocks) for event in _streamed(block)),
                 {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
                 {"type": "message_stop"},
             ]
@@ -82,7 +93,18 @@ class ClaudeCode(Driver):
 
 
 def _call(name, arguments, tokens=100):
-    return {"type": "tool_use", "name": name, "input": arguments}, tokens
+    return [{"type": "tool_use", "name": name, "input": arguments}], tokens
+
+
+def _streamed(block):
+    if block["type"] == "text":
+        start, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
+    else:
+        start = block | {"id": f"toolu_{uuid.uuid4().hex}", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+    yield {"type": "content_block_start", "content_block": start}
+    yield {"type": "content_block_delta", "delta": delta}
+    yield {"type": "content_block_stop"}
 
 
 DRIVER = ClaudeCode
