@@ -48,7 +48,7 @@ class Memory:
         self._has_started = False
 
     def prefetch(self, prompt: str) -> str:
-        """The block to put before the model with this prompt, or "". The first also holds what a session starts with."""
+        """The block to put before the model with this prompt, or "". The first one opens the session."""
         replies = [] if self._has_started else [self._start()]
         replies.append(self.handle(self._event("prompt")._replace(text=prompt, typed=not self.agent)))
         return Reply.joined(replies).context

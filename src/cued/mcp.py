@@ -135,7 +135,8 @@ def trace(name: str) -> str:
 
 def build_server() -> MCPServer:
     server = _Server("cued", log_level="WARNING")
-    for tool in (recall, remember, note, resume, task, guard, search, locate, trace):
+    tools: list[Callable[..., str]] = [recall, remember, note, resume, task, guard, search, locate, trace]
+    for tool in tools:
         server.add_tool(
             _reported(tool),
             description=" ".join((tool.__doc__ or "").split()),

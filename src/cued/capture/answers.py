@@ -1,6 +1,5 @@
 """Turning the model's own answers into notes. Tool output and file content never come this way."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -9,12 +8,12 @@ from cued.capture.answer_format import blocks_in, parse_block
 from cued.capture.evidence import remember_with_evidence
 from cued.capture.passages import passages_in
 from cued.capture.question import EXAMPLE_CLAIM
-from cued.code.anchors import Anchor, parse_ref
+from cued.capture.saving import anchor_from
 from cued.delivery.render import HEADING
 from cued.delivery.situation import Situation
 from cued.notes.identity import text_digest
 from cued.notes.note import KINDS, Author, Note
-from cued.notes.writing import declined_marker
+from cued.notes.writing import is_declined
 from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.terms import query_terms
 from cued.workspace.text import counted
@@ -61,12 +60,14 @@ def take_answers(situation: Situation, replies: Sequence[str], instructions: Cal
 
 def _save(situation: Situation, draft: Note) -> list[str]:
     event, store = situation.event, situation.store
-    if os.path.exists(declined_marker(store, draft.text)):
+    if is_declined(store, draft.text):
         return []
     calls, tokens = situation.session.get("cost", (0, 0))
     note = draft._replace(
         kind=draft.kind if draft.kind in KINDS else "finding",
-        anchors=tuple(_from_root(situation, anchor) for anchor in draft.anchors),
+        anchors=tuple(
+            anchor_from(situation.workspace, situation.workspace.root, anchor.ref) for anchor in draft.anchors
+        ),
         source="compaction" if event.kind == "summary" else "answer",
         cost_calls=calls,
         cost_tokens=tokens,
@@ -80,11 +81,6 @@ def _save(situation: Situation, draft: Note) -> list[str]:
     if event.kind != "summary":
         situation.session.charge(saved.note.id, "fresh" if note.anchors else "unanchored")
     return [saved.note.id] if saved.is_new else []
-
-
-def _from_root(situation: Situation, anchor: Anchor) -> Anchor:
-    ref = parse_ref(anchor.ref)
-    return Anchor(str(ref._replace(path=situation.workspace.relative(ref.path) or ref.path)))
 
 
 def _is_echo(situation: Situation, text: str, told: list[str]) -> bool:

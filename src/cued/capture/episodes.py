@@ -10,7 +10,7 @@ from cued.journal.log import Entry
 from cued.notes.note import Author, Cue, Note
 from cued.notes.store import Store
 from cued.workspace.errors import CuedError, OutOfTimeError
-from cued.workspace.text import one_line
+from cued.workspace.text import one_line, timestamp
 
 MOST_EPISODES = 300
 _MOST_FILES = 4
@@ -25,6 +25,7 @@ class Episode(NamedTuple):
     command: str  # passed after the last edit
     calls: int
     tokens: int
+    ended: float = 0.0
 
 
 def episodes_in(entries: list[Entry]) -> list[Episode]:
@@ -55,12 +56,17 @@ def keep_episode(situation: Situation) -> tuple[str, ...]:
     return (note.id,) if note else ()
 
 
-def save_episode(store: Store, episode: Episode, author: Author, created: str = "") -> Note | None:
+def save_episode(store: Store, episode: Episode, author: Author, is_past: bool = False) -> Note | None:
     """A later ending of the same task replaces the earlier. None if there is nothing new to keep."""
-    from cued.notes.writing import declined_marker, remember
+    from cued.notes.writing import is_declined, remember
 
-    note = as_note(store, episode)._replace(created=created)
-    if not note.anchors or os.path.exists(declined_marker(store, note.text)):
+    note = as_note(store, episode)
+    if is_past:
+        from cued.capture.evidence import anchored_as_of
+
+        anchors = anchored_as_of(store.workspace, [anchor.ref for anchor in note.anchors], episode.ended)
+        note = note._replace(anchors=anchors, created=timestamp(episode.ended))
+    if not note.anchors or is_declined(store, note.text) or is_declined(store, episode.goal):
         return None
     try:
         saved = remember(store, note, author)
@@ -97,7 +103,7 @@ def _after(episode: Episode, entry: Entry) -> Episode:
         elif invocation.outcome == "passed" and (
             invocation.purpose == "test" or (invocation.purpose and not episode.command)
         ):
-            episode = episode._replace(command=" ".join(invocation.written))
+            episode = episode._replace(command=" ".join(invocation.written), ended=entry.time)
     if activity.reads or activity.searches:
         episode = episode._replace(calls=episode.calls + 1, tokens=episode.tokens + entry.result_tokens)
     return episode

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from cued.capture.stretch import recent_entries, stretch_of
-from cued.code.anchors import parse_ref
+from cued.code.anchors import Anchor, Stamp, parse_ref
 from cued.journal import log
 from cued.notes.lifecycle import record_check
 from cued.notes.note import Author, Note
@@ -37,12 +38,27 @@ def remember_with_evidence(store: Store, note: Note, author: Author, agent: str 
 
 
 def was_typed(workspace: Workspace, quote: str, session: str) -> bool:
-    """Whether a person typed these very words, whole, in this session. Only spacing may differ."""
-    words = r"\s+".join(map(re.escape, redact(quote).text.split()))
-    edges = (r"(?<![a-zA-Z0-9])" if quote[:1].isascii() else "", r"(?![a-zA-Z0-9])" if quote[-1:].isascii() else "")
+    """Whether a person typed these very words, whole, in this session."""
     files = [log.session_file(workspace, session)] if session else log.session_files(workspace)[:_SESSIONS_SEARCHED]
     prompts = (entry.text for path in files for entry in log.read_entries(path) if entry.typed)
+    return occurs_in(redact(quote).text, prompts)
+
+
+def occurs_in(quote: str, prompts: Iterable[str]) -> bool:
+    """Only spacing may differ."""
+    words = r"\s+".join(map(re.escape, quote.split()))
+    edges = (r"(?<![a-zA-Z0-9])" if quote[:1].isascii() else "", r"(?![a-zA-Z0-9])" if quote[-1:].isascii() else "")
     return bool(words) and any(re.search(words.join(edges), prompt) for prompt in prompts)
+
+
+def anchored_as_of(workspace: Workspace, refs: Iterable[str], written: float | None) -> tuple[Anchor, ...]:
+    """A claim from the past says nothing of code that was touched since. A blank stamp leaves that `unchecked`."""
+    anchors = []
+    for ref in refs:
+        path = os.path.join(workspace.root, parse_ref(ref).path)
+        is_newer = written is not None and os.path.isfile(path) and os.path.getmtime(path) > written + _ROUNDING
+        anchors.append(Anchor(ref, (Stamp(),) if is_newer else ()))
+    return tuple(anchors)
 
 
 def _last_passed(workspace: Workspace, note: Note, entries: list[log.Entry]) -> bool:

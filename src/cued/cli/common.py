@@ -36,9 +36,9 @@ def notes_here() -> Store:
         return open_store(here(), advance)
 
 
-def say(text: str = "") -> None:
+def say(text: str = "", end: str = "\n") -> None:
     """Print a result. Stored text cannot move the cursor or change colours."""
-    print("".join(c if c.isprintable() or c in "\n\t" else " " for c in text))
+    print("".join(c if c.isprintable() or c in "\n\t" else " " for c in text), end=end)
 
 
 def tell(text: str) -> None:

@@ -2,7 +2,7 @@ import typer
 
 from cued.cli.common import Json, here, say_json, say_table
 from cued.harnesses.setup.checkup import Check, check_clients
-from cued.health import examine
+from cued.upkeep.health import examine
 
 
 def command(json: Json = False) -> None:

@@ -11,6 +11,7 @@ LOADED_BY = {
     "CLAUDE.md": ("claude-code", "opencode", "hermes"),
     "CLAUDE.local.md": ("claude-code",),
     ".claude/rules/**/*.md": ("claude-code",),
+    "~/memory/MEMORY.md": ("claude-code",),  # the index of its own memory, outside the checkout
     "AGENTS.md": ("codex", "opencode", "hermes", "cursor", "copilot"),
     "AGENTS.override.md": ("codex",),
     "GEMINI.md": ("gemini-cli",),

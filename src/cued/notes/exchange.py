@@ -9,10 +9,9 @@ from cued.notes.note import Author, Note
 from cued.notes.records import from_record, to_record
 from cued.notes.standing import Standing
 from cued.notes.store import Store
-from cued.notes.writing import attributed, declined_marker, prepare, unused_id, write_new
+from cued.notes.writing import attributed, is_declined, prepare, unused_id, write_new
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
-from cued.workspace.files import signature
 from cued.workspace.text import timestamp
 
 MAX_IMPORT_BYTES = 500_000_000
@@ -66,20 +65,21 @@ def import_notes(
     known = 0
     records = list(drafts)
     claims = set(store.index.values("claim"))
-    for done, (where, draft) in enumerate(records):
-        if progress:
-            progress(done, len(records))
-        try:
-            note, said = prepare(store, _labelled(draft, author, remarks))
-        except CuedError as error:
-            problems.append(f"{where}: {error}")
-            continue
-        if claim_digest(note) in claims or signature(declined_marker(store, note.text)) != "absent":
-            known += 1
-            continue
-        claims.add(claim_digest(note))
-        remarks.update(dict.fromkeys(f"{where}: {remark}" for remark in said))
-        added.append(note)
+    with store.checker.batch():
+        for done, (where, draft) in enumerate(records):
+            if progress:
+                progress(done, len(records))
+            try:
+                note, said = prepare(store, _labelled(draft, author, remarks))
+            except CuedError as error:
+                problems.append(f"{where}: {error}")
+                continue
+            if claim_digest(note) in claims or is_declined(store, note.text):
+                known += 1
+                continue
+            claims.add(claim_digest(note))
+            remarks.update(dict.fromkeys(f"{where}: {remark}" for remark in said))
+            added.append(note)
     return Imported(added if dry_run else _write_all(store, added, progress), known, list(remarks), problems)
 
 
@@ -88,7 +88,8 @@ def _labelled(draft: Note, author: Author, remarks: dict[str, None]) -> Note:
         return draft._replace(created=draft.created or timestamp())
     if draft.guard or draft.quote or draft.evidence not in ("agent-claimed", "unknown"):
         remarks["Evidence labels and guards were dropped; only the user's import keeps them (--by user)."] = None
-    evidence = draft.evidence if draft.evidence == "contradicted" else "agent-claimed"
+    is_weaker = draft.evidence == "contradicted" or (draft.evidence == "unknown" and draft.source)
+    evidence = draft.evidence if is_weaker else "agent-claimed"
     own = attributed(draft, author._replace(client=draft.client, session=draft.session))
     return own._replace(guard="", quote="", evidence=evidence)
 

@@ -105,7 +105,8 @@ class Index:
         """The path of each file that is skipped, and why."""
         paths = {folder.key: folder.path for folder in self.folders if folder.place != "outbox"}
         query = f"SELECT folder, name, id, problem FROM files WHERE {self._visible} ORDER BY folder, name"
-        found, owners = [], {}
+        found = []
+        owners: dict[str, str] = {}
         for key, name, note_id, problem in self.database.execute(query):
             path = os.path.join(paths.get(key, "outbox"), name)
             if problem:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cued.code.anchors import Anchor
+from cued.code.anchors import Anchor, Stamp
 from cued.notes.cues import effective_cues
 from cued.notes.identity import claim_digest, content_digest, text_digest
 from cued.notes.note import AUTOMATIC_KINDS, EVIDENCE, Author, Cue, Note
@@ -124,6 +124,10 @@ def declined_marker(store: Store, text: str) -> str:
     return store.workspace.in_store("declined", text_digest(text))
 
 
+def is_declined(store: Store, text: str) -> bool:
+    return os.path.exists(declined_marker(store, redact(text).text))
+
+
 def _write(path: str, content: str, private: bool = True) -> None:
     if len(content.encode("utf-8", "replace")) > MAX_FILE_BYTES:
         raise CuedError(f"the note's file would pass the limit of {MAX_FILE_BYTES:,} bytes; give it fewer anchors")
@@ -135,7 +139,12 @@ def _folder_name(note: Note) -> str:
 
 
 def _stamped(store: Store, anchors: Iterable[Anchor]) -> tuple[Anchor, ...]:
-    stamped = [anchor if anchor.stamps else store.checker.stamp(anchor.ref) for anchor in anchors]
+    stamped = []
+    for anchor in anchors:
+        is_blank = anchor.stamps == (Stamp(),)
+        if is_blank or not anchor.stamps:
+            anchor = store.checker.stamp(anchor.ref)
+        stamped.append(anchor._replace(stamps=(Stamp(),)) if is_blank else anchor)
     return tuple({anchor.ref: anchor for anchor in stamped}.values())
 
 

@@ -54,12 +54,12 @@ def _fault_files(workspace: Workspace) -> tuple[str, str]:
 def _is_first(workspace: Workspace, occasion: str) -> bool:
     """An empty marker file, which even a full disk usually allows. With nowhere to put one, cued stays silent."""
     name = f"cued-told-{_key(f'{workspace.store} {occasion}')}"
-    for folder in (lambda: workspace.in_store("cache"), lambda: user_folder("cache"), tempfile.gettempdir):
+    for folder in (workspace.in_store("cache"), user_folder("cache"), ""):
         with contextlib.suppress(OSError):
-            path = os.path.join(folder(), name)
+            path = os.path.join(folder or tempfile.gettempdir(), name)
             if os.path.lexists(path):
                 return False
-            os.makedirs(folder(), mode=0o700, exist_ok=True)
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
             return True
     return False

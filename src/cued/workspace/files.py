@@ -10,7 +10,7 @@ _FINE_TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_000_000_000
 
 
-def read_text(path: str, limit: int | None = None) -> str:
+def read_text(path: str | int, limit: int | None = None) -> str:
     """A UTF-8 file as text, without its BOM and with plain newlines. `limit` is in bytes."""
     if limit is not None and os.path.getsize(path) > limit:
         raise CuedError(f"{path} is larger than the limit of {limit:,} bytes; shorten or split it")

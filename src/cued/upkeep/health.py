@@ -4,7 +4,7 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cued.capture import unreviewed
 from cued.continuity.failures import lists as failure_lists
@@ -27,7 +27,7 @@ _SESSIONS_SEARCHED = 50
 
 class Finding(NamedTuple):
     topic: str
-    level: str  # ok, warning or failed
+    level: Literal["ok", "warning", "failed"]
     message: str
 
 
@@ -35,7 +35,7 @@ def examine(workspace: Workspace) -> list[Finding]:
     """Also finishes the slow work that hooks leave undone: indexing, embedding and following moved code."""
     if not workspace.is_set_up:
         return [Finding("store", "failed", "cued is not set up here; run `cued init`")]
-    findings = []
+    findings: list[Finding] = []
     for part in (_store, _settings, _notes, _records, _activity):
         try:
             findings += part(workspace)
@@ -97,8 +97,8 @@ def _activity(workspace: Workspace) -> Iterator[Finding]:
         yield Finding(topic, "ok", _describe(topic, last[topic]) if topic in last else "none yet")
     if fault := last_fault(workspace):
         has_recovered = "last event" in last and timestamp(last["last event"].time) > fault.time
-        level, since = ("warning", "; hooks have worked since") if has_recovered else ("failed", "")
-        yield Finding("last error", level, f"{fault.time}: {fault.message}{since}")
+        message = f"{fault.time}: {fault.message}{'; hooks have worked since' * has_recovered}"
+        yield Finding("last error", "warning" if has_recovered else "failed", message)
     else:
         yield Finding("last error", "ok", "none")
 

@@ -1,0 +1,3 @@
+from cued.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""What was learned before cued was installed: documents and past sessions."""
