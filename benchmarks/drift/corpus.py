@@ -21,7 +21,7 @@ class Pair(NamedTuple):
         return f"{self.package} {self.old} to {self.new}"
 
 
-RUST_LIBRARY = "lib/rustlib/src/rust/library"
+RUST_LIBRARY = "lib/rustlib/src/rust/library/std/src"
 PAIRS = (
     Pair("python", "pypi", "flask", "2.2.5", "2.3.0", ".", ("flask",)),
     Pair("python", "pypi", "click", "8.1.8", "8.2.0", ".", ("click",)),
@@ -36,9 +36,7 @@ PAIRS = (
     Pair(
         "go", "conda", "go", "1.25.10", "1.26.0", "go/src", ("net/url", "go/parser", "log/slog", "archive", "os/exec")
     ),
-    Pair(
-        "rust", "conda", "rust-src", "1.89.0", "1.90.0", RUST_LIBRARY, ("std/src/sync", "std/src/io", "std/src/thread")
-    ),
+    Pair("rust", "conda", "rust-src", "1.89.0", "1.90.0", RUST_LIBRARY, ("lib.rs", "sync", "io", "thread")),
 )
 SUFFIXES = {"python": ".py", "typescript": ".ts", "javascript": ".js", "go": ".go", "rust": ".rs"}
 GO = "1.26.0"
@@ -75,6 +73,7 @@ def sources(cache: Path, pair: Pair, version: str) -> dict[str, str]:
     """The text of each source file of a release, without its tests."""
     base = fetch(cache, pair.registry, pair.package, version) / pair.base
     files = [file for folder in pair.folders for file in (base / folder).rglob(f"*{SUFFIXES[pair.language]}")]
+    files += [base / name for name in pair.folders if (base / name).is_file()]
     paths = sorted(file.relative_to(base).as_posix() for file in files)
     return {path: (base / path).read_text(encoding="utf-8") for path in paths if "test" not in path}
 

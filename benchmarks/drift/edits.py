@@ -135,7 +135,8 @@ def _renamed(language: str, text: str, symbol: Definition) -> str:
 
 def _rename_class(moves: Moves, language: str, path: str, owner: Definition, symbols: dict[str, Definition]) -> None:
     text = moves.files[path]
-    edits = {(at, word, f"{word}Anew") for at, kind, word in lex(language, text) if word == owner.leaf and kind in Name}
+    own = [at for at, kind, word in lex(language, text) if word == owner.leaf and kind in Name and text[at - 1] != "."]
+    edits = {(at, owner.leaf, f"{owner.leaf}Anew") for at in own}
     moves.files[path] = _apply(text, edits)
     for name, symbol in symbols.items():
         # A method that names its class has changed with it.

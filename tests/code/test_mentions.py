@@ -55,7 +55,8 @@ def test_what_exists_or_was_never_meant_to_is_passed_over(history):
         Put a new driver in `src/net/my_driver.py`, e.g. `src/net/redis.py`.
         The build writes `src/generated/schema.py`, and `.env` holds the keys.
         Use `os.path.join`, `functools.lru_cache` and `useEffect`, and/or Node.js, with `application/json`.
-        See https://example.com/docs/intro.md, [the site](https://example.com/a.md), `~/.config/app.toml`, `/etc/hosts`.
+        See https://example.com/docs/intro.md and [the site](https://example.com/a.md).
+        Settings: `~/.config/app.toml`, `/etc/hosts`.
         Tests match `src/**/*_test.py` or `src/<name>/main.py`; the branch is `origin/main`; `../other/lib.py` is theirs.
     """
     assert stale(history, text) == []

@@ -53,6 +53,7 @@ class Stamp(NamedTuple):
     text: str = ""  # a hash of those lines, which needs no parser
     file: str = ""  # the same for the whole file
     basis: str = ""  # and for the ref, the file and `imports` together
+    kind: str = ""  # of a symbol
     shape: str = ""  # the digest without the name; for a range, its length and checksum
     context: tuple[str, ...] = ()  # hashes of its surroundings, where the code alone is too little to go by
     words: tuple[str, ...] = ()  # a few of its identifiers, to search for it by

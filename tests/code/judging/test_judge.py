@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from cued.code import syntax
-from cued.code.anchors import Anchor
+from cued.code.anchors import Anchor, Stamp
 from cued.code.checker import Checker
 from cued.code.judging.history import History
 from cued.workspace.database import drop_caches
@@ -223,6 +223,7 @@ def test_an_anchor_written_by_hand_is_unchecked_or_missing(project):
     assert place(project, Anchor(f"{PATH}::connect")) == ("unchecked", f"{PATH}::Client.connect")
     assert judge(project, Anchor(f"{PATH}::vanished")).state == "missing"
     assert judge(project, Anchor("net/vanished.py")).state == "missing"
+    assert place(project, Anchor(REF, (Stamp(),))) == ("unchecked", REF)
     assert judge(project, Anchor("net")).state == "unchecked"
 
 
@@ -275,7 +276,7 @@ def test_a_slow_git_costs_the_commit_but_not_the_verdict(project, monkeypatch):
     project.replace(PATH, "2**attempt", "3**attempt")
     with monkeypatch.context() as patch:
         patch.setattr(History, "when_changed", too_slow)
-        assert judge(project, anchor)[1::5] == ("changed", "changed")
+        assert judge(project, anchor)[1::5] == ("changed", "")
     assert judge(project, anchor).detail == "changed in an uncommitted edit"
 
 

@@ -91,3 +91,31 @@ def test_under_random_edits_a_range_is_fresh_exactly_while_its_lines_stand(proje
         for start, verdict in zip(anchors, verdicts, strict=True):
             places = [at + 1 for at in range(len(lines)) if lines[at : at + 3] == original[start : start + 3]]
             assert ([verdict.line] if verdict.state == "fresh" else []) == places
+
+
+@pytest.mark.parametrize(
+    ("ref", "text", "idle", "real"),
+    [
+        (
+            "a.yaml:2-3",
+            "on: push\njobs:\n  retries: 3\nname: ci\n",
+            ("3\n", "3  # Enough.\n"),
+            ("  retries", "retries"),
+        ),
+        ("a.toml:2-3", "[a]\nhost = 'x'\nport = 80\n", ("port = 80", "# Plain.\nport=80"), ("=80", "=81")),
+        ("a.json:2", '{\n"hosts": ["x", "y"],\n"port": 80\n}\n', ('"x", ', '\n  "x",\n  '), ('"y"', '"z"')),
+        (
+            "a.md:3-4",
+            "# A\n\nRun it twice,\nthen wait.\n\n# B\n",
+            ("twice,\nthen ", "twice, then\n"),
+            ("twice", "once"),
+        ),
+    ],
+)
+def test_a_range_in_data_or_prose_ignores_comments_and_layout_too(project, ref, text, idle, real):
+    path = ref.partition(":")[0]
+    anchor = committed(project, ref, {path: text})
+    project.replace(path, *idle)
+    assert judge(project, anchor).state == "fresh"
+    project.replace(path, *real)
+    assert judge(project, anchor).state == "changed"

@@ -98,7 +98,7 @@ class Judge:
         state, why = self.uses.compare(version, piece.ref, stamp) if version else ("fresh", "")
         if piece.ref[:2] == ref[:2]:
             return _at(piece, state, why)
-        return _at(piece, "moved" if state == "fresh" else state, "; ".join(filter(None, [f"moved from {ref}", why])))
+        return _at(piece, "moved" if state == "fresh" else state, _joined(f"moved from {ref}", why))
 
     def _absent(self, ref: Ref, stamps: list[Stamp], last_seen: Ref | None) -> Verdict:
         from cued.code.judging.moves import find_moved, needles
@@ -126,15 +126,15 @@ class Judge:
     def _differing(self, ref: Ref, found: list[tuple[Stamp, Piece]]) -> Verdict:
         self._rest_on_git(*(stamp.branch for stamp, _ in found))
         stamp, piece = next((pair for pair in found if pair[0].branch == self.history.head.branch), found[0])
-        broken = "" if piece.sound else "; it has a syntax error or a conflict"
+        broken = "" if piece.sound else "it has a syntax error or a conflict"
         try:
             if branch := self._other_branch(ref, [(stamp, piece.digest) for stamp, piece in found]):
                 return branch
             when = self.history.when_changed(stamp, ref.path, digest_in(ref, stamp))
-            return self._changed(ref, stamp, piece, f"changed {when}".strip() + broken)
+            return self._changed(ref, stamp, piece, _joined(when and f"changed {when}", broken))
         except OutOfTimeError:  # a slow git costs the details, and not the verdict
             self.checkout.rests |= STALE
-            return _at(piece, "changed", f"changed{broken}")
+            return _at(piece, "changed", broken)
 
     def _changed(self, ref: Ref, stamp: Stamp, piece: Piece, why: str) -> Verdict:
         version = self.checkout.read(piece.ref.path)
@@ -182,6 +182,10 @@ class Judge:
 
 def _at(piece: Piece, state: str, detail: str) -> Verdict:
     return Verdict("", state, str(piece.ref), piece.first_line, piece.last_line, piece.digest, detail)
+
+
+def _joined(*phrases: str) -> str:
+    return "; ".join(filter(None, phrases))
 
 
 def _may_be_unreadable(version: Version, ref: Ref) -> bool:

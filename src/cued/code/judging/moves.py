@@ -8,7 +8,8 @@ from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import common_start
 from cued.code.judging.history import History, is_commit
 from cued.code.judging.pieces import SLIGHT, digest_in, neighbours
-from cued.code.judging.version import PLAIN, Piece, Version
+from cued.code.judging.version import CONTAINERS, PLAIN, Piece, Version
+from cued.code.outline import Symbol
 from cued.workspace.errors import CuedError, OutOfTimeError
 
 MORE = "*"
@@ -117,14 +118,16 @@ def _alike_in(version: Version | None, ref: Ref, stamp: Stamp) -> list[Piece]:
     if not ref.symbol:
         piece = version.whole(stamp.scheme == PLAIN)
         return [piece] if piece.digest == stamp.digest or version.hash == stamp.file else []
+    # Fingerprints are the dear part, so anything that can be ruled out without one is.
     keeps_name = version.path != ref.path and ref.name in needles(ref, stamp)
-    names = [name for name in version.names if not keeps_name or name.rpartition(".")[2] == ref.name]
-    pieces = [version.symbol(name) for name in names if _holds(version, name, stamp.words)]
+    symbols = [each for each in version.symbols if (each.kind in CONTAINERS) == (stamp.kind in CONTAINERS)]
+    symbols = [each for each in symbols if not keeps_name or each.name.rpartition(".")[2] == ref.name]
+    pieces = [version.symbol(each.name) for each in symbols if _holds(version, each, stamp.words)]
     return [piece for piece in pieces if piece and (piece.shape == stamp.shape or piece.digest == stamp.digest)]
 
 
-def _holds(version: Version, name: str, words: tuple[str, ...]) -> bool:
-    text = "\n".join(version.between(*version.names[name]))
+def _holds(version: Version, symbol: Symbol, words: tuple[str, ...]) -> bool:
+    text = "\n".join(version.between(symbol.first_line, symbol.last_line))
     return all(word in text for word in words)
 
 

@@ -42,7 +42,7 @@ def in_current_scheme(history: History, ref: Ref, stamp: Stamp, now: Version | N
                 new = described[1]
                 uses = without_digests(stamp.uses)
                 return stamp._replace(
-                    scheme=new.scheme, digest=new.digest, shape=new.shape, context=new.context, uses=uses
+                    scheme=new.scheme, digest=new.digest, kind=new.kind, shape=new.shape, context=new.context, uses=uses
                 )
     return None
 

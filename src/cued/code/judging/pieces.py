@@ -30,6 +30,7 @@ def describe(version: Version, ref: Ref) -> tuple[Piece, Stamp] | None:
         lines=f"{piece.first_line}-{piece.last_line}",
         text=version.text_hash(piece.first_line, piece.last_line),
         file=version.hash,
+        kind=version.kind_of(ref.symbol) if ref.symbol else "",
         shape=piece.shape,
         context=context,
     )
@@ -86,7 +87,7 @@ def _describe_range(version: Version, ref: Ref) -> tuple[bool, Piece | None, tup
 
     parsed = version.parsed if len(version.data) <= LARGEST_PARSED_WHOLE else None
     # A range of nothing but comments is about those comments.
-    for plain in (False, True) if parsed and parsed.language.is_code else (True,):
+    for plain in (False, True) if parsed else (True,):
         stream = stream_of(version, plain)
         if run := stream.on_lines(ref.first_line, ref.last_line):
             return plain, stream.piece(run), describe_range(stream, run)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cued.code.anchors import Ref
 from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
-from cued.code.judging.version import Version, current_scheme, digest_of
+from cued.code.judging.version import CONTAINERS, Version, current_scheme, digest_of
 from cued.code.outline import Import
 from cued.workspace.errors import CuedError, OutOfTimeError
 
@@ -103,9 +103,8 @@ class CheckoutSources:
 
 def definition(version: Version, name: str, is_call: bool, user: str = "") -> Used | None:
     """A class counts by its constructor alone: with all of its methods, most users would be suspect."""
-    symbol = version.parsed.symbol(name) if version.parsed else None
-    if version.parsed and symbol and symbol.kind in ("class", "type"):
-        members = [each for each in version.parsed.symbols() if each.name.rpartition(".")[0] == name] if is_call else []
+    if version.kind_of(name) in CONTAINERS:
+        members = [each for each in version.symbols if each.name.rpartition(".")[0] == name] if is_call else []
         names = [each.name for each in members if each.kind == "constructor" and each.name != user]
     else:
         names = [name]

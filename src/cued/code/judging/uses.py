@@ -6,7 +6,7 @@ from cued.code.judging.checkout import Checkout
 from cued.code.judging.history import History, is_commit
 from cued.code.judging.snapshots import load_snapshot
 from cued.code.judging.sources import CheckoutSources, Found, Used, definition
-from cued.code.judging.version import Version
+from cued.code.judging.version import CONTAINERS, Version
 from cued.code.outline import Reference
 
 _MOST_USES = 60
@@ -80,7 +80,7 @@ class Uses:
         if receiver in _OWN and member:
             # The methods of a type, unlike those of a class, may be spread over several files.
             owner = scope.rpartition(".")[0]
-            if not owner or _kind(version, owner) == "class":
+            if not owner or version.kind_of(owner) == "class":
                 return Found(None, frozenset())
             name = f"{owner}.{member}"
         return self._sources.imported(version.path, name, is_call)
@@ -119,10 +119,5 @@ def _in_scope(version: Version, symbol: str, name: str) -> list[str]:
     if receiver in _OWN and member:
         return [f"{scope}.{member}" for scope in scopes]
     if version.parsed and version.parsed.language.name in _NEEDS_SELF:
-        scopes = [scope for scope in scopes if _kind(version, scope) not in ("", "class", "type")]
+        scopes = [scope for scope in scopes if version.kind_of(scope) not in ("", *CONTAINERS)]
     return [*(f"{scope}.{name}" for scope in scopes), name]
-
-
-def _kind(version: Version, name: str) -> str:
-    symbol = version.parsed.symbol(name) if version.parsed else None
-    return symbol.kind if symbol else ""

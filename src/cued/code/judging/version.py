@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cued.code.anchors import Ref
 from cued.code.languages import language_of
-from cued.code.outline import Outline
+from cued.code.outline import Outline, Symbol
 from cued.workspace.errors import OutOfTimeError
 from cued.workspace.paths import Workspace
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cued.code.syntax import Parsed
 
 PLAIN = "text/1"  # the scheme for what no grammar reads: lines, without blank ones and trailing spaces
+CONTAINERS = ("class", "type")
 LARGEST_PARSED_WHOLE = 300_000  # bytes; a larger file is usually generated, and is compared as text
 _PARSED_BYTES_PER_SECOND = 500_000  # a parse cannot be interrupted, so it starts only if it can end in time
 
@@ -70,10 +71,14 @@ class Version:
 
         return parse(self.path, self.data)
 
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        return self.parsed.symbols() if self.parsed else ()
+
     @cached_property
     def names(self) -> dict[str, tuple[int, int]]:
         """The first and last line of every symbol."""
-        return {each.name: (each.first_line, each.last_line) for each in self.parsed.symbols()} if self.parsed else {}
+        return {each.name: (each.first_line, each.last_line) for each in self.symbols}
 
     @cached_property
     def outline(self) -> Outline:
@@ -97,6 +102,10 @@ class Version:
         if name not in self._symbols:
             self._symbols[name] = self._find(name)
         return self._symbols[name]
+
+    def kind_of(self, name: str) -> str:
+        symbol = self.parsed.symbol(name) if self.parsed else None
+        return symbol.kind if symbol else ""
 
     def whole(self, plain: bool) -> Piece:
         return self._whole_text if plain else self._whole_syntax
