@@ -24,22 +24,33 @@ class Hermes(KeepsTheLatestPrompt, ChatCompletions):
     variable = "CUED_TEST_HERMES"
     greeting, farewell = "Welcome to Hermes", "/quit"
 
+    @property
+    def config(self):
+        return self.project.home / ".hermes/config.yaml"
+
     def configure(self, **settings):
-        config = self.project.home / ".hermes/config.yaml"
-        config.parent.mkdir(exist_ok=True)
-        config.write_text(yaml.safe_dump((yaml.safe_load(config.read_text()) if config.exists() else {}) | settings))
+        self.config.parent.mkdir(exist_ok=True)
+        present = yaml.safe_load(self.config.read_text()) if self.config.exists() else {}
+        self.config.write_text(yaml.safe_dump(present | settings))
 
     def launch(self, url, prompt, resume):
         # Its commands run in a login shell, and the system's profile may replace PATH.
         (self.project.home / ".profile").write_text(f"PATH={shlex.quote(self.project.env['PATH'])}\n")
         model = {"provider": "custom", "default": "m", "base_url": f"{url}/v1", "api_key": "dummy"}
         self.configure(model=model | {"context_length": 200_000}, **SETTINGS)
-        words = ["chat", "--yolo", "--continue", "--quiet", "--query"] if resume else ["--oneshot"]
+        # `--oneshot` can neither resume nor wait for an MCP server to start.
+        chat = resume or "mcp_servers" in self.config.read_text()
+        words = ["chat", "--yolo", *["--continue"] * resume, "--quiet", "--query"] if chat else ["--oneshot"]
         # It looks up model catalogues whatever its config says. With the mock as its proxy, none of that leaves.
         offline = {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1"}
         if isinstance(prompt, Dialogue):
             return prompt.around(self.program, "chat", "--yolo"), offline
         return [self.program, *words, prompt], offline
+
+    def run(self, *arguments, **options):
+        run = super().run(*arguments, **options)
+        run.stdout = run.stdout.removeprefix("  ⟳ compacting context…\n")  # printed with or without cued
+        return run
 
     def conversation(self, body):
         """Tool results are JSON, which a model reads without its escapes."""

@@ -14,6 +14,7 @@ from cued.harnesses.setup.settings_file import read_settings
 
 _MILLISECONDS = 10_000
 _TRUST = "start `gemini` in the repository's root and choose to trust the folder"
+_SUBFOLDERS = "To start it in subfolders too, run `cued init --user`."
 
 # A hook before a tool can only refuse it, so reads and searches need none.
 _MATCHERS = dict.fromkeys(KINDS, "") | {
@@ -30,7 +31,7 @@ def installation(target: Target) -> Installation:
         hooks=(json_hooks(path, CLIENT, _MATCHERS, {"": _MILLISECONDS}, comments=True),),
         mcp=(json_entry(path, "MCP server", ("mcpServers", MCP_SERVER), mcp_server(), comments=True),),
         signs=(os.path.dirname(project), os.path.dirname(user), os.path.join(target.root, "GEMINI.md")),
-        steps=() if target.user else (f"If you have not yet done so, {_TRUST}.",),
+        steps=() if target.user else (f"If you have not yet done so, {_TRUST}. {_SUBFOLDERS}",),
         probe={"hook_event_name": "SessionStart", "source": "startup", "session_id": "probe", "cwd": target.root},
         problems=lambda: _problems(target, user, project),
     )
