@@ -59,7 +59,7 @@ def build(project, days=26):
     project.commit()
     project.write(".git/cued/config.toml", 'model = ""\n')
     for at, (kind, anchor, text) in enumerate(NOTES):
-        cost = {"cost_calls": 5 + at, "cost_tokens": 2600 + 450 * at} if anchor else {}
+        cost = {"cost_calls": 2 + at % 2, "cost_tokens": 640 + 53 * at} if anchor else {}
         record = {"kind": kind, "text": text, "anchors": [f"src/{anchor}"] * bool(anchor), "created": "2026-02-27"}
         remember(open_store(project.workspace), from_record(record | cost), Author("agent" if anchor else "user"))
     for day in range(days):

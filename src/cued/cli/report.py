@@ -20,7 +20,7 @@ from cued.notes.note import AUTOMATIC_KINDS, KINDS
 from cued.notes.standing import Standing, judge_all
 from cued.report.measure import Report, measure_journal, measure_transcripts
 from cued.report.page import Item, Surroundings, render_page
-from cued.report.sources import in_order, journal_sources, transcript_source
+from cued.report.sources import HOOK_KINDS, in_order, journal_sources, transcript_source
 from cued.report.terminal import print_report
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
@@ -34,7 +34,7 @@ _DAY = 86_400
 def command(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TRANSCRIPT]...", help="Session files, or folders of them.", show_default=False),
+        typer.Argument(metavar="TRANSCRIPT", help="Session files, or folders of them.", show_default=False),
     ] = None,
     html: Annotated[str | None, typer.Option(metavar="FILE", help="Also write a self-contained page.")] = None,
     transcripts: Annotated[
@@ -89,7 +89,7 @@ def _print(report: Report, as_json: bool) -> None:
 
 
 def _has_hook_events(workspace: Workspace) -> bool:
-    return any(entry.kind != "call" for path in log.session_files(workspace) for entry in log.read_entries(path))
+    return any(entry.kind in HOOK_KINDS for path in log.session_files(workspace) for entry in log.read_entries(path))
 
 
 def _named(paths: list[str], skipped: Counter[str]) -> list[tuple[Harness, str]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cued.journal.log import Delivery, Entry
 from cued.notes.note import KINDS, Note
 from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing
+from cued.report.sources import HOOK_KINDS
 
 _DIALOGUE = ("ask", "answer")
 
@@ -39,8 +40,7 @@ class Deliveries:
     def add(self, entry: Entry) -> None:
         if entry.kind == "call":
             self.calls[entry.text] += 1
-        else:
-            self.hooks += 1
+        self.hooks += entry.kind in HOOK_KINDS
         self.tokens_injected += entry.injected_tokens
         self.notes_captured += len(entry.captured)
         for delivery in entry.deliveries:

@@ -130,8 +130,9 @@ class History:
 
 def _overlap(old: _Sighting, new: _Sighting) -> bool:
     """Paging through a file as 1-200, then 200-400, shares a line and repeats nothing."""
-    first, last = max(old.first_line, new.first_line), min(old.last_line, new.last_line)
-    return first < last or (first == last and new.first_line == new.last_line)
+    if new.first_line == new.last_line:
+        return old.first_line <= new.first_line <= old.last_line
+    return old.first_line < new.last_line and new.first_line < old.last_line
 
 
 def _needs_no_proof(old: _Sighting, new: _Sighting, is_outside: bool) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cued.journal.log import Delivery, Entry
 from cued.report.deliveries import is_note
 from cued.report.history import Lookup
+from cued.report.sources import HOOK_KINDS
 from cued.report.tally import Tally
 from cued.workspace.redaction import excerpt
 
@@ -63,14 +64,14 @@ class Sessions:
 
     def add(self, entry: Entry, lookups: list[Lookup]) -> None:
         if entry.session not in self.records:
-            if entry.kind == "call":  # a person at a terminal, or a client without hooks
+            if entry.kind not in HOOK_KINDS:  # such as a call from a client without hooks
                 return
             self.records[entry.session] = SessionRecord(
                 entry.session, entry.client, entry.time, entry.time, entry.held_out
             )
         record = self.records[entry.session]
         record.end = max(record.end, entry.time)
-        record.is_one_sided &= entry.kind == "call" or entry.held_out == record.held_out
+        record.is_one_sided &= entry.kind not in HOOK_KINDS or entry.held_out == record.held_out
         record.tokens_injected += entry.injected_tokens
         record.notes_delivered += sum(is_note(each) and not each.suppressed for each in entry.deliveries)
         if entry.kind == "prompt" and entry.typed and not record.title:

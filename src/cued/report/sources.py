@@ -5,14 +5,15 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from cued.journal import log
 from cued.journal.describe import describe
 from cued.report.results import Passage, passage_of
-from cued.workspace.events import Event
+from cued.workspace.events import Event, EventKind
 from cued.workspace.paths import Workspace, find_workspace
 
+HOOK_KINDS = get_args(EventKind)  # the journal also holds entries that stand for no event of a client
 _MOST_OPEN = 48
 _LAST_TIME = 32e9
 _SHORTEST_UNIQUE_ID = 16  # some clients number their calls afresh in each session

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cued.report.history import Lookup
 from cued.workspace.redaction import excerpt
+from cued.workspace.text import one_line
 
 _HOUR = 3600
 _MOST_PERIODS = 60
@@ -108,7 +109,8 @@ class Discovery:
     def most_repeated(self, action: str, count: int) -> list[Subject]:
         keys = (key for key in self._repeats if key[0] == action)
         top = heapq.nsmallest(count, keys, key=lambda key: (-self._repeats[key], -self._tokens[key], key))
-        return [Subject(excerpt(key[1], _LONGEST_SUBJECT), self._repeats[key], self._tokens[key]) for key in top]
+        names = {key: one_line(excerpt(key[1], _LONGEST_SUBJECT)) for key in top}
+        return [Subject(name, self._repeats[key], self._tokens[key]) for key, name in names.items()]
 
     def over_time(self) -> tuple[str, list[Period]]:
         """The finest unit that keeps the periods few, and the latest periods, idle ones included. In UTC."""
