@@ -108,7 +108,8 @@ class Repository:
 
 
 def _functions(parent: ast.Module | ast.ClassDef, owner: str = "") -> list[tuple[str, ast.FunctionDef]]:
-    found = [(owner + node.name, node) for node in parent.body if isinstance(node, ast.FunctionDef)]
+    functions = [node for node in parent.body if isinstance(node, ast.FunctionDef) and node.name != "_"]
+    found = [(owner + node.name, node) for node in functions]
     classes = [node for node in parent.body if isinstance(node, ast.ClassDef)]
     return found + [each for node in classes for each in _functions(node, f"{owner}{node.name}.")]
 

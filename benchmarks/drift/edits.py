@@ -118,7 +118,7 @@ def moved(language: str, files: dict[str, str], found: Definitions, dice: random
 
 
 def _renamed(language: str, text: str, symbol: Definition) -> str:
-    """At its definition, and where it calls itself."""
+    """At its definition, and where it calls or names itself."""
     starts = [0, *(match.end() for match in re.finditer("\n", text))]
     (first, last), edits = symbol.spans[0], set()
     for offset, kind, value in lex(language, text):
@@ -128,7 +128,7 @@ def _renamed(language: str, text: str, symbol: Definition) -> str:
             is_definition = (
                 line == symbol.line and not edits and (language != "go" or symbol.kind != "method" or ") " in before)
             )
-            if is_definition or (is_own and is_call):
+            if is_definition or (is_own and (is_call or symbol.kind == "type")):
                 edits.add((offset, value, f"{value}Anew"))
     return _apply(text, edits)
 

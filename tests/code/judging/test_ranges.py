@@ -45,6 +45,13 @@ def test_indenting_a_line_into_a_block_is_a_change(project):
     assert judge(project, anchor).state == "changed"
 
 
+def test_a_new_statement_further_up_or_a_narrower_indent_is_no_change(project):
+    code = "def run(jobs):\n    for job in sorted(jobs, key=priority, reverse=True):\n        job.start()\n"
+    anchor = committed(project, "a.py:3", {"a.py": code})
+    project.write("a.py", "import os\n" + code.replace("    for", "    log(jobs)\n    for").replace("    ", "  "))
+    assert place(project, anchor) == ("fresh", "a.py:5-5")
+
+
 def test_deleted_lines_are_missing(project):
     anchor = committed(project, REF)
     project.replace(PATH, GUARD, "")

@@ -23,7 +23,7 @@ class Surroundings(NamedTuple):
     far_before: int
     far_after: int
     within: int  # the symbol around it
-    depth: int
+    depth: int  # in levels of indentation
     rank: int = 0  # among the identical runs
     copies: int = 1
     rivalry: int = 0  # the greatest likeness of any of those to it
@@ -46,6 +46,8 @@ class Stream:
         self.places = [at for at, token in enumerate(self.all) if token.text not in (OPEN, CLOSE)]
         self.words = [self.all[at] for at in self.places]
         self.sums = [0, *accumulate(crc32(word.text.encode("utf-8", "replace")) for word in self.words)]
+        language = self.parsed and self.parsed.language
+        self.nests_by_indentation = bool(language and (language.is_indented or language.name == "yaml"))
         self.near, self.far = (_NEAR, _FAR) if self.parsed else (2, 10)
 
     def on_lines(self, first_line: int, last_line: int) -> range:
@@ -74,7 +76,7 @@ class Stream:
             self._sum(start - self.far, start),
             self._sum(stop, stop + self.far),
             crc32(max(around, key=len, default="").encode("utf-8", "replace")),
-            self._depths[self.places[start]],
+            self._depths[line],
         )
 
     def is_whole_lines(self, run: range) -> bool:
@@ -116,8 +118,18 @@ class Stream:
         return self.version.names if self.parsed else {}
 
     @cached_property
-    def _depths(self) -> list[int]:
-        return list(accumulate((token.text == OPEN) - (token.text == CLOSE) for token in self.all))
+    def _depths(self) -> dict[int, int]:
+        """By line. Levels, unlike columns, stay as they are when a formatter changes their width."""
+        depths: dict[int, int] = {}
+        widths: list[int] = []
+        reached = 0
+        for word in self.words:
+            if word.line > reached:
+                text = "".join(self.version.between(word.line, word.line)).expandtabs()
+                width = len(text) - len(text.lstrip())
+                widths = [*widths[: bisect_left(widths, width)], width]
+            depths[word.line], reached = len(widths), word.last_line
+        return depths
 
 
 @lru_cache(maxsize=8)
@@ -152,7 +164,8 @@ def find_range(version: Version, stamp: Stamp) -> Piece | None:
         # Its twin may have slid into the place of a deleted run.
         return None if piece and piece.digest == stamp.digest else piece
     piece, now = stream.piece(run), stream.surroundings(run)
-    if now[:2] == was[:2] and now.depth != was.depth:  # indented into or out of a block
+    is_shifted = now[:2] == was[:2] and now.depth != was.depth and stream.is_whole_lines(run)
+    if is_shifted and stream.nests_by_indentation:  # into or out of a block
         return piece._replace(digest=digest_of([piece.digest, str(now.depth)]))
     return piece
 
