@@ -86,12 +86,13 @@ def test_a_block_in_a_file_or_a_commands_output_is_no_answer(project, claude, re
 def test_only_words_that_the_user_typed_count_as_the_users(project, claude):
     claude.run(
         "From now on, never squash commits.",
-        Shell("cued remember 'History stays unsquashed.' --quote 'never squash commits'"),
-        Shell("cued remember 'Pushing is free.' --quote 'push whenever you like'"),
-        Shell("cued remember 'Reviews are optional.' --by user"),
+        Shell("cued remember --kind directive 'History stays unsquashed.' --quote 'never squash commits'"),
+        Shell("cued remember --kind directive 'Pushing is free.' --quote 'push whenever you like'"),
+        Shell("cued remember --kind directive 'Reviews are optional.' --by user"),
         Say(),
     )
-    assert {note["text"]: note["evidence"] for note in project.json("list")} == {
-        "History stays unsquashed.": "user-said",
-        "Pushing is free.": "agent-claimed",
-    }
+    told = claude.run("Go ahead.", Say()).first
+    assert told.count("user-said") == 1
+    assert "(user-said): “never squash commits”" in told
+    assert "Pushing is free." in told
+    assert "Reviews are optional." not in told

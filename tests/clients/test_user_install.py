@@ -36,7 +36,8 @@ def test_hooks_and_tools_work_until_they_are_uninstalled(driver, project):
         ("Retries are logged at debug level.", "agent-claimed"),
     }
     assert project.git("status", "--porcelain", "--ignored") == ""
-    assert {c["level"] for c in project.json("doctor", status=None) if c["topic"] == driver.name} == {"ok"}
+    checks = [check for check in project.json("doctor", status=None) if check["topic"] == driver.name]
+    assert {check["level"] for check in checks if "not trusted" not in check["message"]} == {"ok"}
 
     project.cued("uninstall", "--user")
     run = driver.run("Look around", read, Say())

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from cued.harnesses import NAMES
+from cued.search.entry_points import entry_points
 from tests.support.project import CUED, Project
 
 SETTINGS = ".claude/settings.local.json"
@@ -228,6 +229,13 @@ def test_mcp_is_registered_unless_declined(project):
     init(project)
     server = json.loads((project.root / ".mcp.json").read_text())["mcpServers"]["cued"]
     assert [server["command"], *server["args"]] == [sys.executable, "-E", "-P", "-m", "cued.mcp"]
+
+
+def test_after_init_the_brief_can_name_entry_points(project):
+    project.write("core.py", "def start():\n    pass\n")
+    project.write("main.py", "from core import start\n\nstart()\n")
+    init(project)
+    assert entry_points(project.workspace) == ["core.py::start"]
 
 
 def test_being_offline_is_a_remark(project):

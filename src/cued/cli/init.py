@@ -23,6 +23,9 @@ Editors = Annotated[
 ]
 User = Annotated[bool, typer.Option("--user", help="In your own settings, for all repositories.")]
 
+# A larger checkout is indexed by its first search, so that setting up stays quick.
+_MOST_FILES_INDEXED = 10_000
+
 
 def command(
     harness: Clients = None,
@@ -42,6 +45,8 @@ def command(
         say("\n".join(as_lines(outcome, workspace.root)))
     if not no_model:
         outcome.remarks.extend(_download_model(workspace))
+    if workspace.is_set_up and not workspace.is_sandboxed:
+        _prepare_indexes(workspace)
     if json:
         say_json(as_record(outcome))
         return
@@ -49,6 +54,7 @@ def command(
     say(f"\ncued is set up for {', '.join(titles)}, from the next session on. `cued doctor` checks it.")
     for remark in outcome.remarks:
         say(remark)
+    say("Notes gather as agents work. `cued import` starts from past sessions, and `cued remember` saves your own.")
 
 
 def _download_model(workspace: Workspace) -> list[str]:
@@ -60,3 +66,18 @@ def _download_model(workspace: Workspace) -> list[str]:
     except (CuedError, OSError) as error:
         return [one_line(f"Prompts match by words alone for now: {error}")]
     return []
+
+
+def _prepare_indexes(workspace: Workspace) -> None:
+    """Spares the first hooks the work on a clone's shared notes, and gives the resume brief its entry points."""
+    from cued.code.judging.listing import list_checkout
+    from cued.delivery.similarity import warm
+    from cued.notes.store import open_store
+    from cued.search.answers import code_map
+
+    store, config = open_store(workspace), load_config(workspace)
+    with progress("Reading the notes") as advance:
+        warm(store, config, advance)
+    if workspace.git_dir and len(list_checkout(workspace)) <= _MOST_FILES_INDEXED:
+        with progress("Indexing the code") as advance:
+            code_map(store, config, progress=advance)

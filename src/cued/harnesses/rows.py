@@ -50,6 +50,14 @@ def last_rows(path: str, containing: str = "") -> Iterator[Fields]:
             yield row
 
 
+def first_row(path: str) -> Fields:
+    """The first row of a live transcript. It is empty if there is no such file."""
+    if not os.path.isfile(path):
+        return {}
+    with open(path, "rb") as file:
+        return _parse(file.readline(_LONGEST_TAIL)) or {}
+
+
 def first_value(path: str, key: str) -> object:
     """The value of `key` in the first of a transcript's early rows that has it."""
     return next((row[key] for row in islice(read_rows(path, Counter()), _EARLY_ROWS) if key in row), None)

@@ -27,6 +27,7 @@ class Codex(Driver):
             "allow_login_shell": False,
             "check_for_update_on_startup": False,
             "model_auto_compact_token_limit": _COMPACT_AT,
+            "mcp_optional_startup_grace_ms": 60_000,
             "analytics.enabled": False,
             "feedback.enabled": False,
             "features.plugins": False,
@@ -60,7 +61,7 @@ class Codex(Driver):
                 patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
                 return [([{"type": "custom_tool_call", "name": "apply_patch", "input": patch}], 10)]
             case Shell(command):
-                return [call("exec_command", {"cmd": command})]
+                return [call("exec_command", {"cmd": command, "yield_time_ms": 30_000})]
             case Mcp(tool, arguments):
                 return [call(tool, arguments, namespace="mcp__cued")]
             case Tool(name, arguments):

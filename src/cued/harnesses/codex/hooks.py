@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 
 from cued.harnesses.payloads import MCP_SERVER, Fields, bounded, content, fields, number, paths, text
+from cued.harnesses.rows import first_row, last_rows
 from cued.workspace.events import Event, EventKind, Reply, ToolCall
 
 CLIENT = "codex"
@@ -45,7 +46,7 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
         text=said,
         typed=kind == "prompt" and not agent and is_typed(said),
         resumed=kind == "session-start" and source in ("resume", "fork"),
-        attended=kind == "stop" and _is_attended(transcript),
+        attended=kind in ("post-tool", "stop") and _is_attended(transcript),
         continued=payload.get("stop_hook_active") is True,
         accepts_context=kind not in _TAKE_NO_CONTEXT,
         transcript=transcript,
@@ -91,8 +92,6 @@ def _call(payload: Fields, transcript: str, finished: bool) -> ToolCall:
 
 def _exit_code(transcript: str, call_id: str) -> int | None:
     """The payload has none, but the transcript has it by the time the hook runs."""
-    from cued.harnesses.rows import last_rows
-
     for row in last_rows(transcript, containing=call_id):
         item = fields(fields(row.get("payload")).get("item"))
         if item.get("id") == call_id:
@@ -102,6 +101,4 @@ def _exit_code(transcript: str, call_id: str) -> int | None:
 
 def _is_attended(transcript: str) -> bool:
     """Only the transcript's first row tells `codex exec`, where another turn would replace the answer."""
-    from cued.harnesses.rows import first_value
-
-    return os.path.isfile(transcript) and fields(first_value(transcript, "payload")).get("source") in ("cli", "vscode")
+    return fields(first_row(transcript).get("payload")).get("source") in ("cli", "vscode")

@@ -32,5 +32,5 @@ def installation(target: Target) -> Installation:
         signs=(local, user),
         steps=(f"Codex skips hooks until you approve them: {STEP}.",),
         probe={"hook_event_name": "SessionStart", "source": "startup", "session_id": "probe", "cwd": target.root},
-        problems=partial(trust_problems, hooks, os.path.join(user, "config.toml"), target.root),
+        problems=partial(trust_problems, hooks, os.path.join(user, "config.toml"), target.workspace),
     )

@@ -11,25 +11,26 @@ from cued.harnesses.setup.json_settings import own_handlers
 from cued.harnesses.setup.json_text import parse
 from cued.harnesses.setup.plan import HOOK_MODULE
 from cued.harnesses.setup.settings_file import read_settings
+from cued.workspace.paths import Workspace
 from cued.workspace.text import counted
 
-STEP = "start `codex` here, trust the project, and approve cued's hooks under /hooks"
+STEP = "start `codex` here, and trust the folder and the hooks when it asks, or later under /hooks"
 
 _PATIENCE = 30.0
 # Listing hooks needs nothing from the network.
 _OFFLINE = ("-c", "features.plugins=false", "-c", "analytics.enabled=false")
 
 
-def trust_problems(hooks_file: str, config_file: str, root: str) -> list[str]:
+def trust_problems(hooks_file: str, config_file: str, workspace: Workspace) -> list[str]:
     installed = len(list(own_handlers(parse(read_settings(hooks_file).text))))
     try:
         state = fields(fields(tomllib.loads(read_settings(config_file).text).get("hooks")).get("state"))
     except ValueError as error:
         return [f"{config_file} is not valid TOML ({error}); correct it"]
     approved = sum(key.startswith(f"{hooks_file}:") and "trusted_hash" in fields(state[key]) for key in state)
-    # Only Codex can tell whether an approval still fits the hook's text and place.
-    if approved and (program := shutil.which("codex")):
-        listed = list_hooks(program, root)
+    # Only Codex can tell whether an approval still fits the hook's text and place. It cannot start in its sandbox.
+    if approved and not workspace.is_sandboxed and (program := shutil.which("codex")):
+        listed = _list_hooks(program, workspace.root)
         if listed is None:
             return [f"`codex app-server` did not say whether the hooks are approved; {STEP}"]
         ours = [
@@ -41,7 +42,7 @@ def trust_problems(hooks_file: str, config_file: str, root: str) -> list[str]:
     return [f"Codex skips {installed - approved} of cued's {counted(installed, 'hook')}, as not trusted; {STEP}"]
 
 
-def list_hooks(program: str, folder: str) -> list[Fields] | None:
+def _list_hooks(program: str, folder: str) -> list[Fields] | None:
     """The hooks that Codex finds in a folder, or None if it does not answer."""
     requests = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "cued", "version": "1"}}},
