@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.project import Project, clean_environment
 
-pytest_plugins = ["tests.support.model"]
+pytest_plugins = ["tests.support.model", "tests.support.shop"]
 
 
 @pytest.fixture(autouse=True)

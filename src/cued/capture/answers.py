@@ -104,7 +104,7 @@ def _restates(text: str, other: str) -> bool:
 
 
 def _particulars(text: str) -> set[str]:
-    return {word for word in (w.strip(".,;:`()") for w in text.split()) if not word.isalpha()}
+    return {word for word in (w.strip(".,;:!?`()\"'") for w in text.split()) if not word.isalpha()}
 
 
 def _is_negated(text: str) -> bool:

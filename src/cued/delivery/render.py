@@ -132,4 +132,4 @@ def _retraction(standing: Standing) -> str:
 def inert(text: str) -> str:
     """Stored text that cannot pass for another note, for the heading, or for the end of a client's wrapper."""
     line = one_line(text).replace("- [", "- (").replace(HEADING, HEADING.lower()).replace("</", "<\\/")
-    return line.replace("user-said", "user said") if "[" in line or "(user-said" in line else line
+    return line.replace("user-said", "user said") if "[" in text or "(user-said" in line else line

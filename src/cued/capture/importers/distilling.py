@@ -11,7 +11,7 @@ from cued.capture import unreviewed
 from cued.capture.answer_format import blocks_in, parse_block
 from cued.capture.evidence import anchored_as_of, occurs_in
 from cued.capture.importers.sessions import Bookmark, described
-from cued.capture.question import EXAMPLE_CLAIM, FORM, WHAT
+from cued.capture.question import FORM, WHAT
 from cued.journal.activity import Activity
 from cued.notes.note import KINDS, Author, Note
 from cued.notes.store import Store
@@ -72,7 +72,7 @@ def digest(workspace: Workspace, config: Config, transcript: str, events: Iterab
 def distill(store: Store, command: str, session: Digest) -> tuple[list[Note], int]:
     """The new notes, and the number of answers that were kept for review."""
     workspace = store.workspace
-    blocks = [block for block in blocks_in(_ask(command, session.request)) if EXAMPLE_CLAIM not in block]
+    blocks = blocks_in(_ask(command, session.request).replace(FORM, ""))  # some commands echo their input
     if not blocks:
         raise CuedError(
             f"`{command}` answered with no <cued-notes> block; it must read stdin and print a model's reply"

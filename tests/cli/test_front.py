@@ -1,0 +1,42 @@
+from tests.support.project import Project
+from tests.support.shop import BACKOFF, CLAIM, save
+
+
+def test_the_demo_shows_the_main_job_and_leaves_nothing(tmp_path, home):
+    (tmp_path / "scratch").mkdir()
+    steps = Project(tmp_path, home).json("demo", env={"TMPDIR": str(tmp_path / "scratch")})
+    _, unrelated, read, reformatted, edited, compacted = (step["model_reads"] for step in steps)
+    assert unrelated == reformatted == ""
+    assert " fresh, user-said" in read
+    for context in (edited, compacted):
+        assert context.index("CHANGED since written") < context.index("Retries stop")
+    assert [path.name for path in [*tmp_path.rglob("*"), *home.iterdir()]] == ["scratch"]
+
+
+def test_a_bare_cued_shows_where_things_stand(shop):
+    save(shop, CLAIM, anchors=[BACKOFF])
+    shop.replace("src/retry.py", "2**", "3**")
+    shop.cued("task", "start", "Slow the retries")
+    output = shop.cued().stdout
+    assert all(part in output for part in ("1 changed", "Slow the retries", "cued review", "cued init"))
+
+
+def test_looking_around_before_init_creates_nothing(tmp_path, home):
+    folder = Project(tmp_path, home)
+    folder.git("init", "--quiet")
+    assert "not set up" in folder.cued().stdout
+    for command in ("list", "check", "review", "prune", "export", "resume", "failures", "import"):
+        folder.cued(command)
+    assert not list(tmp_path.rglob("*cued*"))
+
+
+def test_help_is_grouped_and_plain_in_a_pipe(project):
+    output = project.cued("--help").stdout
+    assert all(group in output for group in ("Set up", "Keep notes true", "Find code"))
+    assert "\x1b" not in output
+    assert project.cued("--version").stdout.startswith("cued 0.")
+
+
+def test_the_shell_completes_commands(project):
+    asked = {"_CUED_COMPLETE": "complete_bash", "COMP_WORDS": "cued rem", "COMP_CWORD": "1"}
+    assert project.cued(env=asked).stdout.split() == ["remember"]
