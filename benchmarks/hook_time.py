@@ -108,11 +108,13 @@ class Cases:
         return self._hook(payload | {"tool_input": self._file(next(self._files))}, delivers, "gemini-cli")
 
     def _opencode_read(self) -> Run:
-        payload = {"hook": "tool.execute.after", "tool": "read", "session": self._new_session()}
-        return self._hook(payload | {"args": {"filePath": str(self.root / next(self._files))}}, delivers, "opencode")
+        given = {"tool": "read", "sessionID": self._new_session(), "args": {"filePath": next(self._files)}}
+        return self._hook(
+            {"hook": "tool.execute.after", "input": given, "output": {"output": "…"}}, delivers, "opencode"
+        )
 
     def _hermes_read(self) -> Run:
-        payload = {"hook": "transform_tool_result", "tool": "read_file", "session": self._new_session()}
+        payload = {"hook": "post-tool", "call": "1", "tool": "read_file", "session_id": self._new_session()}
         return self._hook(payload | {"args": {"path": next(self._files)}, "result": "{}"}, delivers, "hermes")
 
 
@@ -145,9 +147,7 @@ def measure(folder: Path, sizes: list[int], events: int, rounds: int, only: str)
             for name, limit in limits.items()
         ],
     )
-    print(
-        f"\nA bare interpreter took {columns[-1][''].milliseconds:.1f} ms. The last two columns are of the largest size."
-    )
+    print(f"\nThe last two columns are of the largest size. The unit took {columns[-1][''].milliseconds:.1f} ms.")
 
 
 def main() -> None:

@@ -58,7 +58,8 @@ def model_that_answers(shop, reply):
 
 
 def test_passages_keep_their_sub_items_and_code():
-    document = "---\nglobs: *.ts\n---\n# Build\n<!-- old\nrule -->\nRun this:\n\n```sh\n# all\n\nmake\n```\n1. One\n   - sub\n2. Two"
+    document = "---\nglobs: *.ts\n---\n# Build\n<!-- old\nrule -->\n"
+    document += "Run this:\n\n```sh\n# all\n\nmake\n```\n1. One\n   - sub\n2. Two"
     assert passages_in(document) == [
         ("Run this:\n```sh\n# all\n\nmake\n```", "Build", 7),
         ("One\n   - sub", "Build", 14),
@@ -139,7 +140,8 @@ def test_a_session_that_the_hooks_saw_is_not_imported_again(shop):
 
 def test_distill_states_the_size_and_sends_only_on_request(shop):
     past_session(shop)
-    notes = f"note: {CLAIM}\nanchor: {BACKOFF}\nquote: never said\nnote: Use tabs\nquote: always use tabs\nnote: X\nanchor: no.py"
+    notes = f"note: {CLAIM}\nanchor: {BACKOFF}\nquote: never said\n"
+    notes += "note: Use tabs\nquote: always use tabs\nnote: X\nanchor: no.py"
     model, sent = model_that_answers(shop, f"<cued-notes>\n{notes}\n</cued-notes>")
     assert "distill_command" in shop.cued("distill", status=2).stderr
     assert re.search(r"1 session, about \d+ tokens", shop.cued("distill", "--command", model, status=2).stderr)
