@@ -34,6 +34,8 @@ BUDGETS = {"locate": 800, "trace": 1200, "search": 2000, "map": 1000}
 _LONGEST_QUERY = 2000
 _LONGEST_LINE = 160
 _MOST_RESULTS = 10
+_MOST_SHOWN = 5
+_WORTH_SHOWING = 0.5  # of the best score
 _MOST_QUOTED = 60  # definitions whose line is read from the file
 _REMAP_AT = 0.1  # the share of files that must change before a query renews the entry points
 
@@ -79,10 +81,10 @@ def trace(store: Store, config: Config, name: str, budget: int = 0, progress: Pr
 
 
 def search(store: Store, config: Config, question: str, budget: int = 0, progress: Progress | None = None) -> Answer:
-    from cued.search.ranking import by_words
+    from cued.search.ranking import best_hits
 
     question, budget = _checked(question, "question"), _budget("search", budget)
-    hits = _ask(store.workspace, progress, lambda index: by_words(index, question))[:_MOST_RESULTS]
+    hits = _ask(store.workspace, progress, lambda index: best_hits(index, config, question))[:_MOST_RESULTS]
     page = Page(budget, memory.on_question(store, config, question, [Ref(hit.path, hit.symbol) for hit in hits]))
     page.add(heading_for(question) + ("" if hits else " no indexed file has any of these words."))
     _add_hits(page, store.workspace, hits)
@@ -174,16 +176,20 @@ def _add_definitions(page: Page, workspace: Workspace, name: str, located: Locat
 
 
 def _add_hits(page: Page, workspace: Workspace, hits: "Sequence[Hit]") -> None:
-    """Every place is named, and as many as fit are shown whole, the best first."""
+    """Every place is named in its order, and the best few are shown whole if they fit."""
     places = [one_line(f"{hit.path}:{hit.first_line}-{hit.last_line} {hit.symbol}") for hit in hits]
-    others = []
-    for at, hit in enumerate(hits):
+    shown = 0
+    for hit in hits[:_MOST_SHOWN]:
+        if hit.score < _WORTH_SHOWING * hits[0].score:
+            break
         lines = read_lines(workspace.root, hit.path)[hit.first_line - 1 : hit.last_line]
-        text = "\n".join([places[at], *(f"{n}\t{line}" for n, line in enumerate(lines, hit.first_line))])
-        reserved = min(count_tokens("\n  ".join(others + places[at + 1 :])) + 20, page.room // 2)
-        if count_tokens(text) + reserved >= page.room or not page.add(f"{text}\n"):
-            others.append(places[at])
-    page.add_list("Not shown, for space:", others)
+        whole = "\n".join([places[shown], *(f"{n}\t{line}" for n, line in enumerate(lines, hit.first_line)), ""])
+        for_the_rest = min(count_tokens("\n  ".join(places[shown:])), page.room // 2)
+        fits = count_tokens(whole) + for_the_rest < page.room
+        if not page.add(whole if fits else f"{places[shown]} (too long to show here)"):
+            break
+        shown += 1
+    page.add_list("Also:", places[shown:])
 
 
 def _quoted(workspace: Workspace, place: Place) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cued.code.outline import Symbol
@@ -11,6 +12,7 @@ _WINDOW = 40  # lines, for text outside any symbol
 _LONGEST_WHOLE = 60  # a longer function gives up the functions inside it
 _CONTAINERS = ("class", "heading")
 _LONGEST_TERM = 30  # longer ones are hashes and keys
+_WORD = re.compile(r"\w+")
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|\*|--)")
 
 
@@ -28,7 +30,12 @@ def split_lines(content: bytes) -> list[str]:
 
 
 def words_of(text: str) -> str:
-    return " ".join([term for term in terms(text) if len(term) <= _LONGEST_TERM])
+    return " ".join(filter(None, map(_terms_of, _WORD.findall(text))))
+
+
+@lru_cache(maxsize=50_000)
+def _terms_of(word: str) -> str:
+    return " ".join([term for term in terms(word) if len(term) <= _LONGEST_TERM])
 
 
 def owners(lines: Sequence[str], symbols: Sequence[Symbol]) -> list[Symbol | None]:

@@ -19,5 +19,12 @@ def read_source(root: str, path: str) -> bytes:
     return content if is_written_by_hand(content) else b""
 
 
+def module_name(path: str) -> str:
+    """What a path and an import of it have in common: `retry` for `lib/retry/index.js` and for `../retry`."""
+    folder, name = os.path.split(path)
+    stem = name.partition(".")[0]
+    return os.path.basename(folder) if stem == "index" else stem
+
+
 def read_lines(root: str, path: str) -> list[str]:
     return split_lines(read_source(root, path))

@@ -14,6 +14,7 @@ from cued.search.roles import is_wanted, role_of
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files
+from cued.workspace.git import git
 from cued.workspace.paths import Workspace
 
 if TYPE_CHECKING:
@@ -26,10 +27,10 @@ _FORMAT = 1  # raise it with any change to what is read from a file
 _SCHEMA = """
 CREATE TABLE files(id INTEGER PRIMARY KEY, path UNIQUE, mark, role);
 CREATE TABLE outlines(file INTEGER PRIMARY KEY, imports, refs);
-CREATE TABLE symbols(file, name, folded, kind, line, first_line, last_line);
+CREATE TABLE symbols(file INTEGER, name, folded, kind, line, first_line, last_line, bases);
 CREATE INDEX symbols_by_file ON symbols(file);
 CREATE INDEX symbols_by_name ON symbols(folded);
-CREATE TABLE chunks(id INTEGER PRIMARY KEY, file, symbol, kind, first_line, last_line);
+CREATE TABLE chunks(id INTEGER PRIMARY KEY, file INTEGER, symbol, kind, first_line, last_line);
 CREATE INDEX chunks_by_file ON chunks(file);
 CREATE VIRTUAL TABLE chunk_words USING fts5(name, path, body, tokenize = 'porter unicode61');
 CREATE VIRTUAL TABLE file_names USING fts5(names, tokenize = "unicode61 tokenchars '_$'", detail = none);
@@ -48,6 +49,8 @@ class Index:
     def update(self, progress: Progress | None = None) -> float:
         """Read what changed, in committed batches. Returns the share of the files that this was."""
         self.paths = list_checkout(self.workspace)
+        if not self.paths and self.workspace.git_dir and git(self.workspace, "rev-parse") is None:
+            raise CuedError(f"git cannot list the files of {self.workspace.root}; `git status` there says why")
         wanted = list(filter(is_wanted, self.paths))
         if len(wanted) > MAX_FILES:
             raise CuedError(
@@ -109,8 +112,8 @@ def _add(database: sqlite3.Connection, reading: "Reading", file_mark: str) -> No
     file = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, file_mark, role_of(path))).lastrowid
     database.execute("INSERT INTO outlines VALUES (?, ?, ?)", (file, reading.imports, reading.references))
     database.execute("INSERT INTO file_names(rowid, names) VALUES (?, ?)", (file, " ".join(reading.names)))
-    symbols = [(file, s.name, fold(s.name), s.kind, s.line, s.first_line, s.last_line) for s in reading.symbols]
-    database.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?)", symbols)
+    symbols = [(file, name, fold(name), *rest) for name, *rest in reading.symbols]
+    database.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?)", symbols)
     path_words = words_of(os.path.splitext(path)[0])
     for *place, words in reading.chunks:
         chunk = database.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?)", (file, *place)).lastrowid

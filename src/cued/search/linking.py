@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import dirname
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cued.code.imports import resolve
 from cued.code.languages import language_of
 from cued.code.outline import Import, Reference
 from cued.search.files import read_source
-from cued.search.index import Index
+from cued.search.index import Index, fold
 from cued.search.locating import Place, places_folding_to, places_in
 from cued.workspace.terms import any_of
 
@@ -20,12 +20,13 @@ _TYPES = ("class", "type")
 # Module systems in which a bare name is never a member, and is defined, imported or built in.
 _EXPLICIT = ("python", "javascript", "go", "rust")
 _MOST_ANCESTORS = 30
-_HEADER_LINES = 10
+_SHORTEST_HINT = 3
 
 
 class Link(NamedTuple):
     targets: tuple[Place, ...] = ()  # none for what is built in, or comes from a library
     is_certain: bool = False  # otherwise the targets only have the right name
+    likely: tuple[Place, ...] = ()  # those whose type the receiver is named after, as in `headers.get`
 
 
 class Linker:
@@ -83,7 +84,9 @@ class Linker:
         wanted = [place for place in self._named(name) if _system(place.path) == system]
         if system in _EXPLICIT and not self._is_imported(path, reference):
             wanted = [place for place in wanted if self._is_member(place) == bool(receiver) or _is_exported(place)]
-        return Link(tuple(wanted))
+        hint = fold(receiver)
+        likely = [place for place in wanted if len(hint) >= _SHORTEST_HINT and hint in fold(place.ref.container)]
+        return Link(tuple(wanted), False, tuple(likely))
 
     def target(self, path: str, reference: Reference) -> Place | None:
         """The definition that a reference means, where that is beyond doubt."""
@@ -146,17 +149,11 @@ class Linker:
         return None
 
     def _bases_of(self, owner: Place) -> list[Place]:
-        """The types that a type's own header names."""
         if owner not in self._bases:
             self._bases[owner] = []  # which ends a cycle
-            members = [
-                p.first_line for name, p in self.places(owner.path).items() if name.startswith(f"{owner.symbol}.")
-            ]
-            end = max(owner.line, min([*members, owner.line + _HEADER_LINES]) - 1)
-            header = [
-                r for r in self.references(owner.path) if r.within == owner.symbol and owner.line <= r.line <= end
-            ]
-            named = [self.target(owner.path, each._replace(within=owner.ref.container)) for each in header]
+            query = "SELECT bases FROM symbols JOIN files ON id = file WHERE path = ? AND name = ?"
+            names = [name for (row,) in self.index.database.execute(query, owner[:2]) for name in row.split()]
+            named = [self._in_scope(owner.path, owner.ref.container, name) for name in names]
             self._bases[owner] = [place for place in named if place and place.kind in _TYPES and place != owner]
         return self._bases[owner]
 
@@ -177,7 +174,7 @@ class Linker:
             self._namesakes[name] = [p for p in places_folding_to(self.index, name) if p.is_code and p.ref.name == name]
         return self._namesakes[name]
 
-    def _outline(self, path: str, column: str) -> list[list]:  # type: ignore[type-arg]
+    def _outline(self, path: str, column: str) -> list[list[Any]]:
         query = f"SELECT {column} FROM outlines JOIN files ON id = file WHERE path = ?"
         return [fields for (text,) in self.index.database.execute(query, (path,)) for fields in json.loads(text)]
 

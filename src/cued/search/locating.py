@@ -57,7 +57,9 @@ def find(index: Index, written: str) -> Located:
     alike = sorted(places_folding_to(index, name), key=lambda place: _order(place, name))
     bare = name.rpartition(".")[2]
     if exact := [place for place in alike if _answers_to(place, name)]:
-        return Located(exact, "exact")
+        # `path::save` means the function there, if the file has one, and not its methods of that name.
+        whole = [place for place in exact if name.endswith(f".{place.symbol}")]
+        return Located(whole or exact, "exact")
     if same := [place for place in alike if place.ref.name == bare]:
         return Located(same, "qualifier")
     return Located(alike, "spelling") if alike else _guesses(index, fold(name))
@@ -73,8 +75,9 @@ def _answers_to(place: Place, name: str) -> bool:
     """Packages pass names on, so a module in front of a name may be the file or any folder above it."""
     if f".{place.symbol}".endswith(f".{name}"):
         return True
-    module = name.removesuffix(f".{place.symbol}")
-    return module != name and f".{module}." in f".{os.path.splitext(place.path)[0].replace('/', '.')}."
+    dotted_path = f".{os.path.splitext(place.path)[0].replace('/', '.')}."
+    modules = (name.removesuffix(f".{ending}") for ending in (place.symbol, place.ref.name))
+    return any(module != name and f".{module}." in dotted_path for module in modules)
 
 
 def _order(place: Place, name: str) -> tuple[object, ...]:

@@ -1,18 +1,18 @@
 """From a file to what the index keeps of it."""
 
 import json
-import os
+import re
 from typing import NamedTuple
 
 from cued.code.outline import Outline, Symbol
 from cued.code.syntax import parse
 from cued.search.chunks import Chunk, cut, split_lines
-from cued.search.files import read_source
+from cued.search.files import module_name, read_source
 
 
 class Reading(NamedTuple):
     path: str
-    symbols: tuple[Symbol, ...] = ()
+    symbols: tuple[tuple[str, str, int, int, int, str], ...] = ()  # name, kind, line, first, last, bases
     chunks: tuple[Chunk, ...] = ()
     names: tuple[str, ...] = ()  # that it uses or imports
     imports: str = "[]"  # as JSON, like the references
@@ -25,6 +25,18 @@ def read_file(root: str, path: str) -> Reading:
         return Reading(path)
     parsed = parse(path, content)
     symbols, references, imports = parsed.outline() if parsed else Outline((), (), ())
-    names = {each.name for each in references} | {each.name or os.path.basename(each.module) for each in imports}
+    names = {each.name for each in references} | {each.name for each in imports}
+    names.update(module_name(each.module) for each in imports if each.name in ("", "default"))
     chunks = tuple(cut(split_lines(content), symbols))
-    return Reading(path, symbols, chunks, tuple(names), json.dumps(imports), json.dumps(references))
+    rows = tuple((s.name, s.kind, s.line, s.first_line, s.last_line, _bases(s)) for s in symbols)
+    return Reading(path, rows, chunks, tuple(names), json.dumps(imports), json.dumps(references))
+
+
+def _bases(symbol: Symbol) -> str:
+    """The names in a class's head after its own, without type arguments, keywords and a constructor's parameters."""
+    if symbol.kind not in ("class", "type"):
+        return ""
+    head = symbol.signature.partition("{")[0].replace("::", ".")
+    names = re.findall(r"[^\W\d][\w.]*", re.sub(r"\[[^]]*\]|<[^>]*>|\([^):]*:[^)]*\)|\w*=.*|#.*", " ", head))
+    own = symbol.name.rpartition(".")[2]
+    return " ".join(names[names.index(own) + 1 :]) if own in names else ""

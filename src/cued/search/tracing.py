@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cued.code.outline import Reference
+from cued.search.files import module_name
 from cued.search.linking import Linker
 from cued.search.locating import Place
 from cued.search.roles import ROLES, role_of
@@ -18,6 +19,7 @@ class Edge(NamedTuple):
     certain: bool  # otherwise only the name fits
     call: bool  # otherwise it is passed, read, derived from or imported
     target: str  # the ref of the traced definition; empty where several fit
+    likely: bool = False  # not certain, but the receiver is named after the type
 
 
 class Trace(NamedTuple):
@@ -38,7 +40,9 @@ def follow(linker: Linker, places: Sequence[Place]) -> Trace:
         if place.kind == "constructor" and (owner := linker.places(place.path).get(place.ref.container)):
             traced.setdefault(owner, place)
     names = {place.ref.name for place in traced}
-    for path in dict.fromkeys(path for name in (*names, "default") for path in linker.files_using(name)):
+    # A default export is imported under any name, but always by that of its file.
+    stems = {module_name(place.path) for place in places if "." not in place.symbol}
+    for path in dict.fromkeys(path for name in names | stems for path in linker.files_using(name)):
         importers = list(_imports_of(linker, path, names, traced))
         trace.importers.extend(edge for _, edge in importers)
         trace.callers.extend(_uses_of(linker, path, names | {alias for alias, _ in importers}, traced))
@@ -67,8 +71,9 @@ def _uses_of(linker: Linker, path: str, names: set[str], traced: dict[Place, Pla
             traced[each] for each in link.targets if each in traced and (traced[each] == each or reference.is_call)
         }
         if fitting:
+            is_likely = not fitting.isdisjoint(link.likely)
             target = str(fitting.pop().ref) if len(fitting) == 1 else ""
-            yield Edge(path, reference.line, reference.within, link.is_certain, reference.is_call, target)
+            yield Edge(path, reference.line, reference.within, link.is_certain, reference.is_call, target, is_likely)
 
 
 def _add_callees(linker: Linker, place: Place, trace: Trace) -> None:
@@ -78,13 +83,17 @@ def _add_callees(linker: Linker, place: Place, trace: Trace) -> None:
         link = linker.link(place.path, reference)
         if not (reference.is_call or link.is_certain):
             continue
-        if len(link.targets) > _MOST_CANDIDATES:
+        targets = link.targets
+        if role_of(place.path) == "source":  # which does not call its tests
+            targets = tuple(each for each in targets if link.is_certain or role_of(each.path) == "source")
+        targets = tuple(each for each in targets if each in link.likely) or targets
+        if len(targets) > _MOST_CANDIDATES:
             trace.unsure.append(reference.name)
             continue
-        for target in link.targets:
+        for target in targets:
             if target.path != place.path or not target.symbol.startswith(f"{place.symbol}."):
                 edge = Edge(target.path, target.line, target.symbol, link.is_certain, reference.is_call, str(place.ref))
-                trace.callees.append(edge)
+                trace.callees.append(edge._replace(likely=target in link.likely))
 
 
 def _is_inside(reference: Reference, place: Place) -> bool:
@@ -93,7 +102,7 @@ def _is_inside(reference: Reference, place: Place) -> bool:
 
 def _sorted(edges: list[Edge]) -> list[Edge]:
     """Certain ones first, and source before tests. Of those at one place, the strongest stays."""
-    edges = sorted(edges, key=lambda e: (not e.certain, ROLES.index(role_of(e.path)), not e.call, e.path, e.line))
+    edges = sorted(edges, key=lambda e: (not e.certain, not e.likely, ROLES.index(role_of(e.path)), not e.call, e))
     strongest: dict[tuple[str, int, str], Edge] = {}
     for edge in edges:
         strongest.setdefault((edge.path, edge.line, edge.target), edge)

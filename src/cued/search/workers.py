@@ -4,6 +4,7 @@ Each batch gets a process of its own. Unlike a `multiprocessing` pool, that is s
 an unguarded main module, and no worker outlives its batch if the parent is killed.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -49,6 +50,7 @@ def _in_a_process(root: str, paths: Sequence[str]) -> list[Reading]:
 
 
 def _work() -> None:
+    gc.disable()  # the process is short-lived, and its records hold no cycles
     root, paths = pickle.load(sys.stdin.buffer)
     pickle.dump([read_file(root, path) for path in paths], sys.stdout.buffer)
 

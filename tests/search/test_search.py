@@ -1,0 +1,100 @@
+import random
+
+import pytest
+
+from cued.code.syntax import parse
+from cued.search.chunks import cut, split_lines
+from cued.workspace.text import count_tokens
+
+
+def symbols(answer):
+    return [each["symbol"] for each in answer.as_json()["results"]]
+
+
+def test_the_answer_is_a_whole_symbol_from_the_source_and_not_its_test(shop):
+    question = "how long do we sleep before a failed upload is tried again"
+    first = shop.json("search", question)["results"][0]
+    assert first == {"path": "shop/retry.py", "start": 4, "end": 6, "symbol": "backoff_delay", "kind": "function"}
+    text = shop.cued("search", *question.split()).stdout
+    for number, line in enumerate((shop.root / "shop/retry.py").read_text().splitlines()[3:6], 4):
+        assert f"{number}\t{line}\n" in text
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "question", "symbol"),
+    [
+        ("a.js", "function parseHTTPHeader() {}\nfunction other() {}\n", "http header parsing", "parseHTTPHeader"),
+        ("a.go", "package a\nfunc f() {}\n// g rotates the logs.\nfunc g() {}\n", "rotating logs", "g"),
+        ("a.py", "def tidy(filename): ...\n", "file name", "tidy"),
+        ("a.py", "def evict(): ...\n", "what is dropped", "evict"),
+        ("a.py", 'def f():\n    """部署前必须备份数据库"""\n', "备份", "f"),
+        ("a.sql", "CREATE TABLE invoices (id int);\n", "invoice table", ""),
+    ],
+)
+def test_words_are_found_in_the_forms_that_code_gives_them(shop, ask, path, source, question, symbol):
+    shop.write(path, source)
+    first = ask("search", question).as_json()["results"][0]
+    assert (first["path"], first["symbol"]) == (path, symbol)
+
+
+def test_a_name_outweighs_a_mention(project, ask):
+    project.write("a.py", "def mention():\n    return 'checksum'\ndef checksum():\n    return 'mention'\n")
+    assert symbols(ask("search", "checksum")) == ["checksum", "mention"]
+
+
+def test_the_model_settles_what_words_cannot(project, ask, request):
+    project.write("a.py", "def list_invoices(): ...\n")
+    project.write("b.py", "def list_puppies(): ...\n")
+    assert symbols(ask("search", "list the young dogs"))[0] == "list_invoices"
+    request.getfixturevalue("model")
+    assert symbols(ask("search", "list the young dogs"))[0] == "list_puppies"
+
+
+@pytest.mark.parametrize(
+    "query", ['"', "a AND NOT (b", "name:* NEAR(x y)", "'; DROP TABLE files; --", "%_\\", "\udcff", "…", "::", "."]
+)
+@pytest.mark.parametrize("command", ["search", "locate", "trace"])
+def test_query_syntax_is_only_text(project, ask, command, query):
+    project.write("a.py", "def kept(): ...\n")
+    assert ask(command, f"{query} ?").text.startswith("Results for")
+    assert symbols(ask("locate", "kept")) == ["kept"]
+
+
+def test_any_budget_holds_and_no_symbol_is_cut(shop, ask):
+    for number in range(12):
+        shop.write(
+            f"m{number}.py", f"def upload_{number}():\n" + "    upload()\n" * (12 * number) + f"    return {number}\n"
+        )
+    shop.remember("Uploads are idempotent. " * 20, "--anchor", "m1.py::upload_1", "--semantic", "upload")
+    for budget in random.Random(6).sample(range(200, 3000), 12):
+        text = ask("search", "upload", budget=budget).text
+        assert count_tokens(text) <= budget
+        assert all((f"def upload_{n}()" in text) == (f"    return {n}\n" in text) for n in range(12))
+
+
+def test_a_symbol_over_the_budget_is_still_named_first(project, ask):
+    project.write("a.py", "def upload():\n" + "    upload()\n" * 2000)
+    project.write("b.py", "def other():\n    upload()\n")
+    assert ask("search", "upload").text.splitlines()[1].startswith("a.py:1-2001 upload")
+
+
+def test_notes_on_the_results_come_with_them_and_others_do_not(shop, ask):
+    wanted = shop.remember("Capped at a minute.", "--anchor", "shop/retry.py::backoff_delay")
+    shop.remember("Never closes.", "--anchor", "shop/orders.py::Ledger")
+    notes = ask("search", "sleep after failed upload").as_json()["notes"]
+    assert [(each["id"], each["state"]) for each in notes] == [(wanted, "fresh")]
+
+
+def test_every_word_of_a_file_is_in_exactly_one_chunk():
+    chance = random.Random(6)
+    shapes = [
+        "def f{0}():\n    w{0}\n",
+        "# w{0}\n",
+        "class C{0}:\n    x = w{0}\n    def m(self): ...\n",
+        "\nprint(w{0})\n",
+    ]
+    for _ in range(30):
+        count = chance.randrange(1, 120)
+        source = "".join(chance.choice(shapes).format(number) for number in range(count)).encode()
+        words = " ".join(chunk.words for chunk in cut(split_lines(source), parse("a.py", source).symbols())).split()
+        assert [words.count(f"w{number}") for number in range(count)] == [1] * count
