@@ -148,7 +148,7 @@ def _rust(text: str) -> list[dict]:
             while not lines[first].strip():
                 first += 1
             words = re.findall(r'"(?:[^"\\]|\\.)*"|\w+|\S', "\n".join(lines[first : last + 1]), re.DOTALL)
-            code = re.sub(r" , (?=[)\]}>{])", " ", " ".join(words))
+            code = re.sub(r" , (?=[)\]}>{])", " ", re.sub(r"\\\n\s*", "", " ".join(words)))
             name, kind = (f"{owner}.{start[2]}", "method") if start[1] else (start[2], "function")
             found.append(
                 {"name": name, "kind": kind, "line": at + 1, "first": first + 1, "last": last + 1, "code": code}

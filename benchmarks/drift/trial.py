@@ -160,7 +160,7 @@ class Trial:
             is_there = (
                 new and parse_ref(verdict.now).path == target[0] and verdict.line <= new.line <= verdict.last_line
             )
-            if verdict.state in SAME and not is_there:
+            if verdict.now and parse_ref(verdict.now)[:2] != parse_ref(verdict.ref)[:2] and not is_there:
                 self._fault("moves followed wrongly", place, verdict)
             elif target and verdict.state not in SAME:
                 self._fault(f"{what} lost", place, verdict)

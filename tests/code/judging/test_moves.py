@@ -29,6 +29,13 @@ def test_a_recursive_function_is_followed_through_a_rename(project):
     assert place(project, anchor) == ("moved", "a.py::height")
 
 
+def test_a_rename_leaves_other_things_of_the_old_name_alone(project):
+    code = "impl Gate {\n    fn new(size: usize) -> Gate { Gate { lock: Mutex::new(size) } }\n}\n"
+    anchor = committed(project, "a.rs::Gate.new", {"a.rs": code})
+    project.replace("a.rs", "fn new", "fn with_size")
+    assert place(project, anchor) == ("moved", "a.rs::Gate.with_size")
+
+
 @pytest.mark.parametrize("name", ["backoff", "wait_time"])
 def test_a_symbol_is_followed_to_another_file(project, settle, name):
     anchor = committed(project)

@@ -167,7 +167,9 @@ class Judge:
         for path in dict.fromkeys(paths) if len(paths) <= _MOST_SUCCESSORS else [ref.path]:
             if not (version := self.checkout.read(path)):
                 continue
-            names = [name for name in version.names if name.rpartition(".")[2] == ref.name] if ref.symbol else [""]
+            # In its own file it may have changed class; elsewhere that is more likely a namesake.
+            in_own_file = [name for name in version.names if name.rpartition(".")[2] == ref.name] if ref.symbol else []
+            names = in_own_file if path == ref.path else [ref.symbol]
             for piece in filter(None, (find(version, Ref(path, name), stamp) for name in names)):
                 is_alike = likeness(old, version.between(*piece[2:4])) >= _LEAST_LIKENESS and not stamp.context
                 is_twin = piece.digest == stamp.digest or piece.shape == stamp.shape != ""

@@ -122,7 +122,7 @@ def _alike_in(version: Version | None, ref: Ref, stamp: Stamp) -> list[Piece]:
     keeps_name = version.path != ref.path and ref.name in needles(ref, stamp)
     symbols = [each for each in version.symbols if (each.kind in CONTAINERS) == (stamp.kind in CONTAINERS)]
     symbols = [each for each in symbols if not keeps_name or each.name.rpartition(".")[2] == ref.name]
-    pieces = [version.symbol(each.name) for each in symbols if _holds(version, each, stamp.words)]
+    pieces = [version.renamed(each.name, ref.name) for each in symbols if _holds(version, each, stamp.words)]
     return [piece for piece in pieces if piece and (piece.shape == stamp.shape or piece.digest == stamp.digest)]
 
 

@@ -69,7 +69,7 @@ class Stream:
 
     def surroundings(self, run: range) -> Surroundings:
         start, stop, line = run.start, run.stop, self.words[run.start].line
-        around = [name for name, (first, last) in self._symbols.items() if first < line <= last]
+        around = [name for name, (first, last) in self._symbols.items() if first <= line <= last]
         return Surroundings(
             self._sum(start - self.near, start),
             self._sum(stop, stop + self.near),

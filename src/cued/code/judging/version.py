@@ -103,6 +103,14 @@ class Version:
             self._symbols[name] = self._find(name)
         return self._symbols[name]
 
+    def renamed(self, name: str, formerly: str) -> Piece | None:
+        """The symbol, with the shape that it would have had under its former name."""
+        piece = self.symbol(name)
+        if not piece or piece.ref.name == formerly or formerly not in "\n".join(self.between(*piece[2:4])):
+            return piece
+        found = self.parsed and self.parsed.fingerprint(name, formerly)
+        return piece._replace(shape=found.shape) if found else None
+
     def kind_of(self, name: str) -> str:
         symbol = self.parsed.symbol(name) if self.parsed else None
         return symbol.kind if symbol else ""
