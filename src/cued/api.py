@@ -14,6 +14,7 @@ from cued.delivery.render import render_note
 from cued.notes.note import Author, Cue, Note
 from cued.notes.store import open_store
 from cued.workspace.config import load_config
+from cued.workspace.database import closing_caches
 from cued.workspace.events import Event, EventKind, Reply, ToolCall
 from cued.workspace.faults import report_fault
 from cued.workspace.paths import find_workspace
@@ -69,6 +70,7 @@ class Memory:
         """Report the end of a turn, with the model's own final message."""
         self.handle(self._event("subagent-stop" if self.agent else "stop")._replace(text=reply))
 
+    @closing_caches()
     def handle(self, event: Event) -> Reply:
         """Report any event. Where cued was never set up, this does nothing."""
         try:
@@ -81,6 +83,7 @@ class Memory:
                 return Reply(notice=report_fault(find_workspace(self.path), self.session, error))
             return Reply()
 
+    @closing_caches()
     def remember(
         self,
         text: str,
@@ -102,6 +105,7 @@ class Memory:
         author = Author("agent", self.client, self.session)
         return save(open_store(workspace), load_config(workspace), draft, author).note.id
 
+    @closing_caches()
     def recall(self, query: str, limit: int = 10) -> list[Recalled]:
         """The notes that bear on a question, path or symbol, the best first."""
         workspace = find_workspace(self.path)

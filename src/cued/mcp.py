@@ -29,6 +29,7 @@ from cued.notes.standing import judge
 from cued.notes.store import Store, open_store
 from cued.search import answers
 from cued.workspace.config import Config, load_config
+from cued.workspace.database import closing_caches
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace, find_workspace
 
@@ -154,6 +155,7 @@ def _reported(tool: Callable[Arguments, str]) -> Callable[Arguments, str]:
     """Count the call in the journal, and hand an expected error to the model in its own words."""
 
     @functools.wraps(tool)
+    @closing_caches()
     def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> str:
         workspace, author = _workspace(), _author()
         try:

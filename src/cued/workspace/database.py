@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files, remove
@@ -12,6 +13,7 @@ from cued.workspace.paths import Workspace
 
 _LONGEST_WAIT = 60.0
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_opened: ContextVar[list[sqlite3.Connection]] = ContextVar("opened")
 
 
 def open_cache(workspace: Workspace, name: str, schema: str) -> sqlite3.Connection:
@@ -30,6 +32,18 @@ def open_cache(workspace: Workspace, name: str, schema: str) -> sqlite3.Connecti
         return _prepared(_connect(workspace, ":memory:"), schema)
     remove(path)
     return _open(workspace, path, schema)
+
+
+@contextmanager
+def closing_caches() -> Iterator[None]:
+    """Close every database that this thread opens inside. A process that lives on cannot leave that to its exit."""
+    token = _opened.set([])
+    try:
+        yield
+    finally:
+        for database in _opened.get():
+            database.close()
+        _opened.reset(token)
 
 
 def is_damage(error: BaseException) -> bool:
@@ -87,7 +101,9 @@ def _create_private(path: str) -> None:
 
 def _connect(workspace: Workspace, path: str) -> sqlite3.Connection:
     wait = max(0.0, min(workspace.time_left(), _LONGEST_WAIT))
-    return sqlite3.connect(path, timeout=wait, isolation_level=None)
+    database = sqlite3.connect(path, timeout=wait, isolation_level=None)
+    _opened.get([]).append(database)
+    return database
 
 
 def _prepared(database: sqlite3.Connection, schema: str) -> sqlite3.Connection:
