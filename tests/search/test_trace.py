@@ -71,7 +71,8 @@ def test_classes_that_derive_from_each_other_end(project, ask):
          "drain", "b.js use"),
         ({"a.js": "function drain() {}\nmodule.exports = {drain}\n",
           "b.js": "const {drain} = require('./a')\nfunction use() { drain() }\n"}, "drain", "b.js use"),
-        ({"a.go": "package a\ntype P struct{}\nfunc (p *P) drain() {}\n", "b.go": "package a\nfunc (q *P) use() { q.drain() }\n"},
+        ({"a.go": "package a\ntype P struct{}\nfunc (p *P) drain() {}\n",
+          "b.go": "package a\nfunc (q *P) use() { q.drain() }\n"},
          "P.drain", "b.go P.use"),
         ({"go.mod": "module x.test/m\n", "a/a.go": "package a\nfunc Drain() {}\n",
           "b.go": 'package m\nimport "x.test/m/a"\nfunc use() { a.Drain() }\n'}, "Drain", "b.go use"),
@@ -79,8 +80,10 @@ def test_classes_that_derive_from_each_other_end(project, ask):
          "drain", "src/lib.rs run"),
         ({"A.java": "class A { void drain() {} }\n", "B.java": "class B extends A {\n void use() { drain(); }\n}\n"},
          "drain", "B.java B.use"),
-        ({"a.c": "int drain(void) { return 0; }\n", "b.c": "int use(void) { return drain(); }\n"}, "drain", "? b.c use"),
-        ({"a.rb": "class A\n  def empty?; end\n  def use\n    self.empty?\n  end\nend\n"}, "empty?", "a.rb A.use"),
+        ({"a.c": "int drain(void) { return 0; }\n", "b.c": "int use(void) { return drain(); }\n"},
+         "drain", "? b.c use"),
+        ({"a.rb": "class A\n  def empty?; end\n  def use\n    self.empty?\n  end\nend\n"},
+         "empty?", "a.rb A.use"),
     ],
 )  # fmt: skip
 def test_callers_in_other_languages(project, ask, files, name, caller):

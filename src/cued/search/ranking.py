@@ -112,7 +112,7 @@ def _role_weight(path: str, words: Sequence[str]) -> float:
 
 
 def _by_meaning(config: Config, question: str, hits: list[Hit]) -> list[Hit]:
-    if len(hits) < 2 or not (model.can_read(config, question) and (encoder := model.load(config))):
+    if len(hits) < 2 or not ((encoder := model.load(config)) and encoder.can_read(question)):
         return hits
     wanted, words = encoder.embed(question), query_terms(question)
     reranked = []

@@ -5,7 +5,8 @@ from functools import cache
 # One group between commas. Each word is in its plain form.
 _GROUPS = """
 add append insert register attach, remove delete drop discard evict clear eject purge, create make build generate new,
-merge combine join concat mix, split divide separate partition, choose pick select prefer best, find lookup search locate,
+merge combine join concat mix, split divide separate partition,
+choose pick select prefer best, find lookup search locate,
 check validate verify assert ensure enforce, limit max maximum cap exceed, minimum min, size length len,
 start begin init initialize setup launch, stop close shutdown terminate halt kill exit, cancel abort interrupt,
 finish done complete end, wait block sleep idle, retry attempt again backoff, delay throttle backoff latency,
