@@ -18,7 +18,7 @@ from typing import NamedTuple
 from pygments.lexers import GoLexer
 from pygments.token import Comment, String
 
-from benchmarks.drift.corpus import GO, RUST_LIBRARY, fetch, tools
+from benchmarks.drift.corpus import GO, fetch, tools
 from cued.code.syntax import Parsed, parse
 
 
@@ -68,8 +68,10 @@ DATA = (
     Source("pypi", "ansible-core", "2.17.0", "ansible/config/*.yml ansible/plugins/**/*.yml"),
 )
 GO_CODE = (Source("conda", "go", GO, "go/src/net/http/*.go go/src/go/parser/*.go go/src/log/**/*.go"),)
-RUST = (Source("conda", "rust-src", "1.90.0", " ".join(f"{RUST_LIBRARY}/{each}/**/*.rs" for each in (
-    "std/src/sync", "std/src/io", "std/src/thread", "std/src/net", "test/src", "proc_macro/src"))),)  # fmt: skip
+RUST_FOLDERS = ("std/src/sync", "std/src/io", "std/src/thread", "std/src/net", "test/src", "proc_macro/src")
+RUST = tuple(
+    Source("conda", "rust-src", "1.90.0", f"lib/rustlib/src/rust/library/{each}/**/*.rs") for each in RUST_FOLDERS
+)
 NATIVE = "npm", "react-native", "0.76.0"
 PRETTIER = "prettier --write --log-level silent --embedded-language-formatting off"
 RUSTFMT = "rustfmt --edition 2024 --config"
@@ -178,7 +180,7 @@ def compare(path: str, old: Parsed, new: Parsed, explain: bool) -> Counter[str]:
 
 def show_difference(path: str, old: Parsed, new: Parsed) -> None:
     texts = [[token.text for token in parsed.tokens()] for parsed in (old, new)]
-    at = len(os.path.commonprefix(texts))
+    at = next((at for at, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), 0)
     print(f"{path}:{old.tokens()[min(at, len(texts[0]) - 1)].line} differs:", file=sys.stderr)
     for each in texts:
         words = " ".join(each[max(at - 6, 0) : at + 24]).translate({2: "<", 3: ">"})

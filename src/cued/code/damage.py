@@ -1,11 +1,13 @@
 """Where a file cannot be taken as the grammar read it: syntax errors and merge conflicts."""
 
 import re
+from bisect import bisect_left
 from functools import cached_property
 
 from tree_sitter import Node
 
 from cued.code.languages import Language
+from cued.code.spellings import c_words
 
 
 class Damage:
@@ -24,7 +26,12 @@ class Damage:
         return self._source.split(b"\n")
 
     def touches(self, first_line: int, last_line: int) -> bool:
-        return any(first <= last_line and first_line <= last for first, last in self.spans)
+        at = bisect_left(self._damaged_lines, first_line)
+        return at < len(self._damaged_lines) and self._damaged_lines[at] <= last_line
+
+    @cached_property
+    def _damaged_lines(self) -> list[int]:
+        return sorted({line for first, last in set(self.spans) for line in range(first, last + 1)})
 
     def reach(self, first_line: int, last_line: int) -> int:
         """The line where a definition ends by its indentation, since an error may have cut its node short."""
@@ -42,16 +49,38 @@ class Damage:
             last_line = number
         return last_line
 
+    def statements(self) -> list[tuple[int, int]]:
+        """The lines of the top-level statements that are damaged, in runs."""
+        touched = [span for span in map(_lines_of, self._root.children if self.spans else ()) if self.touches(*span)]
+        runs: list[tuple[int, int]] = []
+        for first, last in sorted([*touched, *self.spans]):
+            if runs and first <= runs[-1][1] + 1:
+                runs[-1] = (runs[-1][0], max(last, runs[-1][1]))
+            else:
+                runs.append((first, last))
+        return runs
+
+    def words(self, first_line: int, last_line: int) -> list[str]:
+        """What stands for the tokens of damaged lines: their exact text, where the language allows no better."""
+        text = b"\n".join(self.lines[first_line - 1 : last_line]).decode("utf-8", "backslashreplace").rstrip()
+        if self._language.has_macros and 'R"' not in text:
+            return c_words(re.sub(r"(?m)^[ \t]*#[ \t]*(?:.*\\\n)*.*", _close_directive, text))
+        return re.findall(r"\w+|\W+", text)
+
     def _errors(self) -> list[tuple[int, int]]:
         spans = []
         stack = [self._root] if self._root.has_error else []
         while stack:
             node = stack.pop()
             inner = [child for child in node.children if child.has_error]
-            if node.is_error or not inner:
-                spans.append((node.start_point[0] + 1, node.end_point[0] + 1))
-            else:
+            # An error at the top may hold the whole file, with most of its statements intact.
+            is_top = node.is_error and self._root in (node, node.parent)
+            loose = [each for each in node.children if not each.child_count and not each.is_extra] if is_top else []
+            if loose or (inner and not node.is_error):
+                spans += map(_lines_of, loose)
                 stack += inner
+            else:
+                spans.append(_lines_of(node))
         return spans
 
     def _conflicts(self) -> list[tuple[int, int]]:
@@ -65,6 +94,16 @@ class Damage:
                 spans.append((opened or number, number))
                 opened = 0
         return [*spans, (opened, len(self.lines))] if opened else spans
+
+
+def _lines_of(node: Node) -> tuple[int, int]:
+    first, (row, column) = node.start_point[0] + 1, node.end_point
+    return first, row + 1 if column else max(row, first)
+
+
+def _close_directive(directive: re.Match[str]) -> str:
+    """A directive ends with its line, and `#define F (x)` is not `#define F(x)`."""
+    return re.sub(r"^(\s*#\s*define\s+\w+)\(", r"\1 @(", directive[0]) + "\n@"
 
 
 def _indentation(line: bytes) -> int:

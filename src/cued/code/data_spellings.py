@@ -67,7 +67,7 @@ def _prose(_: str, node: Node) -> Spelling:
     def plain(markup: re.Match[str]) -> str:
         return f"`{markup[2]}`" if markup[1] else markup[3].replace("_", "*") if markup[3] else "*" * len(markup[4])
 
-    return [*re.sub(_MARKUP, plain, _without_margins(node)).split()]
+    return [*re.sub(_MARKUP, plain, re.sub(r"<!--[^>]*-->", "", _without_margins(node))).split()]
 
 
 SPELLINGS: dict[str, Callable[[str, Node], Spelling]] = {

@@ -14,23 +14,40 @@ class Language(NamedTuple):
     is_code: bool = True  # rather than data or prose
     is_indented: bool = False  # whether indentation ends its definitions
     rewrites: tuple[tuple[bytes, bytes], ...] = ()  # substitutions to make before parsing; they keep line numbers
+    repairs: tuple[tuple[bytes, bytes], ...] = ()  # the same, for valid code that the grammar fails on
+    has_macros: bool = False  # which no grammar can read, so code with errors is compared word by word
 
 
 # The grammar makes no section of an underlined heading.
 _UNDERLINED = rb"(?:\A|(?<=\n\n))(?![-*+>#<|\s]|```|~~~|\d+[.)] )(.+)\n%s+ *(?=\n)"
 _HEADINGS = ((_UNDERLINED % b"=", rb"# \1\n"), (_UNDERLINED % b"-", rb"## \1\n"))
+# Without semicolons, the grammars miss the end of a bare field and the start of a generic call signature.
+_SEMICOLONS = (
+    (rb"(?m)^([ \t]+#\w+)$", rb"\1;"),
+    (rb"(?<=[\w>\])}])((?:\s*+(?://.*|/\*[\s\S]*?\*/))*+\s*?\n[ \t]+<(?:\n|[A-Z].*>\())", rb";\1"),
+)
 _SCRIPT, _TYPED = "ecmascript javascript jsx", "ecmascript typescript"
 
 LANGUAGES = (
     Language("python", ".py .pyi .pyw", "tree_sitter_python", "python", "python", is_indented=True),
-    Language("javascript", ".js .jsx .mjs .cjs", "tree_sitter_javascript", _SCRIPT, "javascript"),
-    Language("typescript", ".ts .mts .cts", "tree_sitter_typescript", _TYPED, "javascript", "language_typescript"),
-    Language("tsx", ".tsx", "tree_sitter_typescript", f"{_TYPED} jsx", "javascript", "language_tsx"),
+    Language("javascript", ".js .jsx .mjs .cjs", "tree_sitter_javascript", _SCRIPT, "javascript", repairs=_SEMICOLONS),
+    Language(
+        "typescript",
+        ".ts .mts .cts",
+        "tree_sitter_typescript",
+        _TYPED,
+        "javascript",
+        "language_typescript",
+        repairs=_SEMICOLONS,
+    ),
+    Language(
+        "tsx", ".tsx", "tree_sitter_typescript", f"{_TYPED} jsx", "javascript", "language_tsx", repairs=_SEMICOLONS
+    ),
     Language("go", ".go", "tree_sitter_go", "go", "go"),
     Language("rust", ".rs", "tree_sitter_rust", "rust", "rust"),
     Language("java", ".java", "tree_sitter_java", "java", "packages"),
-    Language("c", ".c", "tree_sitter_c", "c", "includes"),
-    Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", "tree_sitter_cpp", "c cpp", "includes"),
+    Language("c", ".c", "tree_sitter_c", "c", "includes", has_macros=True),
+    Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", "tree_sitter_cpp", "c cpp", "includes", has_macros=True),
     Language("csharp", ".cs", "tree_sitter_c_sharp", "csharp", "packages"),
     Language("ruby", ".rb .rake .gemspec gemfile rakefile", "tree_sitter_ruby", "ruby", "includes"),
     Language("php", ".php", "tree_sitter_php", "php", "php", "language_php"),

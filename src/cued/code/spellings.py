@@ -10,9 +10,8 @@ from tree_sitter import Node
 
 Spelling = str | list[str | Node]
 
-_MACRO_WORD = r"""//.*|/\*[\s\S]*?\*/|\\\n|("(?:\\[\s\S]|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w.]+|[-+*/<>=!&|^%#]=|""" + (
-    r"\+\+|--|->|<<|>>|&&|\|\||##|::|\S)"
-)
+_C_LITERAL = r""""(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,8}'"""
+_C_WORD = rf"//.*|/\*[\s\S]*?\*/|\\\n|({_C_LITERAL}|\w+|[-+*/<>=!&|^%]=|\+\+|--|->|<<|>>|&&|\|\||##|::|\S)"
 
 
 def text_of(node: Node) -> str:
@@ -135,8 +134,8 @@ def _float(text: str, node: Node) -> str:
     return re.sub(r"\.(?!\d)", "", _number(text, node)).removesuffix("e0" if "x" not in text.lower() else "")
 
 
-def _macro_body(text: str, _: Node) -> Spelling:
-    return [word for word in re.findall(_MACRO_WORD, text) if word]
+def c_words(text: str) -> list[str]:
+    return [word for word in re.findall(_C_WORD, text) if word]
 
 
 def dedented(lines: list[str]) -> list[str]:
@@ -162,7 +161,7 @@ SPELLINGS: dict[str, Callable[[str, Node], Spelling]] = {
     "joined": _joined,
     "template": _template,
     "text_block": _text_block,
-    "macro_body": _macro_body,
+    "macro_body": lambda text, _: [*c_words(text)],
     "python_string": _python_string,
     "rust_string": _rust_string,
     "use_paths": _use_paths,

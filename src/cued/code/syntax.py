@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from hashlib import blake2b
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -24,7 +25,7 @@ _SIGNATURE_LENGTH = 200
 
 
 def parse(path: str, source: bytes) -> "Parsed | None":
-    """None for a file in no known language, a binary file, or one that is too large, too deeply nested or too broken."""
+    """None for a file in no known language, a binary file, or one past the limits of size, depth and damage."""
     language = language_of(path)
     if language is None or len(source) > MAX_BYTES or b"\0" in source:
         return None
@@ -32,10 +33,21 @@ def parse(path: str, source: bytes) -> "Parsed | None":
     source += b"" if source.endswith(b"\n") else b"\n"
     if is_too_deep(source, language):
         return None
-    for pattern, replacement in language.rewrites:
+    grammar, source = load_grammar(language.package, language.entry), _substituted(source, language.rewrites)
+    root = grammar.parse_within_reason(source)
+    if root is None or is_too_tall(root):
+        return None
+    if root.has_error and (repaired := _substituted(source, language.repairs)) != source:
+        better = grammar.parse_within_reason(repaired)
+        if better and not better.has_error:
+            return Parsed(language, repaired, better)
+    return Parsed(language, source, root)
+
+
+def _substituted(source: bytes, substitutions: tuple[tuple[bytes, bytes], ...]) -> bytes:
+    for pattern, replacement in substitutions:
         source = re.sub(pattern, replacement, source)
-    root = load_grammar(language.package, language.entry).parse_within_reason(source)
-    return Parsed(language, source, root) if root and not is_too_tall(root) else None
+    return source
 
 
 def scheme_of(language: Language) -> str:
@@ -87,8 +99,11 @@ class Parsed:
                     used[key] = reference
         return tuple(used.values())
 
-    def fingerprint(self, name: str) -> Fingerprint | None:
-        """Of every overload of the name, with decorators, attributes and modifiers. None if there is no such symbol."""
+    def fingerprint(self, name: str, formerly: str = "") -> Fingerprint | None:
+        """Of every overload of the name, with decorators, attributes and modifiers. None if there is no such symbol.
+
+        The shape blanks a former name too, since a renamed `new` still calls `Mutex::new`.
+        """
         overloads = self._overloads(name)
         if not overloads:
             return None
@@ -100,17 +115,22 @@ class Parsed:
             reach = self._damage.reach(first, last)
             reader = TokenReader(self.language, self.source)
             if self._damage.touches(first, reach) or (self.language.is_indented and reach > last):
-                sound, part = False, _exact(b"\n".join(self._damage.lines[first - 1 : reach]))
+                sound, part = False, self._damage.words(first, reach)
             else:
                 part = [token.text for token in reader.read(nodes, definition.name_node)]
             start, stop = reader.name_span
             borrowed = self._borrowed(definition)
             texts += part + borrowed
-            unnamed += _without_name([*part[:start], "", *part[stop:]], word) + borrowed
+            unnamed += _without_name([*part[:start], "", *part[stop:]], word, formerly) + borrowed
         return Fingerprint(_digest(texts), _digest(unnamed), len(texts) - 2 * texts.count(OPEN), sound)
 
     def file_fingerprint(self) -> Fingerprint:
-        texts = [token.text for token in self._tokens] if self.sound else _exact(self.source)
+        """Top-level statements that have errors count by their text, and the others as usual."""
+        broken = self._damage.statements()
+        lines = {line for first, last in broken for line in range(first, last + 1)}
+        kept = ("" if token.line in lines else token.text for token in self._tokens)
+        texts = [text for is_sound, run in groupby(kept, bool) for text in (run if is_sound else [""])]
+        texts += (word for first, last in broken for word in self._damage.words(first, last))
         digest = _digest(texts)
         return Fingerprint(digest, digest, len(texts) - 2 * texts.count(OPEN), self.sound)
 
@@ -178,12 +198,8 @@ class Parsed:
         return Symbol(name, kind, spans[0][0], max(spans)[1], name_node.start_point[0] + 1, signature, spans)
 
 
-def _exact(source: bytes) -> list[str]:
-    return re.findall(r"\w+|\W+", source.decode("utf-8", "backslashreplace").rstrip())
-
-
-def _without_name(texts: list[str], word: str) -> list[str]:
-    return ["" if text == word and not _is_anothers_member(texts, at) else text for at, text in enumerate(texts)]
+def _without_name(texts: list[str], *words: str) -> list[str]:
+    return ["" if text in words and not _is_anothers_member(texts, at) else text for at, text in enumerate(texts)]
 
 
 def _is_anothers_member(texts: list[str], index: int) -> bool:

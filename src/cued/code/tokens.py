@@ -16,8 +16,8 @@ from cued.code.outline import CLOSE, OPEN, Token
 from cued.code.patterns import index_patterns, matches
 
 _SPELLINGS = spellings.SPELLINGS | data_spellings.SPELLINGS
-_STRUCTURE = ("layout", "meaningful", "tuple", "block", "aligned", "bare", "inline", "chain", "unordered", "code")
-_CAPTURES = frozenset({*_STRUCTURE, *_SPELLINGS})
+_SHAPES = ("tuple", "block", "aligned", "bare", "inline", "chain", "unordered", "code")
+_CAPTURES = frozenset({"layout", "meaningful", *_SHAPES, *_SPELLINGS})
 _CLOSERS = frozenset({")", "]", "}", ">", "|"})
 _DEEPEST = 12  # of macros in macros and lists in sorted lists, which are read by recursion
 
@@ -54,7 +54,8 @@ class TokenReader:
 
     def _expand(self, node: Node) -> list[Part]:
         role = self._roles.get(node.id, "")
-        first, last = node.start_point[0] + 1, node.end_point[0] + 1
+        first, (row, column) = node.start_point[0] + 1, node.end_point
+        last = row + 1 if column else max(row, first)
         if role in _SPELLINGS:
             return self._spelled(node, role, first, last)
         if not node.child_count:
@@ -63,6 +64,8 @@ class TokenReader:
         parts = (role == "code" and self._as_code(node)) or self._parts(node, role)
         if role == "bare" and len(parts) == 3:
             parts = parts[1:2]
+        elif role == "chain" and len(parts) == 2:  # as in `| A`
+            parts = parts[1:]
         if role == "inline" or self._continues_chain(node, role, parts):
             return parts
         if len(parts) > 1 or role in ("block", "aligned"):

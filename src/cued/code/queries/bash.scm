@@ -20,6 +20,7 @@
 [(program) (command) (declaration_command) (unset_command)] @block
 (function_definition ["function" "(" ")"] @layout)
 (command_substitution ["`" "$(" ")"] @layout) @block
-(case_item "(" @layout)
+(case_item ["(" ";;"] @layout) @block
+(string (command_substitution)) @template
 [(string) (raw_string)] @quoted
 [(expansion) (heredoc_body) (translated_string)] @verbatim

@@ -3,7 +3,7 @@
 ; Definitions
 [(function_declaration name: (_) @name) (generator_function_declaration name: (_) @name)] @function
 (class_declaration name: (_) @name) @class
-(method_definition name: (_) @name) @method
+((method_definition name: (_) @name) @method (#not-match? @name "^\\[[\\w.]*[^\\w.\\]]"))
 ((method_definition name: (_) @name) @constructor (#match? @name "^constructor$"))
 (variable_declarator name: (identifier) @name
   value: [(arrow_function) (function_expression) (generator_function)]) @function

@@ -34,7 +34,8 @@
 
 ; Tokens
 [(comment) (line_continuation) ";"] @layout
-((expression_statement . [(string) (concatenated_string)] @_text .) @layout (#not-match? @_text "(?i)(^|\\s)r?fr?[\"']"))
+((expression_statement . (string (string_start) @_quote) .) @layout (#not-match? @_quote "[fFtT]"))
+((expression_statement . (concatenated_string) @_text .) @layout (#not-match? @_text "(?i)(^|\\s)r?fr?[\"']"))
 [(parenthesized_expression ["(" ")"] @layout) (parenthesized_list_splat ["(" ")"] @layout)]
 (tuple "(" @layout (_) ")" @layout)
 [(tuple) (expression_list) (pattern_list) (tuple_pattern) (subscript)] @tuple
@@ -46,3 +47,6 @@
 [(string) (concatenated_string)] @python_string
 (format_specifier) @verbatim
 [(integer) (float)] @number
+; An annotation has other nodes once it is in parentheses.
+(generic_type (type_parameter) @inline)
+[(union_type) (binary_operator operator: "|")] @chain

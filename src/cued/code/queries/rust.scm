@@ -38,7 +38,7 @@
 [(match_arm value: (block) @bare) (closure_expression body: (block) @bare)]
 [(match_arm "," @layout) (macro_definition ";" @layout)]
 (expression_statement [(return_expression) (break_expression) (continue_expression)] ";" @layout)
-((or_pattern "|" @layout) @_lead (#match? @_lead "^\\|"))
+(or_pattern) @chain
 ((extern_modifier (string_literal) @layout) (#match? @layout "^\"C\"$"))
 [(tuple_expression) (tuple_pattern) (tuple_type)] @tuple
 [(source_file [(use_declaration) (mod_item !body) (extern_crate_declaration)] @unordered)

@@ -21,7 +21,6 @@
 ; Tokens
 (parenthesized_type) @bare
 [(object_type "," @layout) (interface_body "," @layout)]
-([(union_type "|" @layout) (intersection_type "&" @layout)] @_lead (#match? @_lead "^[|&]"))
 [(union_type) (intersection_type)] @chain
 [(property_signature name: (string) @property) (method_signature name: (string) @property)]
 [(public_field_definition name: (string) @property) (enum_assignment name: (string) @property)]
