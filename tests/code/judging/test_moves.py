@@ -1,5 +1,6 @@
 import pytest
 
+from cued.code.judging import checkout
 from tests.code.judging.support import BACKOFF, CLIENT, HELPERS, RETRY, append, committed, judge, place, stamp
 
 PATH = "net/retry.py"
@@ -133,6 +134,19 @@ def test_among_more_look_alikes_than_a_stamp_lists_only_a_new_one_counts(project
     assert place(project, anchor) == ("missing", "")
     project.write("new.py", PARSE)
     assert place(project, anchor) == ("moved", "new.py::parse_header")
+
+
+def test_in_a_large_checkout_only_changed_files_are_read(project, settle, monkeypatch):
+    read = []
+    monkeypatch.setattr(checkout, "LARGE_CHECKOUT", 2)
+    monkeypatch.setattr(checkout, "open", lambda path, mode: read.append(path) or open(path, mode), raising=False)  # noqa: SIM115
+    anchor = committed(project, "a.py::parse_header", {"a.py": PARSE, "twin.py": PARSE, "b.py": CLIENT})
+    project.write("a.py", "")
+    assert place(project, anchor) == ("missing", "")
+    project.write("c.py", PARSE.replace("parse_header", "split_header"))
+    settle()
+    assert place(project, anchor) == ("moved", "c.py::split_header")
+    assert {path.rpartition("/")[2] for path in read} == {"a.py", "c.py"}
 
 
 def test_twins_in_two_renamed_files_each_go_with_their_file(project):

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from cued.code.anchors import Ref
-from cued.code.judging.listing import list_checkout, mark
+from cued.code.judging.listing import list_changed, list_checkout, mark
 from cued.code.judging.version import Version
 from cued.code.languages import language_of
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
 
 LARGEST_FILE = 64_000_000
+LARGE_CHECKOUT = 3000  # files
 _LARGEST_SEARCHED = 2_000_000
 _PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt", ".cursorrules")
 _VERSIONS_KEPT = 48  # each may hold a syntax tree
@@ -27,7 +28,7 @@ class Checkout:
         self._marks: dict[str, str] = {}
         self._versions: dict[str, Version | None] = {}
         self._hashes: dict[str, str] = {}
-        self._kinds: dict[str, _Corpus] = {}
+        self._corpora: dict[tuple[str, str], _Corpus] = {}
 
     def rest_on(self, path: str) -> None:
         if path not in self._marks:
@@ -58,12 +59,22 @@ class Checkout:
     def files(self) -> list[str]:
         return list_checkout(self.workspace)
 
-    def holding(self, words: Sequence[str], like: str) -> list[str]:
-        """The files of the same kind as the path `like` in which all these words occur."""
-        kind = kind_of(like)
-        if kind not in self._kinds:
-            self._kinds[kind] = _Corpus(self.workspace, [path for path in self.files if kind_of(path) == kind])
-        return self._kinds[kind].holding(words)
+    @property
+    def is_large(self) -> bool:
+        """Whether reading all of its files would take longer than a hook has."""
+        return len(self.files) > LARGE_CHECKOUT
+
+    def holding(self, words: Sequence[str], like: str, since: str = "") -> list[str]:
+        """The files of the same kind as the path `like` in which all these words occur.
+
+        In a large checkout, only those that differ from the commit `since` are read.
+        """
+        kind, since = kind_of(like), since if self.is_large else ""
+        if (kind, since) not in self._corpora:
+            changed = list_changed(self.workspace, since) if since else None
+            paths = [path for path in (self.files if changed is None else changed) if kind_of(path) == kind]
+            self._corpora[kind, since] = _Corpus(self.workspace, paths)
+        return self._corpora[kind, since].holding(words)
 
     def holding_anywhere(self, word: str) -> list[str]:
         """The files of any kind, prose aside, in which the word occurs."""

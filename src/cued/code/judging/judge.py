@@ -7,7 +7,7 @@ from cued.code.anchors import STATES, Anchor, Ref, Stamp, Verdict, parse_ref
 from cued.code.judging.cache import STALE, Entry, VerdictCache
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import likeness, short_diff
-from cued.code.judging.history import History
+from cued.code.judging.history import History, base_commit
 from cued.code.judging.past import in_current_scheme, is_foreign, old_lines
 from cued.code.judging.pieces import digest_in, find, stamped_lines
 from cued.code.judging.snapshots import may_show, save_snapshot
@@ -159,10 +159,13 @@ class Judge:
         if ref.first_line or not (old := old_lines(self.history, ref, stamp)):
             return None
         if ref.symbol:
-            paths = self.checkout.holding([ref.name], ref.path)
+            paths = self.checkout.holding([ref.name], ref.path, base_commit(stamp))
         else:
             namesakes = [path for path in self.checkout.files if os.path.basename(path) == os.path.basename(ref.path)]
-            paths = [*namesakes, *(self.checkout.holding(stamp.words, ref.path) if stamp.words else ())]
+            paths = [
+                *namesakes,
+                *(self.checkout.holding(stamp.words, ref.path, base_commit(stamp)) if stamp.words else ()),
+            ]
         alike = []
         for path in dict.fromkeys(paths) if len(paths) <= _MOST_SUCCESSORS else [ref.path]:
             if not (version := self.checkout.read(path)):

@@ -27,6 +27,18 @@ def list_uncommitted(workspace: Workspace) -> list[str]:
     return _ours([entry[3:] for entry in entries])
 
 
+def list_changed(workspace: Workspace, commit: str) -> list[str] | None:
+    """The files that differ from a commit, new ones too. None if git does not have that commit."""
+    from cued.workspace.git import git, git_paths
+
+    changed = git(workspace, "diff", "-z", "--name-only", "--no-renames", "--end-of-options", commit, "--")
+    if changed is None:
+        return None
+    return _ours(
+        [*filter(None, changed.split("\0")), *git_paths(workspace, "ls-files", "--others", "--exclude-standard")]
+    )
+
+
 def mark(workspace: Workspace, path: str) -> str:
     """The signature of a path that a stranger's note may have named."""
     try:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cued.code.anchors import Ref, Stamp, parse_ref
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import common_start
-from cued.code.judging.history import History, is_commit
+from cued.code.judging.history import History, base_commit, is_commit
 from cued.code.judging.pieces import SLIGHT, digest_in, neighbours
 from cued.code.judging.version import CONTAINERS, PLAIN, Piece, Version
 from cued.code.outline import Symbol
@@ -31,6 +31,8 @@ def find_twins(checkout: Checkout, piece: Piece, stamp: Stamp) -> tuple[str, ...
     twins = [str(other.ref._replace(path="")) for other in _alike_in(checkout.read(ref.path), ref, stamp) if ref.symbol]
     twins = [twin for twin in twins if twin != f"::{ref.symbol}"]
     try:
+        if stamp.commit and checkout.is_large:
+            return (*twins[:_MOST_TWINS], MORE)
         others = _other_files(checkout, ref, stamp)
         if (ref.symbol or stamp.words) and len(others) > _MOST_FILES_AT_STAMPING:
             return (*twins[:_MOST_TWINS], MORE)
@@ -84,7 +86,7 @@ def _stood_beside(earlier: Version | None, ref: Ref, stamp: Stamp, piece: Piece)
 
 
 def _other_files(checkout: Checkout, ref: Ref, stamp: Stamp) -> list[str]:
-    return [path for path in checkout.holding(needles(ref, stamp), ref.path) if path != ref.path]
+    return [path for path in checkout.holding(needles(ref, stamp), ref.path, base_commit(stamp)) if path != ref.path]
 
 
 def _alike(checkout: Checkout, paths: list[str], ref: Ref, stamp: Stamp) -> Iterator[Piece]:

@@ -1,7 +1,7 @@
 """One version of a file, from the work tree, git or a snapshot, and the pieces of it that anchors name."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,6 +41,14 @@ def current_scheme(path: str) -> str:
     return scheme_of(language) if language else PLAIN
 
 
+@lru_cache(maxsize=8)
+def _parse(path: str, data: bytes) -> "Parsed | None":
+    """One hook looks at a file several times: for moves, and then for each note."""
+    from cued.code.syntax import parse
+
+    return parse(path, data)
+
+
 class Version:
     def __init__(self, workspace: Workspace, path: str, data: bytes) -> None:
         self.workspace = workspace
@@ -67,9 +75,7 @@ class Version:
             return None
         if len(self.data) > self.workspace.time_left() * _PARSED_BYTES_PER_SECOND:
             raise OutOfTimeError(f"there is no time to parse {self.path}; run `cued check`")
-        from cued.code.syntax import parse
-
-        return parse(self.path, self.data)
+        return _parse(self.path, self.data)
 
     @property
     def symbols(self) -> tuple[Symbol, ...]:
