@@ -86,13 +86,9 @@ def _above(scorer: Scorer, floor: float, prompt: str) -> set[str]:
 
 
 def _cosines(config: Config, texts: list[str]) -> Scorer:
-    notes, ids = np.array([_vector(config, text) for text in texts]), list(map(note_id, range(len(texts))))
-    return lambda prompt: dict(zip(ids, (notes @ _vector(config, prompt)).tolist(), strict=True))
-
-
-@cache
-def _vector(config: Config, text: str) -> np.ndarray:
-    return load(config).embed(text)
+    embed = load(config).embed
+    notes, ids = np.array(list(map(embed, texts))), list(map(note_id, range(len(texts))))
+    return lambda prompt: dict(zip(ids, (notes @ embed(prompt)).tolist(), strict=True))
 
 
 def _share(outcomes: list[bool]) -> str:
@@ -108,6 +104,8 @@ def main() -> None:
         parser.error(f"a store must hold the {LABELLED} labelled notes")
     config = Config(model=options.model)
     download(config)
+    model = load(config)
+    model.embed = cache(model.embed)  # each prompt is asked some thirty times
     print("| Notes | Matching | Floor | Direct | Paraphrase | False fires | Also brings another note |")
     print("|--:|---|--:|--:|--:|--:|--:|")
     searches = []

@@ -11,10 +11,16 @@ import pytest
 from tests.support.project import OUTER_ENVIRONMENT
 
 CACHE = Path(__file__).resolve().parents[2] / ".ci" / "tools" / "model-cache"
+EXPORT = CACHE / "export"  # the same model as its hub has it
 _DOWNLOAD = """
-from cued.delivery.model import download
+import os, sys
+from cued.delivery.model import NETWORKS, TOKENIZER, download
 from cued.workspace.config import Config
 download(Config())
+for name in (TOKENIZER, NETWORKS[0]):
+    if not os.path.isfile(os.path.join(sys.argv[1], name)):
+        from huggingface_hub import hf_hub_download
+        hf_hub_download(Config().model, name, local_dir=sys.argv[1])
 """
 
 
@@ -25,7 +31,8 @@ def download_problem():
     CACHE.mkdir(parents=True, exist_ok=True)
     with open(CACHE / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # parallel test workers share the folder
-        done = subprocess.run([sys.executable, "-c", _DOWNLOAD], env=environment, capture_output=True, text=True)
+        command = [sys.executable, "-c", _DOWNLOAD, EXPORT]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
     return (done.stderr.strip() or "the download crashed").splitlines()[-1] if done.returncode else ""
 
 

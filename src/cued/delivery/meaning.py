@@ -50,7 +50,7 @@ _CHANCE_OVERLAP = 1.5
 _CANDIDATES = 50
 # By the number of passages. The best of many chance resemblances is higher than the best of a few.
 FLOORS = {114: 0.303, 406: 0.382, 1000: 0.410}
-_FLOOR_PER_TENFOLD = 0.07  # beyond the largest store that was fitted
+_FLOOR_PER_TENFOLD = 0.11  # beyond the largest store that was fitted, it goes on rising as it did up to there
 
 
 class Meaning:

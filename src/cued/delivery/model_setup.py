@@ -59,7 +59,7 @@ def _fetched(name: str, folder: str, progress: Progress | None) -> str:
     except errors.OfflineModeIsEnabled:
         raise CuedError(f"cannot download {name} while HF_HUB_OFFLINE is set; unset it and run `cued init`") from None
     except (OSError, httpx.HTTPError) as error:
-        cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+        cause = str(error.__cause__ or error).strip().partition("\n")[0][:200] or type(error).__name__
         raise CuedError(f"cannot download {name} ({cause}); check the name and network, then run `cued init`") from None
     raise CuedError(f"{name} has no ONNX export; set `model` to one that has")
 
