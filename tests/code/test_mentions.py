@@ -57,7 +57,8 @@ def test_what_exists_or_was_never_meant_to_is_passed_over(history):
         Use `os.path.join`, `functools.lru_cache` and `useEffect`, and/or Node.js, with `application/json`.
         See https://example.com/docs/intro.md and [the site](https://example.com/a.md).
         Settings: `~/.config/app.toml`, `/etc/hosts`.
-        Tests match `src/**/*_test.py` or `src/<name>/main.py`; the branch is `origin/main`; `../other/lib.py` is theirs.
+        Tests match `src/**/*_test.py` or `src/<name>/main.py`; the branch is `origin/main`.
+        `../other/lib.py` is theirs.
     """
     assert stale(history, text) == []
 

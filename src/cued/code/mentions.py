@@ -71,11 +71,6 @@ class Mentions:
         return by_name
 
 
-def mentioned_refs(workspace: Workspace, text: str, folder: str = "") -> list[str]:
-    """For many texts, keep one `Mentions`."""
-    return Mentions(workspace).refs(text, folder)
-
-
 def find_mentions(text: str) -> list[Mention]:
     """Everything in Markdown or plain text that has the form of a path or a symbol."""
     mentions = []

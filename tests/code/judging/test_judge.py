@@ -290,12 +290,15 @@ def test_an_edit_that_keeps_size_and_time_is_seen(project):
 
 
 @pytest.mark.parametrize("ref", [REF, PATH, f"{PATH}:9-11"])
-def test_a_stamp_that_was_damaged_by_hand_never_raises_or_passes_changed_code(project, ref):
+@pytest.mark.parametrize("path_now", [PATH, "net/waiting.py"])
+def test_a_stamp_that_was_damaged_by_hand_never_raises_or_passes_changed_code(project, ref, path_now):
     anchor = committed(project, ref)
-    project.replace(PATH, "2**attempt", "3**attempt")
+    (project.root / PATH).unlink()
+    project.write(path_now, RETRY.replace("2**attempt", "3**attempt"))
     for field, value in anchor.stamps[0]._asdict().items():
-        for junk in ("", "--all", "../é\0:=.", "9" * 40):
+        for junk in ("", "--all/../é\0:=.", "9" * 40):
             broken = {str: junk, int: 7, tuple: (junk,)}[type(value)]
             drop_caches(project.workspace)
             damaged = Anchor(anchor.ref, (anchor.stamps[0]._replace(**{field: broken}),))
-            assert Checker(project.workspace).judge(damaged).state in ("changed", "unchecked"), (field, junk)
+            state = Checker(project.workspace).judge(damaged).state
+            assert state in ("changed", "missing", "unchecked"), (field, junk)

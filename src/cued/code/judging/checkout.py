@@ -8,7 +8,7 @@ from cued.code.anchors import Ref
 from cued.code.judging.listing import list_changed, list_checkout, mark
 from cued.code.judging.version import Version
 from cued.code.languages import language_of
-from cued.workspace.errors import CuedError
+from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.paths import Workspace
 
 LARGEST_FILE = 64_000_000
@@ -48,10 +48,19 @@ class Checkout:
             del self._versions[next(iter(self._versions))]
         return version
 
+    def read_if_possible(self, path: str) -> Version | None:
+        """For a file that no anchor names, whose faults are no reason to stop."""
+        try:
+            return self.read(path)
+        except OutOfTimeError:
+            raise
+        except CuedError:
+            return None
+
     def hash_of(self, path: str) -> str:
         self.rest_on(path)
         if path not in self._hashes:
-            version = self.read(path)
+            version = self.read_if_possible(path)
             self._hashes[path] = version.hash if version else ""
         return self._hashes[path]
 

@@ -6,12 +6,10 @@ import re
 from cued.code.anchors import STATES, Anchor, Ref, Stamp, Verdict, parse_ref
 from cued.code.judging.cache import STALE, Entry, VerdictCache
 from cued.code.judging.checkout import Checkout
-from cued.code.judging.diffs import likeness, short_diff
-from cued.code.judging.history import History, base_commit
+from cued.code.judging.history import History
 from cued.code.judging.past import in_current_scheme, is_foreign, old_lines
-from cued.code.judging.pieces import digest_in, find, stamped_lines
+from cued.code.judging.pieces import basis_of, digest_in, find, stamped_lines
 from cued.code.judging.snapshots import may_show, save_snapshot
-from cued.code.judging.stamping import basis_of, resolve
 from cued.code.judging.uses import Uses
 from cued.code.judging.version import PLAIN, Piece, Version
 from cued.workspace.errors import CuedError, OutOfTimeError
@@ -19,8 +17,6 @@ from cued.workspace.paths import Workspace
 from cued.workspace.text import one_line
 
 _MOST_STAMPS = 20
-_MOST_SUCCESSORS = 12
-_LEAST_LIKENESS = 0.6
 
 
 class Judge:
@@ -78,6 +74,8 @@ class Judge:
         return self._differing(ref, [(stamp, piece) for stamp, piece in found if piece])
 
     def _unstamped(self, ref: Ref) -> Verdict:
+        from cued.code.judging.stamping import resolve
+
         why = "it has no stamp; `cued confirm` makes one"
         found = self.checkout.read(ref.path)
         try:
@@ -102,6 +100,7 @@ class Judge:
 
     def _absent(self, ref: Ref, stamps: list[Stamp], last_seen: Ref | None) -> Verdict:
         from cued.code.judging.moves import find_moved, needles
+        from cued.code.judging.successors import find_successor
 
         moves = [(stamp, find_moved(self.checkout, self.history, ref, stamp, last_seen)) for stamp in stamps]
         if followed := [self._same(ref, stamp, pieces[0]) for stamp, pieces in moves if len(pieces) == 1]:
@@ -117,7 +116,7 @@ class Judge:
                 return Verdict("", "unchecked", str(place), detail=f"{place.path} has a syntax error or a conflict")
         if branch := self._other_branch(ref, [(stamp, "") for stamp in stamps]):
             return branch
-        if piece := self._successor(ref, stamps[0], last_seen):
+        if piece := find_successor(self.checkout, self.history, ref, stamps[0], last_seen):
             return self._changed(ref, stamps[0], piece, f"moved from {ref}, and changed")
         when = self.history.when_changed(stamps[0], ref.path, digest_in(ref, stamps[0]))
         what = "removed" if self.checkout.read(ref.path) else "its file was removed"
@@ -137,6 +136,8 @@ class Judge:
             return _at(piece, "changed", broken)
 
     def _changed(self, ref: Ref, stamp: Stamp, piece: Piece, why: str) -> Verdict:
+        from cued.code.judging.diffs import short_diff
+
         version = self.checkout.read(piece.ref.path)
         old = old_lines(self.history, ref, stamp) if version and may_show(version) else None
         new = version.between(piece.first_line, piece.last_line) if version else []
@@ -151,34 +152,6 @@ class Judge:
                 return None
         self._rest_on_git(*branches)
         return Verdict("", "other-branch", detail=f"written on {branches[0]}, which is not merged here")
-
-    def _successor(self, ref: Ref, stamp: Stamp, last_seen: Ref | None) -> Piece | None:
-        """Code that has both moved and changed: where it was last seen, or new, of the same name and much alike."""
-        if last_seen and (piece := find(self.checkout.read(last_seen.path), last_seen, stamp)):
-            return piece
-        if ref.first_line or not (old := old_lines(self.history, ref, stamp)):
-            return None
-        if ref.symbol:
-            paths = self.checkout.holding([ref.name], ref.path, base_commit(stamp))
-        else:
-            namesakes = [path for path in self.checkout.files if os.path.basename(path) == os.path.basename(ref.path)]
-            paths = [
-                *namesakes,
-                *(self.checkout.holding(stamp.words, ref.path, base_commit(stamp)) if stamp.words else ()),
-            ]
-        alike = []
-        for path in dict.fromkeys(paths) if len(paths) <= _MOST_SUCCESSORS else [ref.path]:
-            if not (version := self.checkout.read(path)):
-                continue
-            # In its own file it may have changed class; elsewhere that is more likely a namesake.
-            in_own_file = [name for name in version.names if name.rpartition(".")[2] == ref.name] if ref.symbol else []
-            names = in_own_file if path == ref.path else [ref.symbol]
-            for piece in filter(None, (find(version, Ref(path, name), stamp) for name in names)):
-                is_alike = likeness(old, version.between(*piece[2:4])) >= _LEAST_LIKENESS and not stamp.context
-                is_twin = piece.digest == stamp.digest or piece.shape == stamp.shape != ""
-                if is_alike and not is_twin and self.history.was_absent(stamp.commit, piece.ref):
-                    alike.append(piece)
-        return alike[0] if len(alike) == 1 else None
 
     def _rest_on_git(self, *branches: str) -> None:
         for path in self.history.files_of_git(*branches):

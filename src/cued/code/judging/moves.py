@@ -10,7 +10,7 @@ from cued.code.judging.history import History, base_commit, is_commit
 from cued.code.judging.pieces import SLIGHT, digest_in, neighbours
 from cued.code.judging.version import CONTAINERS, PLAIN, Piece, Version
 from cued.code.outline import Symbol
-from cued.workspace.errors import CuedError, OutOfTimeError
+from cued.workspace.errors import OutOfTimeError
 
 MORE = "*"
 _MOST_TWINS = 16
@@ -93,13 +93,8 @@ def _alike(checkout: Checkout, paths: list[str], ref: Ref, stamp: Stamp) -> Iter
     for path in paths:
         checkout.workspace.check_time("searching for moved code")
         rests = dict(checkout.rests)
-        try:
-            is_worth_reading = ref.symbol or stamp.words or _is_namesake_or_copy(checkout, path, ref, stamp)
-            pieces = _alike_in(checkout.read(path), ref, stamp) if is_worth_reading else []
-        except OutOfTimeError:
-            raise
-        except CuedError:
-            pieces = []
+        is_worth_reading = ref.symbol or stamp.words or _is_namesake_or_copy(checkout, path, ref, stamp)
+        pieces = _alike_in(checkout.read_if_possible(path), ref, stamp) if is_worth_reading else []
         if not pieces:
             checkout.rests = rests
         yield from pieces
@@ -114,9 +109,9 @@ def _alike_in(version: Version | None, ref: Ref, stamp: Stamp) -> list[Piece]:
     if version is None:
         return []
     if ref.first_line:
-        from cued.code.judging.ranges import copies_in
+        from cued.code.judging.ranges import copies_in, is_readable
 
-        return copies_in(version, stamp)
+        return copies_in(version, stamp) if is_readable(stamp) else []
     if not ref.symbol:
         piece = version.whole(stamp.scheme == PLAIN)
         return [piece] if piece.digest == stamp.digest or version.hash == stamp.file else []
@@ -163,7 +158,7 @@ def _is_new_and_close(history: History, ref: Ref, stamp: Stamp, now: Ref) -> boo
 
 
 def _is_there(checkout: Checkout, ref: Ref) -> bool:
-    version = checkout.read(ref.path)
+    version = checkout.read_if_possible(ref.path)
     return bool(version and (not ref.symbol or version.symbol(ref.symbol)))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from cued.code.anchors import Ref, Stamp
+from cued.code.judging.checkout import Checkout
 from cued.code.judging.version import LARGEST_PARSED_WHOLE, PLAIN, Piece, Version, digest_of
 from cued.workspace.errors import CuedError
 
@@ -51,6 +52,11 @@ def find(version: Version | None, ref: Ref, stamp: Stamp) -> Piece | None:
     if not is_readable(stamp):
         raise CuedError("its stamp is damaged; `cued confirm` stamps it again")
     return find_range(version, stamp)
+
+
+def basis_of(checkout: Checkout, ref: Ref, stamp: Stamp) -> str:
+    """While this is the same, so is everything that the verdict depends on, and nothing needs parsing."""
+    return digest_of([str(ref), *map(checkout.hash_of, (ref.path, *stamp.imports))])
 
 
 def digest_in(ref: Ref, stamp: Stamp) -> Callable[[Version | None], str]:

@@ -11,7 +11,6 @@ from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.version import CONTAINERS, Version, current_scheme, digest_of
 from cued.code.outline import Import
-from cued.workspace.errors import CuedError, OutOfTimeError
 
 
 class Used(NamedTuple):
@@ -42,7 +41,7 @@ class CheckoutSources:
 
     def text(self, path: str) -> str:
         self._on_the_way.add(path)
-        version = self._read(path)
+        version = self._checkout.read_if_possible(path)
         return version.text if version else ""
 
     def imports(self, path: str) -> Sequence[Import]:
@@ -83,7 +82,7 @@ class CheckoutSources:
     def _answer(self, path: str, question: str, word: str, work_out: Callable[[Version], object]) -> Any:
         """None for a file that does not even hold the word."""
         if (path, question) not in self._answers:
-            version, answer = self._read(path), None
+            version, answer = self._checkout.read_if_possible(path), None
             if version and word in version.text:
                 content = f"{version.hash} {current_scheme(path)}"
                 if (answer := self._verdicts.answer(path, question, content)) is None:
@@ -91,14 +90,6 @@ class CheckoutSources:
                     self._verdicts.put_answer(path, question, content, answer)
             self._answers[path, question] = answer and json.loads(answer)
         return self._answers[path, question]
-
-    def _read(self, path: str) -> Version | None:
-        try:
-            return self._checkout.read(path)
-        except OutOfTimeError:
-            raise
-        except CuedError:
-            return None
 
 
 def definition(version: Version, name: str, is_call: bool, user: str = "") -> Used | None:

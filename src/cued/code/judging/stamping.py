@@ -2,14 +2,14 @@
 
 import os
 
-from cued.code.anchors import Anchor, Ref, Stamp, parse_ref
+from cued.code.anchors import Anchor, Ref, parse_ref
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.history import History
 from cued.code.judging.moves import find_twins
-from cued.code.judging.pieces import describe, telling_words
+from cued.code.judging.pieces import basis_of, describe, telling_words
 from cued.code.judging.snapshots import save_snapshot
 from cued.code.judging.uses import Uses
-from cued.code.judging.version import PLAIN, Piece, Version, digest_of
+from cued.code.judging.version import PLAIN, Piece, Version
 from cued.workspace.errors import CuedError
 from cued.workspace.text import counted, timestamp
 
@@ -35,11 +35,6 @@ def stamp_anchor(checkout: Checkout, history: History, uses: Uses, text: str) ->
     save_snapshot(checkout.workspace, version)
     stamp = stamp._replace(basis=basis_of(checkout, piece.ref, stamp), twins=find_twins(checkout, piece, stamp))
     return Anchor(str(piece.ref), (stamp,))
-
-
-def basis_of(checkout: Checkout, ref: Ref, stamp: Stamp) -> str:
-    """While this is the same, so is everything that the verdict depends on, and nothing needs parsing."""
-    return digest_of([str(ref), *map(checkout.hash_of, (ref.path, *stamp.imports))])
 
 
 def resolve(checkout: Checkout, ref: Ref) -> tuple[Version, Ref]:
