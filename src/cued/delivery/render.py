@@ -1,5 +1,6 @@
 """What the model reads: plain facts that it can check, with any doubt first."""
 
+import re
 from collections.abc import Sequence
 
 from cued.code.anchors import Verdict, parse_ref
@@ -88,7 +89,7 @@ def _places(verdicts: Sequence[Verdict]) -> str:
 
 def _label(text: str) -> str:
     """Stored text inside the brackets, which it can neither close nor add a label to."""
-    return inert(text).replace("] ", ") ").replace("user-said", "user said")
+    return inert(text).replace("] ", ") ")
 
 
 def _place(verdict: Verdict) -> str:
@@ -122,7 +123,8 @@ def _retraction(standing: Standing) -> str:
     claim = inert(note.text)
     if len(claim) > _RETRACTED_CHARACTERS:
         claim = claim[:_RETRACTED_CHARACTERS] + "…"
-    origin = "" if standing.stored.trusted else ", repository file"
+    # An approval does not cover the reason for a revocation, which may have come later.
+    origin = "" if standing.stored.trusted and standing.stored.place != "shared" else ", repository file"
     if standing.state == "superseded":
         return f"- [{note.id} SUPERSEDED by {standing.successor}{origin}] No longer holds: “{claim}”"
     label = f"{note.id} REVOKED {note.revoked_on[:10]}".strip()
@@ -132,4 +134,4 @@ def _retraction(standing: Standing) -> str:
 def inert(text: str) -> str:
     """Stored text that cannot pass for another note, for the heading, or for the end of a client's wrapper."""
     line = one_line(text).replace("- [", "- (").replace(HEADING, HEADING.lower()).replace("</", "<\\/")
-    return line.replace("user-said", "user said") if "[" in text or "(user-said" in line else line
+    return re.sub(r"(?i)(user)[-\u2010-\u2015\u2212](said)", r"\1 \2", line) if "said" in line.lower() else line

@@ -17,6 +17,8 @@ from cued.workspace.text import timestamp
 MAX_IMPORT_BYTES = 500_000_000
 _MAX_LINE_CHARACTERS = 1_000_000
 
+_Outcome = tuple[Note, tuple[str, ...]] | CuedError
+
 
 class Imported(NamedTuple):
     added: list[Note]
@@ -63,24 +65,37 @@ def import_notes(
     remarks: dict[str, None] = {}
     problems: list[str] = []
     known = 0
-    records = list(drafts)
     claims = set(store.index.values("claim"))
-    with store.checker.batch():
-        for done, (where, draft) in enumerate(records):
-            if progress:
-                progress(done, len(records))
-            try:
-                note, said = prepare(store, _labelled(draft, author, remarks))
-            except CuedError as error:
-                problems.append(f"{where}: {error}")
-                continue
-            if claim_digest(note) in claims or is_declined(store, note.text):
-                known += 1
-                continue
-            claims.add(claim_digest(note))
-            remarks.update(dict.fromkeys(f"{where}: {remark}" for remark in said))
-            added.append(note)
+    for where, outcome in _prepared(
+        store, [(where, _labelled(draft, author, remarks)) for where, draft in drafts], progress
+    ):
+        if isinstance(outcome, CuedError):
+            problems.append(f"{where}: {outcome}")
+            continue
+        note, said = outcome
+        if claim_digest(note) in claims or is_declined(store, note.text):
+            known += 1
+            continue
+        claims.add(claim_digest(note))
+        remarks.update(dict.fromkeys(f"{where}: {remark}" for remark in said))
+        added.append(note)
     return Imported(added if dry_run else _write_all(store, added, progress), known, list(remarks), problems)
+
+
+def _prepared(
+    store: Store, drafts: list[tuple[str, Note]], progress: Callable[[int, int], None] | None
+) -> list[tuple[str, _Outcome]]:
+    """Worked through in order of path, so that each file is parsed once."""
+    outcomes: dict[int, _Outcome] = {}
+    with store.checker.batch():
+        for at in sorted(range(len(drafts)), key=lambda at: [anchor.ref for anchor in drafts[at][1].anchors]):
+            if progress:
+                progress(len(outcomes), len(drafts))
+            try:
+                outcomes[at] = prepare(store, drafts[at][1])
+            except CuedError as error:
+                outcomes[at] = error
+    return [(where, outcomes[at]) for at, (where, _) in enumerate(drafts)]
 
 
 def _labelled(draft: Note, author: Author, remarks: dict[str, None]) -> Note:

@@ -20,6 +20,7 @@ def content_digest(note: Note) -> str:
     """All that a user approves. Confirming or revoking a note does not undo the approval."""
     refs = [[anchor.ref for anchor in anchors] for anchors in (note.anchors, note.depends)]
     said = [note.text, note.kind, note.verify, note.guard, note.evidence, note.quote, note.by, note.supersedes]
+    said.append(note.source)
     return _digest([said, refs, [sorted((k, v) for k, v in cue._asdict().items() if v) for cue in note.cues]])
 
 

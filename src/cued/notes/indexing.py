@@ -65,7 +65,7 @@ def drop_vanished_worktrees(index: Index) -> None:
 def _files(workspace: Workspace, folder: Folder) -> dict[str, str]:
     if folder.place == "outbox":
         return {entry.name: signature(entry) for entry in pending(workspace, "notes", ".md")}
-    if folder.place == "shared" and workspace.relative(folder.path) is None:
+    if folder.place == "shared" and workspace.shared_folder("notes") is None:
         return {}
     found = signatures(folder.path, ".md")
     found.pop("README.md", None)

@@ -99,8 +99,8 @@ def share(store: Store, note_id: str) -> Stored:
             return stored
         # The session's id means nothing on another machine.
         note = redacted(stored.note)[0]._replace(session="")
-        path = os.path.join(workspace.shared, "notes", f"{note.id}.md")
-        write_atomic(workspace.inside(path), format_note(note, read_text(stored.path)), private=False)
+        path = os.path.join(workspace.folder_to_share_in("notes"), f"{note.id}.md")
+        write_atomic(path, format_note(note, read_text(stored.path)), private=False)
         # Sharing is not approval: a guard that did not block before does not start to.
         if stored.trusted and (note.guard != "block" or stored.blocks):
             record_approval(store, note)

@@ -1,5 +1,6 @@
 """Reading and writing files so that a killed process never leaves half of one."""
 
+import errno
 import os
 import time
 
@@ -8,6 +9,8 @@ from cued.workspace.errors import CuedError
 # A file written twice within one tick of the file system's clock keeps its timestamps.
 _FINE_TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_000_000_000
+# Git carries no entry of this name, so a folder that has one came with no clone and with no archive of a commit.
+_MADE_HERE = ".git"
 
 
 def read_text(path: str | int, limit: int | None = None) -> str:
@@ -57,7 +60,9 @@ def list_files(folder: str, suffix: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return [e for e in entries if e.name.lower().endswith(suffix) and e.is_file(follow_symlinks=False)]
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            raise
         return []
 
 
@@ -68,17 +73,31 @@ def make_private_folder(folder: str) -> str:
 
 def make_ignored_folder(folder: str) -> str:
     """A private folder in the work tree that never shows in `git status`."""
-    ignore = os.path.join(make_private_folder(folder), ".gitignore")
+    refuse_planted(folder)
+    make_private_folder(os.path.join(make_private_folder(folder), _MADE_HERE))
+    ignore = os.path.join(folder, ".gitignore")
     if not os.path.exists(ignore):
         write_atomic(ignore, "*\n")
     return folder
+
+
+def is_made_here(folder: str) -> bool:
+    """Whether `make_ignored_folder` made this folder, in this very place."""
+    return os.path.isdir(os.path.join(folder, _MADE_HERE)) and os.path.realpath(folder) == folder
+
+
+def refuse_planted(folder: str) -> None:
+    """Private data is never read from, or written through, what someone else put in its place."""
+    paths = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
+    if os.path.realpath(folder) != folder or (paths and not is_made_here(folder)) or any(map(os.path.islink, paths)):
+        raise CuedError(f"{folder} holds a link, or files that cued did not make here; delete it")
 
 
 def signature(path: str | os.DirEntry[str]) -> str:
     """A value that differs whenever the file or folder does, without reading it."""
     try:
         return _signature(os.stat(path), time.time_ns())
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError:  # also a loop of links, or a name that is too long
         return "absent"
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from cued.workspace.files import list_files
+from cued.workspace.files import is_made_here, list_files
 from cued.workspace.paths import Workspace
 
 
@@ -10,7 +10,7 @@ def pending(workspace: Workspace, folder: str, suffix: str) -> list[os.DirEntry[
     """The files in one folder of the outbox. What git tracks there came with a clone, and is ignored."""
     path = os.path.join(workspace.outbox, folder)
     entries = list_files(path, suffix)
-    if not entries or os.path.realpath(path) != path:
+    if not entries or os.path.islink(path) or not is_made_here(workspace.outbox):
         return []
     if not workspace.git_dir:
         return entries

@@ -4,8 +4,8 @@ import os
 import time
 from typing import NamedTuple
 
-from cued.workspace.errors import OutOfTimeError
-from cued.workspace.files import make_ignored_folder, make_private_folder, read_text
+from cued.workspace.errors import CuedError, OutOfTimeError
+from cued.workspace.files import make_ignored_folder, make_private_folder, read_text, refuse_planted
 
 SHARED_FOLDER = ".cued"
 
@@ -38,8 +38,8 @@ class Workspace(NamedTuple):
     def set_up(self) -> str:
         """Create the place for private writes, and return it: the store, or the outbox in a sandbox."""
         if self.is_sandboxed:
-            return make_ignored_folder(self.inside(self.outbox))
-        return make_private_folder(self.store) if self.git_dir else make_ignored_folder(self.inside(self.store))
+            return make_ignored_folder(self.outbox)
+        return make_private_folder(self.store) if self.git_dir else make_ignored_folder(self.store)
 
     def in_store(self, *names: str) -> str:
         return os.path.join(self.store, *names)
@@ -59,6 +59,16 @@ class Workspace(NamedTuple):
             raise PermissionError(f"{path} leads outside the checkout")
         return os.path.join(self.root, relative)
 
+    def shared_folder(self, name: str) -> str | None:
+        """A folder of `.cued/`, or None if a link is on the way: that could lead anywhere, even into the store."""
+        folder = os.path.join(self.shared, name)
+        return None if os.path.islink(self.shared) or os.path.islink(folder) else folder
+
+    def folder_to_share_in(self, name: str) -> str:
+        if (folder := self.shared_folder(name)) is None:
+            raise CuedError(f"{SHARED_FOLDER}/{name} is behind a link, which cued does not follow; make it a folder")
+        return folder
+
     def with_time_limit(self, seconds: float) -> "Workspace":
         return self._replace(deadline=time.monotonic() + seconds)
 
@@ -77,7 +87,9 @@ def find_workspace(start: str) -> Workspace:
         if git_dir := _git_dir(folder):
             return Workspace(folder, os.path.join(common_dir(git_dir), "cued"), git_dir)
     root = next((f for f in _upwards(start) if os.path.isdir(os.path.join(f, SHARED_FOLDER))), start)
-    return Workspace(root, os.path.join(root, SHARED_FOLDER, "local"))
+    if os.path.isdir(store := os.path.join(root, SHARED_FOLDER, "local")):
+        refuse_planted(store)
+    return Workspace(root, store)
 
 
 def common_dir(git_dir: str) -> str:
