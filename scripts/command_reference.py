@@ -48,7 +48,7 @@ def _row(parameter) -> str:
         value = "" if parameter.is_flag else f" {parameter.metavar or 'VALUE'}"
         written = ", ".join(parameter.opts + parameter.secondary_opts) + value
     has_default = parameter.default and not isinstance(parameter.default, bool)
-    meaning = (parameter.help or "") + (f" Default: {parameter.default}." if has_default else "")
+    meaning = (parameter.help or "") + (f" Default: `{parameter.default}`." if has_default else "")
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{written}`", meaning)) + " |"
 
 
