@@ -20,7 +20,16 @@ class Tabs(unittest.TestCase):
 LESSON = "Callers rely on split never returning empty tokens."
 
 
-@pytest.mark.parametrize(("first", "second"), [("claude-code", "codex"), ("codex", "claude-code")])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("claude-code", "codex"),
+        ("codex", "claude-code"),
+        ("gemini-cli", "opencode"),
+        ("opencode", "hermes"),
+        ("hermes", "gemini-cli"),
+    ],
+)
 def test_a_task_begun_and_failed_in_one_client_is_finished_in_the_other(project, first, second):
     written, wrong, right = '    return text.split(" ")', '    return text.split("  ")', "    return text.split()"
     project.write(".gitignore", "__pycache__/\n")

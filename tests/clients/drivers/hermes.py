@@ -11,6 +11,7 @@ from tests.clients.terminal import Dialogue
 SETTINGS = {
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
     "lsp": {"enabled": False},
+    "display": {"inline_diffs": False},
     "mcp_discovery_timeout": 120,  # its own 1.5 s is too short for any server on a busy machine
     "agent": {"verify_on_stop": False},
     "skills": {"creation_nudge_interval": 0},
