@@ -225,7 +225,7 @@ def test_a_tasks_folder_that_links_outside_is_neither_read_nor_written(project, 
     (project.root / ".cued/tasks").symlink_to(tmp_path / "outside")
     assert list_tasks(project.workspace) == []
     start(project)
-    with pytest.raises(PermissionError):
+    with pytest.raises(CuedError, match="link"):
         share_task(project.workspace, USER)
     assert len(list((tmp_path / "outside").iterdir())) == 1
 

@@ -77,7 +77,7 @@ def read_tasks(workspace: Workspace, by_task: dict[str, list[TaskFile]]) -> Task
 def add_change(workspace: Workspace, task_id: str, change: Change) -> None:
     folder = os.path.join(workspace.set_up(), _FOLDER)
     if workspace.is_sandboxed:
-        write_atomic(_new_path(workspace.inside(folder), task_id), dump_changes([change]))
+        write_atomic(_new_path(folder, task_id), dump_changes([change]))
         return
     with locked(workspace, _FOLDER):
         _keep(workspace, task_id, [change])
@@ -153,7 +153,7 @@ def _publish(workspace: Workspace, task_id: str) -> None:
     there = {c.id for file in _shared_files(workspace) if file.task_id == task_id for c in _readable(file)}
     missing = [change._replace(session="") for change in _own_changes(workspace, task_id) if change.id not in there]
     if missing:
-        folder = workspace.inside(os.path.join(workspace.shared, _FOLDER))
+        folder = workspace.folder_to_share_in(_FOLDER)
         write_atomic(_new_path(folder, task_id), dump_changes(missing), private=False)
 
 
@@ -192,8 +192,8 @@ def _outbox_files(workspace: Workspace) -> list[TaskFile]:
 
 
 def _shared_files(workspace: Workspace) -> list[TaskFile]:
-    folder = os.path.join(workspace.shared, _FOLDER)
-    return _files(list_files(folder, _SUFFIX), FROM_REPOSITORY) if workspace.relative(folder) else []
+    folder = workspace.shared_folder(_FOLDER)
+    return _files(list_files(folder, _SUFFIX), FROM_REPOSITORY) if folder else []
 
 
 def _files(entries: Iterable[os.DirEntry[str]], evidence: str) -> list[TaskFile]:

@@ -31,13 +31,20 @@ def refuse_planted_link(target: Target, path: str) -> None:
     """The user's own link is followed. One that came with the repository could point a write at any file."""
     for checkout in _checkouts(target):
         prefix = os.path.join(checkout.root, "")
-        if not path.startswith(prefix) or checkout.relative(path):
+        if not path.startswith(prefix) or _stays_in_bounds(checkout, path):
             continue
         names = path.removeprefix(prefix).split(os.sep)
         tracked = (git(checkout, "ls-files", "--", names[0]) or "").splitlines()
         for link in ("/".join(names[:depth]) for depth in range(1, len(names) + 1)):
-            if link in tracked and not checkout.relative(link):
-                raise CuedError(f"the repository's link {link} leads outside the checkout; remove it, or use --user")
+            if link in tracked and os.path.islink(os.path.join(checkout.root, link)):
+                cause = "outside the checkout, or to another kind of file"
+                raise CuedError(f"the repository's link {link} leads {cause}; remove it, or use --user")
+
+
+def _stays_in_bounds(checkout: Workspace, path: str) -> bool:
+    real = checkout.relative(path)
+    is_alike = real and os.path.splitext(real)[1] == os.path.splitext(path)[1]
+    return bool(real and is_alike and ".git" not in real.lower().split("/"))
 
 
 def _as_git_sees(checkout: Workspace, path: str) -> str | None:
