@@ -4,9 +4,11 @@ import argparse
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from benchmarks.drift.corpus import PAIRS, SUFFIXES
+from benchmarks.drift.corpus import PAIRS, SUFFIXES, Pair, sources, tools
 from benchmarks.drift.trial import SIMPLE_HASHES, Trial
 
 MOVES = ("renamed file", "renamed symbol", "renamed class", "moved symbol")
@@ -30,7 +32,9 @@ def comparison(test: str) -> list[tuple[str, str, str]]:
         whole, ranges = f"{test} {truth}", f"{test} range {truth}"
         rows += [(f"**{truth.capitalize()} symbols**", whole, "")]
         rows += [(f"{fault}: {name}", f"{whole} {name}", whole) for name in ("cued", *SIMPLE_HASHES)]
-        rows += [("Suspect: cued", f"{test} suspect", whole)] * (truth == "unchanged" and test == "release")
+        if (test, truth) == ("release", "unchanged"):
+            rows += [("Suspect: cued", "release suspect", whole)]
+            rows += [("Suspect: cued, of functions alone", "release suspect function", "release unchanged function")]
         rows += [
             (f"{truth.capitalize()} range anchors", ranges, ""),
             (f"{fault}: cued, ranges", f"{ranges} cued", ranges),
@@ -52,7 +56,7 @@ def report(results: dict[str, Counter[str]]) -> None:
     for kind in ("symbol", "range", "file"):
         whole = f"formatter {kind}"
         rows += [(f"{kind.capitalize()} anchors", whole, ""), ("No longer fresh", f"{whole} not fresh", whole)]
-    table("Formatter", results, rows)
+    table("Formatter", results, [*rows, ("Of all those, in files that the grammar cannot parse", "grammar gap", "")])
     rows = [row for what in MOVES for row in ((what.capitalize(), what, ""), ("Not followed", f"{what} lost", what))]
     table("Moves", results, [*rows, ("Deleted", "deleted", ""), ("Followed wrongly", "moves followed wrongly", "")])
 
@@ -62,11 +66,19 @@ def targets(total: Counter[str]) -> dict[str, bool]:
     return {
         "no change is missed": not total["release changed cued"] + total["mutation changed cued"],
         "at most 1% false alarms": total["release unchanged cued"] <= 0.01 * total["release unchanged"],
-        "at most 15% suspect": total["release suspect"] <= 0.15 * total["release unchanged"],
+        "at most 15% suspect": all(
+            total[f"release suspect{kind}"] <= 0.15 * total[f"release unchanged{kind}"] for kind in ("", " function")
+        ),
         "at least 95% of moves followed": lost <= 0.05 * moves,
         "none followed wrongly": not any(count for name, count in total.items() if name.endswith("wrongly")),
         "a formatter changes no state": not any(count for name, count in total.items() if name.endswith("not fresh")),
     }
+
+
+def try_pair(cache: Path, pair: Pair) -> tuple[Counter[str], list[str]]:
+    with tempfile.TemporaryDirectory() as root:
+        trial = Trial(cache, Path(root).resolve(), pair).run()
+    return trial.counts, trial.faults
 
 
 def main() -> None:
@@ -79,11 +91,15 @@ def main() -> None:
     if not pairs:
         parser.error(f"name one of {', '.join([*SUFFIXES, *(pair.package for pair in PAIRS)])}")
     results: dict[str, Counter[str]] = {}
-    for pair in pairs:
-        with tempfile.TemporaryDirectory() as root:
-            trial = Trial(options.cache.resolve(), Path(root).resolve(), pair).run()
-        results.setdefault(pair.language, Counter()).update(trial.counts)
-        print(pair, *trial.faults * options.faults, sep="\n  ", file=sys.stderr, flush=True)
+    cache = options.cache.resolve()
+    tools(cache)
+    for pair in pairs:  # one at a time, as the trials share the downloads
+        sources(cache, pair, pair.old)
+        sources(cache, pair, pair.new)
+    with ProcessPoolExecutor(2) as pool:
+        for pair, (counts, faults) in zip(pairs, pool.map(partial(try_pair, cache), pairs), strict=True):
+            results.setdefault(pair.language, Counter()).update(counts)
+            print(pair, *faults * options.faults, sep="\n  ", file=sys.stderr, flush=True)
     results["all"] = sum(results.values(), Counter())
     report(results)
     reached = targets(results["all"])
@@ -91,4 +107,5 @@ def main() -> None:
     sys.exit(not all(reached.values()))
 
 
-main()
+if __name__ == "__main__":
+    main()

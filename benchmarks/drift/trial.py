@@ -135,7 +135,11 @@ class Trial:
             old, there = self.found[place[0]][place[1]], found.get(parse_ref(verdict.now).path, {}).values()
             if not any(_is_same_but_for_name(old, new) and new.spans[0][0] <= verdict.last_line for new in there):
                 self._fault(f"{prefix} followed wrongly", place, verdict)
-        self.counts[f"{prefix} suspect"] += truth == "unchanged" and verdict.state == "suspect"
+        if truth == "unchanged":
+            is_function = self.found[place[0]][place[1]].kind in ("function", "method")
+            self.counts[f"{prefix} suspect"] += verdict.state == "suspect"
+            self.counts[f"{prefix} suspect function"] += is_function and verdict.state == "suspect"
+            self.counts[f"{prefix} unchanged function"] += is_function
 
     def _check_formatter(self, files: dict[str, str]) -> None:
         self._check_out(files)
@@ -145,6 +149,8 @@ class Trial:
                 self.counts[f"formatter {kind}"] += 1
                 if verdict.state != "fresh":
                     self._fault(f"formatter {kind} not fresh", place, verdict)
+                    texts = (self.files[place[0]], files[place[0]])
+                    self.counts["grammar gap"] += not all(parse(place[0], text.encode()).sound for text in texts)
 
     def _check_moves(self, moves: edits.Moves, commit: bool) -> None:
         self._check_out(moves.files, commit)
