@@ -23,7 +23,6 @@ class Driver:
     name = ""
     pinned = ""  # the program, from .ci/
     variable = ""  # names another copy of the program
-    gaps = {}  # noqa: RUF012 - why the client cannot pass a conformance test, by the test's name without `test_`
 
     def __init__(self, project):
         self.project = project

@@ -35,7 +35,7 @@ def furnish(folder, name):
 
 
 @pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in PLAYERS])
-def played(request, tmp_path_factory):
+def seen(request, tmp_path_factory):
     """A working session, then a new one in which the first one's failure happens again."""
     project, driver = furnish(tmp_path_factory.mktemp("conformance"), request.param)
     driver.install("--no-mcp")
@@ -56,18 +56,10 @@ def played(request, tmp_path_factory):
     )
     first = driver.run("Look at round_invoice, then raise the retry limit.", *vars(steps).values())
     steps.fail_again, steps.subagent_read = Shell(FAILING), Read("src/retry.py")
-    delegated = (
-        [] if "note_in_a_subagent" in driver.gaps else [Subagent("Survey the module.", (steps.subagent_read, Say()))]
+    second = driver.run(
+        "Carry on.", steps.fail_again, Subagent("Survey the module.", (steps.subagent_read, Say())), Say()
     )
-    second = driver.run("Carry on.", steps.fail_again, *delegated, Say())
     return SimpleNamespace(project=project, driver=driver, first=first, second=second, **vars(steps))
-
-
-@pytest.fixture
-def seen(played, request):
-    if gap := played.driver.gaps.get(request.node.originalname.removeprefix("test_")):
-        pytest.skip(f"{played.driver.name}: {gap}")
-    return played
 
 
 def test_directive_at_start(seen):

@@ -72,3 +72,32 @@ def test_a_resumed_session_is_not_told_the_same_again(project, claude):
     again = Shell("cat src/retry.py")
     seen = claude.run("Again.", again, Say(), resume=True).after(again)
     assert (seen.count(DIRECTIVE), seen.count(CLAIM)) == (1, 1)
+
+
+def test_notes_return_after_a_manual_compaction_and_after_a_clear(project, claude):
+    project.write("src/retry.py", "def attempts():\n    return 3\n")
+    project.remember(DIRECTIVE, "--kind", "directive")
+    project.remember(CLAIM, "--anchor", "src/retry.py::attempts")
+    claude.run("Look.", Read("src/retry.py"), Say())
+    claude.run("Thanks.", Say(), resume=True)
+    project.replace("src/retry.py", "3", "5")
+
+    claude.run("/compact", Say("<summary>It was looked at.</summary>"), resume=True)
+    compacted = claude.run("Again.", Say(), resume=True).first
+    assert "It was looked at." in compacted
+    assert (compacted.count(DIRECTIVE), compacted.count(CLAIM)) == (1, 1)
+    assert "CHANGED" in heading_of(CLAIM, compacted)
+
+    claude.run("/clear", resume=True)
+    cleared = claude.run("Look at @src/retry.py now.", Say(), resume=True).first
+    assert "It was looked at." not in cleared
+    assert (cleared.count(DIRECTIVE), cleared.count(CLAIM)) == (1, 1)
+
+
+def test_a_note_on_a_command_grants_no_permission(project, claude):
+    project.remember(CLAIM, "--command", "python")
+    claude.allowed = "Read"
+    command = Shell("python -m venv --without-pip made")
+    run = claude.run("Go ahead.", command, Say(), arguments=("--permission-mode", "default"))
+    assert CLAIM in run.after(command)
+    assert not (project.root / "made").exists()

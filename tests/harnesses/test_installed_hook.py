@@ -63,6 +63,13 @@ def test_after_a_deletion_the_command_is_silent_and_doctor_reports_the_break(pro
     assert [level for level, _ in checks(project, "claude-code", 0)] == ["ok"]
 
 
+def test_init_says_when_it_runs_from_an_environment_that_will_not_last(project, environment):
+    init = (environment / "bin/python", "-c", "from cued.cli import main; main()", "init", "--no-model")
+    assert "runs from a cache" not in project.run(*init).stdout
+    (environment.parent / "CACHEDIR.TAG").touch()
+    assert "runs from a cache" in project.run(*init).stdout
+
+
 def test_an_unknown_flag_never_reads_as_a_refusal(project, environment):
     command = installed_command(project.root / SETTINGS)
     assert fire(project, command.replace("cued.hook claude-code", "cued.hook --nonsense")) == ""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from cued.capture.stretch import Stretch
 from cued.delivery.recall import about
 from cued.delivery.situation import Situation
+from cued.notes.standing import DOUBTFUL
 from cued.workspace.text import one_line
 
 _MOST_PLACES = 8
@@ -37,10 +38,11 @@ _WAYS = {
 
 def question(situation: Situation, stretch: Stretch, route: str) -> str:
     places = stretch.places[:_MOST_PLACES]
+    # A doubtful note is left out: here it would lack its caveat, and it may well need saying anew.
     related = [
         f"[{note.id}] {one_line(note.text)[:_RELATED_CHARACTERS]}".replace("<", "‹")  # noqa: RUF001
         for standing in about(situation.store, places, limit=_MOST_RELATED)
-        if standing.stored.trusted and (note := standing.stored.note)
+        if standing.stored.trusted and standing.state not in DOUBTFUL and (note := standing.stored.note)
     ]
     lines = [f"This project keeps a memory between sessions (cued). {WHAT}", *context_lines(places, related)]
     return "\n".join([*lines, _WAYS[route], FORM])

@@ -37,7 +37,7 @@ def command(
 ) -> None:
     """Set cued up in this repository, and hook it into the agent clients that you use.
 
-    Safe to run again, and `cued uninstall` undoes it. Example: `cued init --harness codex`
+    Safe to run again, and `cued uninstall` undoes it. Example: `cued init --no-mcp`
     """
     workspace = here()
     outcome = install(Target(workspace, user), harness or [], editor or [], mcp=not no_mcp)

@@ -8,7 +8,7 @@ from cued.harnesses.setup.telling import as_lines, as_record
 def command(harness: Clients = None, editor: Editors = None, user: User = False, json: Json = False) -> None:
     """Take cued out of the clients' settings. Your notes are kept.
 
-    Example: `cued uninstall --harness codex`
+    Example: `cued uninstall --user`
     """
     workspace = here()
     outcome = uninstall(Target(workspace, user), harness or [], editor or [])

@@ -69,6 +69,8 @@ HARNESSES = (
     Harness("hermes", "Hermes", "hermes", "HERMES_SESSION_ID", "HERMES_SESSION_ID"),
 )
 NAMES = tuple(harness.name for harness in HARNESSES)
+# Agents that get no hooks, and the variable that marks the shell of each.
+_OTHER_SHELLS = {"copilot": "COPILOT_AGENT_SESSION_ID", "cursor": "CURSOR_AGENT"}
 
 
 def load(name: str) -> Harness:
@@ -86,4 +88,4 @@ def shell_author(environ: Mapping[str, str]) -> "Author | None":
         session = environ.get(harness.session_variable, "")
         if session or environ.get(harness.shell_marker):
             return Author("agent", harness.name, session)
-    return None
+    return next((Author("agent", name) for name, marker in _OTHER_SHELLS.items() if environ.get(marker)), None)

@@ -24,6 +24,8 @@ class ClaudeCode(Driver):
             "XDG_RUNTIME_DIR": scratch,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
+            "MCP_CONNECTION_NONBLOCKING": "false",  # or a script's first call could outrun the server
+            "MCP_CONNECT_TIMEOUT_MS": "60000",
             "DISABLE_AUTOUPDATER": "1",
         }
         options = ["--allowedTools", self.allowed, *["--continue"] * resume]

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from cued.harnesses import HARNESSES, Harness, load
 from cued.harnesses.setup.editors import EDITORS
@@ -47,6 +49,8 @@ def install(target: Target, names: Sequence[str], editors: Sequence[str], *, mcp
         for change in changes
         if change.tracked
     ]
+    if _runs_from_a_cache():
+        remarks.append("This cued runs from a cache, and its hooks go with it. Install it, then run `cued init` again.")
     if target.user:
         remarks.append("The hooks act only in repositories where you have run `cued init` or saved a note.")
     return Outcome(clients, changes, [*dict.fromkeys(remarks), *(_offers(target) if mcp else ())])
@@ -97,6 +101,11 @@ def _check(target: Target, editors: Sequence[str]) -> None:
         raise CuedError(f"there is no editor named {unknown[0]!r}; choose from {', '.join(EDITORS)}")
     if target.workspace.is_sandboxed and not target.user:
         raise CuedError(f"{target.workspace.store} cannot be written from here; run this in your own terminal")
+
+
+def _runs_from_a_cache() -> bool:
+    """As under `uvx` or `pipx run`. Any environment made by uv has the tag itself, so only those above it count."""
+    return any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents)
 
 
 def _offers(target: Target) -> list[str]:

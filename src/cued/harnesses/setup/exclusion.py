@@ -24,7 +24,7 @@ def exclusion(target: Target, path: str) -> Edit | None:
         return text if lines in text else text + ("\n" if text and not text.endswith("\n") else "") + lines
 
     file = os.path.join(common_dir(target.workspace.git_dir), "info", "exclude")
-    return Edit(file, f"ignore rule for {relative}", add, remove=lambda text: text.replace(lines, ""))
+    return Edit(file, relative, add, remove=lambda text: text.replace(lines, ""))
 
 
 def refuse_planted_link(target: Target, path: str) -> None:
