@@ -23,27 +23,31 @@ REPARSED = "http/client.py"  # 1,500 lines
 
 
 def build(root: Path, python: Path, environment: Mapping[str, str], notes: int, events: int) -> None:
-    def run(*command: object, stdin: str = "") -> None:
-        execute(Run([str(word) for word in command], stdin), root, environment)
+    copy_sources(root)
+    commit_all(root, environment)
+    cued, lines = python.with_name("cued"), "\n".join(map(json.dumps, notes_for(root, notes)))
+    execute(Run([cued, "init", "--harness", "claude-code", "--no-mcp"]), root, environment)
+    execute(Run([cued, "import", "-", "--by", "user"], lines), root, environment)
+    _fill_journal(root, events)
 
+
+def copy_sources(root: Path) -> None:
     for package in _PACKAGES.split():
         ignored = shutil.ignore_patterns("__pycache__", "test")
         shutil.copytree(Path(sysconfig.get_path("stdlib"), package), root / package, ignore=ignored)
     (root / "README.md").write_text("# No note is about this file\n")
-    run("git", "init", "--quiet", "--initial-branch=main")
-    run("git", "add", "--all")
-    run("git", "commit", "--quiet", "--message", "Start")
-    cued = python.with_name("cued")
-    run(cued, "init", "--harness", "claude-code", "--no-mcp")
-    run(cued, "import", "-", "--by", "user", stdin="\n".join(map(json.dumps, _notes(root, notes))))
-    _fill_journal(root, events)
+
+
+def commit_all(root: Path, environment: Mapping[str, str]) -> None:
+    for words in ("init --quiet --initial-branch=main", "add --all", "commit --quiet --message Start"):
+        execute(Run(["git", *words.split()]), root, environment)
 
 
 def anchored_files(root: Path) -> list[str]:
     return json.loads((root / ".git" / "anchored.json").read_text())
 
 
-def _notes(root: Path, count: int) -> list[dict[str, object]]:
+def notes_for(root: Path, count: int) -> list[dict[str, object]]:
     refs, texts = [], {}
     for file in sorted(root.rglob("*.py")):
         for owner in ast.walk(tree := ast.parse(file.read_bytes())):

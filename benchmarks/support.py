@@ -31,10 +31,10 @@ class Timing(NamedTuple):
     milliseconds: float
 
 
-def install_cued(folder: Path) -> Path:
+def install_cued(folder: Path, interpreter: str = sys.executable) -> Path:
     """This checkout as a compiled, non-editable install in its own environment. Returns that environment's python."""
     python = folder / "bin" / "python"
-    subprocess.run(["uv", "venv", "--quiet", "--allow-existing", "--python", sys.executable, folder], check=True)
+    subprocess.run(["uv", "venv", "--quiet", "--allow-existing", "--python", interpreter, folder], check=True)
     install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--reinstall-package", "cued"]
     subprocess.run([*install, "--python", python, CHECKOUT], check=True)
     return python
