@@ -62,7 +62,7 @@ def overlaps(index: Index, words: list[str], limit: int) -> dict[Key, Overlap]:
     found = {}
     for (passage, text, _), shared in zip(candidates, _shared(present, [c[1] for c in candidates]), strict=True):
         weight = sum(weights[word] for word in shared)
-        own = sum(map(_usual_weight, query_terms(text)))
+        own = sum(_usual_weight(word) for word in query_terms(text) if word not in CHATTER)
         of_passage = sum(map(_usual_weight, shared)) / max(own, _EVERYDAY_WEIGHT)
         telling = [word for word in shared if _usual_weight(word) == 1]
         overlap = Overlap(weight, weight / sum(weights.values()), min(round(of_passage, 6), 1), telling)
