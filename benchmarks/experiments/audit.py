@@ -28,7 +28,7 @@ class Call(NamedTuple):
 def calls_in(transcript: str) -> dict[str, Call]:
     """The calls of a Claude Code transcript, by id."""
     calls: dict[str, Call] = {}
-    root, folders = "", {"."}
+    root, folders = "", ["."]
     for row in _rows(transcript):
         root = root or row.get("cwd", "")
         content = row.get("message", {}).get("content")
@@ -55,19 +55,19 @@ def _is_named(path: str, word: str) -> bool:
     return path.count("/") == word.count("/") and fnmatchcase(path, word)
 
 
-def _call(tool: str, given: dict[str, Any], root: str, folders: set[str]) -> Call:
-    """Adds to `folders` those that the call enters."""
+def _call(tool: str, given: dict[str, Any], root: str, folders: list[str]) -> Call:
+    """Adds to `folders` those that the call may enter: the client sometimes puts its shell back at the root."""
 
     def local(path: str, folder: str = ".") -> str:
         return posixpath.relpath(posixpath.join(root, folder, path), root)
 
-    if tool in _FILE_TOOLS:
+    if tool in _FILE_TOOLS and "file_path" in given:
         return Call(local(given["file_path"]), text=f"{tool} {local(given['file_path'])}")
     words = _WORD.findall(given.get("command", "")) if tool == "Bash" else []
     for word, following in pairwise(words):
         if word == "cd":
-            folders.update([local(following, folder) for folder in folders])
-    return Call(words=tuple({local(word, folder) for word in words for folder in folders}), text=" ".join(words))
+            folders += [local(following, folders[-1]), local(following)]
+    return Call(words=tuple({local(word, folder) for word in words for folder in set(folders)}), text=" ".join(words))
 
 
 def _rows(transcript: str) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from unittest import mock
 
 from tests.support.project import Project
 
-# Ids and dates are part of what a model reads, so they are fixed for a run to be repeatable.
+# Ids, dates and commit hashes are part of what a model reads, so they are fixed for a run to be repeatable.
 _WRITTEN = "2026-08-14T12:00:00Z"
 
 
@@ -21,6 +21,7 @@ def sandbox() -> Iterator[Project]:
     with tempfile.TemporaryDirectory() as folder:
         (home := Path(folder, "home")).mkdir()
         project = Project.create(Path(folder, "repo"), home)
+        project.env |= {"GIT_AUTHOR_DATE": _WRITTEN, "GIT_COMMITTER_DATE": _WRITTEN}
         with mock.patch.dict("os.environ", project.env, clear=True):
             yield project
 
