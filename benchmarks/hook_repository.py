@@ -52,7 +52,7 @@ def notes_for(root: Path, count: int) -> list[dict[str, object]]:
     for file in sorted(root.rglob("*.py")):
         for owner in ast.walk(tree := ast.parse(file.read_bytes())):
             for node in owner.body if owner is tree or (owner in tree.body and isinstance(owner, ast.ClassDef)) else ():
-                if isinstance(node, ast.FunctionDef):
+                if isinstance(node, ast.FunctionDef) and node.name != "_":
                     prefix = "" if owner is tree else f"{owner.name}."
                     refs.append(f"{file.relative_to(root)}::{prefix}{node.name}")
                     texts[" ".join((ast.get_docstring(node) or "").split())[:160]] = None

@@ -9,7 +9,7 @@ import typer
 from cued.cli.common import here
 from cued.workspace.database import drop_caches, is_damage
 from cued.workspace.errors import CuedError
-from cued.workspace.text import one_line
+from cued.workspace.text import one_line, well_formed
 
 # Only the module of the command in hand is imported, which keeps start-up short.
 GROUPS = {
@@ -47,6 +47,7 @@ def build_app(only: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    sys.argv = list(map(well_formed, sys.argv))
     try:
         _run(build_app(only=sys.argv[1] if len(sys.argv) > 1 else ""))
     except (CuedError, OSError, sqlite3.Error) as error:

@@ -11,7 +11,7 @@ import typer
 
 from cued.notes.store import Store, open_store
 from cued.workspace.paths import Workspace, find_workspace
-from cued.workspace.text import one_line
+from cued.workspace.text import one_line, well_formed
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -47,7 +47,7 @@ def tell(text: str) -> None:
 
 
 def say_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2))
+    print(well_formed(json.dumps(value, ensure_ascii=False, indent=2)))
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,13 +1,10 @@
 """Running a note's check, which happens only on request."""
 
-import contextlib
 import os
 import subprocess
 import tempfile
 import time
 from typing import NamedTuple
-
-import psutil
 
 from cued.journal.activity import Outcome
 from cued.journal.describe import describe
@@ -18,6 +15,7 @@ from cued.notes.store import Store, Stored
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, ToolCall
+from cued.workspace.processes import kill_with_children
 from cued.workspace.redaction import redact
 
 _OUTPUT_BYTES = 4000
@@ -59,14 +57,14 @@ def verify(store: Store, config: Config, stored: Stored, seconds: float) -> Veri
 
 def _run(command: str, folder: str, seconds: float) -> tuple[int | None, str]:
     with tempfile.TemporaryFile() as output:
-        process = psutil.Popen(command, shell=True, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        process = subprocess.Popen(
+            command, shell=True, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
         try:
             exit_code: int | None = process.wait(seconds)
-        except psutil.TimeoutExpired:
+        except subprocess.TimeoutExpired:
             exit_code = None
-            for each in [process, *process.children(recursive=True)]:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    each.kill()
+            kill_with_children(process.pid)
             process.wait()
         output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_BYTES))
         return exit_code, redact(output.read().decode("utf-8", "replace")).text

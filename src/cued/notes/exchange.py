@@ -66,9 +66,8 @@ def import_notes(
     problems: list[str] = []
     known = 0
     claims = set(store.index.values("claim"))
-    for where, outcome in _prepared(
-        store, [(where, _labelled(draft, author, remarks)) for where, draft in drafts], progress
-    ):
+    labelled = [(where, _labelled(draft, author, remarks)) for where, draft in drafts]
+    for where, outcome in _prepared(store, labelled, progress):
         if isinstance(outcome, CuedError):
             problems.append(f"{where}: {outcome}")
             continue

@@ -12,6 +12,7 @@ from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, signature, signatures
 from cued.workspace.outbox import pending
 from cued.workspace.paths import Workspace
+from cued.workspace.text import well_formed
 
 Progress = Callable[[int, int], None]
 
@@ -25,6 +26,8 @@ def update_folder(workspace: Workspace, index: Index, folder: Folder, progress: 
     database = index.database
     mark = signature(folder.path)
     on_disk = _files(workspace, folder)
+    if not "".join(on_disk).isascii():  # SQLite cannot hold a name that is not UTF-8
+        on_disk = {name: mark for name, mark in on_disk.items() if well_formed(name) == name}
     listing = _checksum(on_disk)
     if database.execute("SELECT listing FROM folders WHERE key = ?", (folder.key,)).fetchone() != (listing,):
         known = dict(database.execute("SELECT name, signature FROM files WHERE folder = ?", (folder.key,)))

@@ -9,6 +9,7 @@ from cued.code.anchors import Anchor, Stamp, parse_ref
 from cued.notes.cues import duration_seconds
 from cued.notes.note import AUTOMATIC_KINDS, EVENTS, EVIDENCE, GUARDS, KINDS, Cue, Note
 from cued.workspace.errors import CuedError
+from cued.workspace.text import well_formed
 
 FORMAT = 1
 MAX_ITEMS = 50  # anchors, depends files or cues of one note
@@ -61,7 +62,7 @@ def from_record(data: Mapping[str, object]) -> Note:
     fields["cues"] = cues if any(map(any, cues)) else ()
     fields["supersedes"] = tuple(_field("id", other) for other in _items("supersedes", record.get("supersedes")))
     fields["loaded_by"] = tuple(_field("loaded_by", name) for name in _items("loaded_by", record.get("loaded_by")))
-    return Note(text.replace("\r\n", "\n").strip(), **fields)
+    return Note(well_formed(text).replace("\r\n", "\n").strip(), **fields)
 
 
 def checked(note: Note) -> Note:
@@ -97,7 +98,7 @@ def _field(name: str, value: object) -> Any:
         raise CuedError(f"`{name}` must be text, not {type(value).__name__}; put it in quotes")
     if len(value) > MAX_FIELD_CHARACTERS:
         raise CuedError(f"`{name}` is over the limit of {MAX_FIELD_CHARACTERS:,} characters; shorten it")
-    value = value.strip()
+    value = well_formed(value).strip()
     if name in _CHOICES:
         value = value.lower().replace("_", "-")
         if value not in _CHOICES[name]:

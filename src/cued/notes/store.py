@@ -9,7 +9,7 @@ from cued.code.anchors import Anchor, parse_ref
 from cued.notes.index import Index, Row
 from cued.notes.note import KINDS, Note
 from cued.workspace.errors import CuedError
-from cued.workspace.files import read_text, remove, signature
+from cued.workspace.files import remove, signature
 from cued.workspace.paths import Workspace
 
 if TYPE_CHECKING:
@@ -119,7 +119,9 @@ class Store:
         approved = False
         if row.place == "shared" or row.note.guard:
             approval = self.workspace.in_store("approvals", row.note.id)
-            approved = os.path.isfile(approval) and row.digest in read_text(approval).split()
+            if os.path.isfile(approval):
+                with open(approval, "rb") as file:
+                    approved = row.digest.encode() in file.read()
         return Stored(row.note, row.place, row.path, row.place == "private" or approved, approved)
 
 

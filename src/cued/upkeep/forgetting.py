@@ -15,6 +15,8 @@ from cued.notes.note import AUTOMATIC_KINDS, Author, Note
 from cued.notes.removal import erase
 from cued.notes.standing import judge
 from cued.notes.store import Store, Stored
+from cued.upkeep.drafts import remove_drafts
+from cued.workspace.faults import drop_faults
 from cued.workspace.files import remove
 from cued.workspace.git import git
 from cued.workspace.text import one_line
@@ -75,7 +77,8 @@ def _scrub_caches(store: Store, pattern: re.Pattern[str]) -> None:
     for name in os.listdir(workspace.in_store("cache")):
         if name.startswith("notes-") and not name.startswith(os.path.basename(in_use)):
             remove(workspace.in_store("cache", name))  # another version's index
-    remove(workspace.in_store("last-error.json"))
+    drop_faults(workspace)
+    remove_drafts(workspace, holding=pattern)
 
 
 def _repeating(store: Store, pattern: re.Pattern[str]) -> list[Stored]:

@@ -15,6 +15,7 @@ from cued.journal import log
 from cued.notes.note import KINDS
 from cued.notes.standing import judge_all
 from cued.notes.store import open_store
+from cued.upkeep.drafts import remove_drafts
 from cued.workspace.config import load_config_and_problems
 from cued.workspace.database import drop_caches, is_damage
 from cued.workspace.errors import CuedError
@@ -54,6 +55,7 @@ def _store(workspace: Workspace) -> Iterator[Finding]:
         return
     with tempfile.TemporaryFile(dir=workspace.store, buffering=0) as probe:
         probe.write(b"room for one block")
+    remove_drafts(workspace)
     yield Finding("store", "ok", workspace.store)
 
 

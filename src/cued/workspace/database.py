@@ -72,6 +72,8 @@ def locked(workspace: Workspace, name: str) -> Iterator[None]:
     """
     path = os.path.join(workspace.set_up(), f"{name}.lock")
     _create_private(path)
+    if os.path.getsize(path):  # nothing is ever written to it, and junk would keep it from being locked
+        os.truncate(path, 0)
     with closing(_connect(workspace, path)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")

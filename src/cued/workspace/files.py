@@ -45,7 +45,10 @@ def append_line(path: str, line: str) -> None:
     """Add a line to a private log in a single write, so that parallel writers do not interleave."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     with open(path, "ab", buffering=0, opener=lambda target, flags: os.open(target, flags, 0o600)) as file:
-        file.write(f"{line}\n".encode("utf-8", "replace"))
+        data = f"{line}\n".encode("utf-8", "replace")
+        if (written := file.write(data)) < len(data):
+            file.truncate(file.tell() - written)  # or the next line would be joined to the torn one
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), path)
 
 
 def remove(path: str) -> None:
@@ -88,9 +91,9 @@ def is_made_here(folder: str) -> bool:
 
 def refuse_planted(folder: str) -> None:
     """Private data is never read from, or written through, what someone else put in its place."""
-    paths = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
-    if os.path.realpath(folder) != folder or (paths and not is_made_here(folder)) or any(map(os.path.islink, paths)):
-        raise CuedError(f"{folder} holds a link, or files that cued did not make here; delete it")
+    has_content = os.path.isdir(folder) and os.listdir(folder)
+    if os.path.realpath(folder) != folder or (has_content and not is_made_here(folder)):
+        raise CuedError(f"{folder} is behind a link, or holds files that cued did not make here; move it away")
 
 
 def signature(path: str | os.DirEntry[str]) -> str:

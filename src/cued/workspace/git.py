@@ -1,6 +1,7 @@
 """What git knows about a checkout."""
 
 import os
+import time
 from typing import NamedTuple
 
 from cued.workspace.errors import OutOfTimeError
@@ -43,22 +44,29 @@ def git(workspace: Workspace, *arguments: str) -> str | None:
     workspace.check_time("asking git")
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
     try:
-        done = subprocess.run(
+        process = subprocess.Popen(
             ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotepath=off", *arguments],
             cwd=workspace.root,
             env=environment | {"GIT_NO_LAZY_FETCH": "1"},
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             encoding="utf-8",
             errors="replace",
-            timeout=min(workspace.time_left(), _LONGEST_WAIT),
-            check=False,
         )
     except FileNotFoundError:
         return None
-    except subprocess.TimeoutExpired:
-        raise OutOfTimeError(f"`git {arguments[0]}` did not answer in time; see whether it hangs for you too") from None
-    return done.stdout if done.returncode == 0 else None
+    end = time.monotonic() + min(workspace.time_left(), _LONGEST_WAIT)
+    with process:
+        # The means to end it take long to load, so they are loaded while there is still time.
+        for share in (0.5, 1):
+            try:
+                output = process.communicate(timeout=share * (end - time.monotonic()))[0]
+                return output if process.returncode == 0 else None
+            except subprocess.TimeoutExpired:
+                from cued.workspace.processes import kill_with_children
+        kill_with_children(process.pid)
+    raise OutOfTimeError(f"`git {arguments[0]}` did not answer in time; see whether it hangs for you too")
 
 
 def git_paths(workspace: Workspace, command: str, *arguments: str) -> list[str]:

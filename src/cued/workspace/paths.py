@@ -38,7 +38,11 @@ class Workspace(NamedTuple):
     def set_up(self) -> str:
         """Create the place for private writes, and return it: the store, or the outbox in a sandbox."""
         if self.is_sandboxed:
-            return make_ignored_folder(self.outbox)
+            # A pull can put a link into an outbox that was made here.
+            paths = [os.path.join(self.outbox, name) for name in os.listdir(make_ignored_folder(self.outbox))]
+            if link := next(filter(os.path.islink, paths), ""):
+                raise CuedError(f"{link} is a link, which cued does not write through; delete it")
+            return self.outbox
         return make_private_folder(self.store) if self.git_dir else make_ignored_folder(self.store)
 
     def in_store(self, *names: str) -> str:

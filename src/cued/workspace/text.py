@@ -10,6 +10,11 @@ def count_tokens(text: str) -> int:
     return -(-len(text.encode("utf-8", "replace")) // _CHARACTERS_PER_TOKEN)
 
 
+def well_formed(text: str) -> str:
+    """Without halves of surrogate pairs, which JSON and file names can hold, and UTF-8 and SQLite cannot."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
 def one_line(text: str) -> str:
     """Stored text with no line break or control character, so it cannot pass for the frame around it."""
     if not text.isprintable():
