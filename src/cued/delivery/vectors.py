@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # A pack repeats the vectors of one folder of notes as one value, which is far quicker to read than a row for each.
 _SCHEMA = """
 CREATE TABLE vectors(digest, model, vector, PRIMARY KEY(digest, model));
-CREATE TABLE packs(folder, model, generation, ids, semantics, vectors, PRIMARY KEY(folder, model))
+CREATE TABLE packs(folder, model, generation, ids, semantics, vectors, digests, PRIMARY KEY(folder, model))
 """
 _BATCH = 32
 PASSAGES = "passages"
@@ -65,7 +65,8 @@ class VectorCache:
 
     def _packed(self, index: Index, folder: int, generation: str, stop_at: float, progress: Progress | None) -> Pack:
         passages = index.passages(folder)
-        known = self._known([each.digest for each in passages])
+        known = self._packed_before(folder)
+        known |= self._known([each.digest for each in passages if each.digest not in known])
         # The newest first: they are the likeliest to be asked about.
         missing = list(dict.fromkeys(each.digest for each in reversed(passages) if each.digest not in known))
         for start in range(0, len(missing), _BATCH):
@@ -85,8 +86,17 @@ class VectorCache:
         )
         if not pack.waiting:
             row = (folder, self._model.key, generation, " ".join(pack.ids), json.dumps(pack.semantics), pack.vectors)
-            self._database.execute("INSERT OR REPLACE INTO packs VALUES (?, ?, ?, ?, ?, ?)", row)
+            digests = " ".join([each.digest for each in ready])
+            self._database.execute("INSERT OR REPLACE INTO packs VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digests))
         return pack
+
+    def _packed_before(self, folder: int) -> dict[str, bytes]:
+        """An outdated pack still has nearly every vector that the next one needs."""
+        query = "SELECT digests, vectors FROM packs WHERE folder = ? AND model = ?"
+        listed, vectors = self._database.execute(query, (folder, self._model.key)).fetchone() or ("", b"")
+        digests = listed.split()
+        size = len(vectors) // max(len(digests), 1)
+        return {digest: vectors[row * size : (row + 1) * size] for row, digest in enumerate(digests)}
 
     def _known(self, digests: list[str]) -> dict[str, bytes]:
         query = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?)) AND model = ?"
