@@ -68,7 +68,7 @@ class Damage:
         return re.findall(r"\w+|\W+", text)
 
     def _errors(self) -> list[tuple[int, int]]:
-        spans = []
+        spans: list[tuple[int, int]] = []
         stack = [self._root] if self._root.has_error else []
         while stack:
             node = stack.pop()
@@ -91,7 +91,7 @@ class Damage:
             if re.match(rb"<{7}( |$)", line):
                 opened = opened or number
             elif re.match(rb">{7}( |$)", line):
-                spans.append((opened or number, number))
+                spans.append((opened or number, number + 1))  # a side may end in a decorator of the next line
                 opened = 0
         return [*spans, (opened, len(self.lines))] if opened else spans
 

@@ -10,7 +10,7 @@ from cued.code.spellings import Spelling, dedented
 
 # Unquoted, some version of YAML reads these as other than text.
 _YAML_VALUE = r"(?i)[-+.]?\d[\da-f_:.+xotz -]*|[-+]?\.(inf|nan)|y|n|yes|no|on|off|true|false|null|~|<<|="
-_MARKUP = r"(?s)(?<!`)(`++)(.{1,300}?)\1|\\([^\w\s]|_)|((?<!\w)_++|(?<!_)_++(?!\w))"
+_MARKUP = r"(?s)(?<!`)(`++)(.{1,300}?)\1|\\([^\w\s]|_)|((?<!\w)_++|(?<!_)_++(?!\w))|<!--[^<>]*-->"
 
 
 def _json_string(text: str, _: Node) -> str:
@@ -65,9 +65,10 @@ def _without_margins(node: Node) -> str:
 
 def _prose(_: str, node: Node) -> Spelling:
     def plain(markup: re.Match[str]) -> str:
-        return f"`{markup[2]}`" if markup[1] else markup[3].replace("_", "*") if markup[3] else "*" * len(markup[4])
+        _, code, escaped, emphasis = markup.groups("")
+        return f"`{code}`" if code else escaped.replace("_", "*") or "*" * len(emphasis)
 
-    return [*re.sub(_MARKUP, plain, re.sub(r"<!--[^>]*-->", "", _without_margins(node))).split()]
+    return [*re.sub(_MARKUP, plain, _without_margins(node)).split()]
 
 
 SPELLINGS: dict[str, Callable[[str, Node], Spelling]] = {

@@ -31,7 +31,7 @@ class Definition(NamedTuple):
 def find_definitions(root: Node, source: bytes, queries: str, name: str = "") -> list[Definition]:
     """In source order. With a `name`, only branches that spell its last word are entered, so others may be left out."""
     index = index_patterns(queries, _CAPTURES)
-    needle = "".join(re.findall(r"[A-Za-z0-9]+", name)[-1:]).encode()
+    needle = "".join(re.findall(r"[A-Za-z0-9]+", name.rpartition(".")[2])[-1:]).encode()
     needle = b"" if name.endswith("constructor") else needle  # which some languages do not spell
     found: list[Definition] = []
     stack = [(root, "", "", 0)]
@@ -61,7 +61,13 @@ def _defined(fits: list[dict[str, Node]], owner: str, owner_kind: str, queries: 
         written = _spell(innermost(fit["owner"], queries)) if "owner" in fit else ""
         is_method = kind == "function" and (owner_kind in ("class", "scope") or "owner" in fit)
         qualified = [".".join(filter(None, (owner, written, name))) for name in names if name and name != "_"]
-        traits = ("method" if is_method else kind, fit[kind], name_node, "counted" in fit, "flat" in fit)
+        traits = (
+            "method" if is_method else kind,
+            fit[kind],
+            name_node,
+            "counted" in fit,
+            "flat" in fit or "counted" in fit,
+        )
         by_name_node.setdefault(name_node.id, [Definition(name, *traits) for name in qualified])
     return [each for group in by_name_node.values() for each in group if len(each.name) <= MAX_NAME_LENGTH]
 
@@ -78,7 +84,7 @@ def _names(node: Node, kind: str) -> list[str]:
     """A dotted key also defines the tables that lead to it."""
     text = text_of(node)
     if kind == "heading":
-        return [" ".join(re.sub(r"\s#+\s*$", "", text).replace("`", "").split())]
+        return [" ".join(re.sub(r"\s#+\s*$|(?<!\w)`|`(?!\w)", "", text).split())]
     if kind != "key":
         return [_spell(node)]
     if node.type != "dotted_key":
@@ -95,4 +101,5 @@ def _spell(node: Node) -> str:
     if node.child_count and "operator" not in text:
         text = re.sub(r"(?s)<.*?>(?=\s*(::|$))", "", text[:MAX_NAME_LENGTH])
     text = re.sub(r"(?s)(operator\s+[^(]+)\(.*", r"\1", text)
-    return "".join(text.strip("\"'`").split()).replace("::", ".").strip(".")
+    text = " ".join(text.strip("\"'`").split())
+    return re.sub(r"(?<!\w) | (?!\w)", "", text).replace("::", ".").strip(".")

@@ -26,6 +26,7 @@ _SEMICOLONS = (
     (rb"(?m)^([ \t]+#\w+)$", rb"\1;"),
     (rb"(?<=[\w>\])}])((?:\s*+(?://.*|/\*[\s\S]*?\*/))*+\s*?\n[ \t]+<(?:\n|[A-Z].*>\())", rb";\1"),
 )
+_HEADER_COMMENTS = ((rb"(?m)([:-] +[|>][-+\d]*) +#.*", rb"\1"),)  # as in `run: | # why`
 _SCRIPT, _TYPED = "ecmascript javascript jsx", "ecmascript typescript"
 
 LANGUAGES = (
@@ -53,7 +54,7 @@ LANGUAGES = (
     Language("php", ".php", "tree_sitter_php", "php", "php", "language_php"),
     Language("kotlin", ".kt .kts", "tree_sitter_kotlin", "kotlin", "packages"),
     Language("bash", ".sh .bash .bashrc", "tree_sitter_bash", "bash", "includes"),
-    Language("yaml", ".yaml .yml", "tree_sitter_yaml", "yaml", is_code=False),
+    Language("yaml", ".yaml .yml", "tree_sitter_yaml", "yaml", is_code=False, repairs=_HEADER_COMMENTS),
     Language("toml", ".toml pipfile", "tree_sitter_toml", "toml", is_code=False),
     Language("json", ".json .jsonc", "tree_sitter_json", "json", is_code=False),
     Language("markdown", ".md .markdown", "tree_sitter_markdown", "markdown", is_code=False, rewrites=_HEADINGS),

@@ -56,11 +56,13 @@ class TokenReader:
         role = self._roles.get(node.id, "")
         first, (row, column) = node.start_point[0] + 1, node.end_point
         last = row + 1 if column else max(row, first)
+        if node.start_byte == node.end_byte:
+            return []
         if role in _SPELLINGS:
             return self._spelled(node, role, first, last)
         if not node.child_count:
             text = self._text(node.start_byte, node.end_byte)
-            return [Token(text.rstrip() if role else text, first, last)] if text else []
+            return [Token(text.rstrip() if role else text, first, last)]
         parts = (role == "code" and self._as_code(node)) or self._parts(node, role)
         if role == "bare" and len(parts) == 3:
             parts = parts[1:2]
@@ -152,7 +154,7 @@ class TokenReader:
     def _as_code(self, node: Node) -> list[Part]:
         """The arguments of a macro, which the grammar leaves as bare tokens, if they can be read as code."""
         text = self._source[node.start_byte : node.end_byte]
-        if self._depth >= _DEEPEST or node.named_child_count == node.child_count - 2 <= 1:
+        if self._depth >= _DEEPEST or node.descendant_count <= 4:
             return []
         source = text if text.startswith(b"{") else b"[%s];" % text[1:-1]
         root = load_grammar(self._language.package, self._language.entry).parse(source)

@@ -27,7 +27,7 @@
 (implicit_parameter) @local
 
 ; Tokens
-[(comment) (preproc_region) (preproc_endregion) "#"] @layout
+[(comment) (documentation_comment) (preproc_region) (preproc_endregion) "#"] @layout
 (parenthesized_expression) @bare
 (lambda_expression parameters: (parameter_list) @bare)
 [(modifier) (using_directive)] @unordered

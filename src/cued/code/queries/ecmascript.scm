@@ -69,6 +69,7 @@
 (for_statement [";" @meaningful (empty_statement ";" @meaningful) @meaningful])
 (program) @block
 (member_expression object: (parenthesized_expression (member_expression optional_chain: (_))) @meaningful)
+(arrow_function body: (parenthesized_expression (object)) @meaningful)
 (parenthesized_expression) @bare
 (arrow_function parameters: (formal_parameters) @bare)
 (new_expression arguments: ((arguments) @layout (#match? @layout "^\\(\\s*\\)$")))

@@ -3,8 +3,8 @@
 (method_declaration receiver: (parameter_list (parameter_declaration type: (_) @owner)) name: (_) @name) @method
 (method_elem name: (_) @name) @method @declared
 [(type_spec name: (_) @name) (type_alias name: (_) @name)] @type
-(const_spec name: (identifier) @name !value) @constant @counted @flat
-((const_spec name: (identifier) @name value: (_) @_value) @constant @counted @flat (#match? @_value "\\biota\\b"))
+(const_spec name: (identifier) @name !value) @constant @counted
+((const_spec name: (identifier) @name value: (_) @_value) @constant @counted (#match? @_value "\\biota\\b"))
 [(const_spec name: (identifier) @name) (var_spec name: (identifier) @name)] @constant @flat
 [(pointer_type (_) @inner) (generic_type type: (_) @inner) (parenthesized_type (_) @inner)]
 (func_literal) @closure

@@ -27,3 +27,5 @@
 (import) @unordered
 [(string_literal) (multiline_string_literal) (character_literal)] @verbatim
 [(number_literal) (float_literal)] @number
+; A sign at the start of a line begins a new statement, which the grammar overlooks.
+((binary_expression ["+" "-"] @verbatim) @_sum (#match? @_sum "\\n\\s*[-+]"))

@@ -31,16 +31,16 @@
 ; Tokens
 [(line_comment) (block_comment) (empty_statement)] @layout
 ([(attribute_item) (inner_attribute_item)] @layout (#match? @layout "^#!?\\[\\s*doc\\s*="))
-((attribute_item ["#" "[" "]"] @layout
-  (attribute (identifier) @layout @_name arguments: (token_tree ["(" ")" ","] @layout) @inline)) @inline
-  (#match? @_name "^derive$"))
+((attribute_item "#" @layout "[" @layout
+  (attribute (identifier) @layout arguments: (token_tree ["(" ")" ","] @layout) @inline) "]" @layout) @inline @_item
+  (#match? @_item "^#\\[derive\\("))
 (parenthesized_expression) @bare
 [(match_arm value: (block) @bare) (closure_expression body: (block) @bare)]
 [(match_arm "," @layout) (macro_definition ";" @layout)]
 (expression_statement [(return_expression) (break_expression) (continue_expression)] ";" @layout)
 (or_pattern) @chain
 ((extern_modifier (string_literal) @layout) (#match? @layout "^\"C\"$"))
-[(tuple_expression) (tuple_pattern) (tuple_type)] @tuple
+[(tuple_expression) (tuple_pattern) (tuple_type) (token_tree)] @tuple
 [(source_file [(use_declaration) (mod_item !body) (extern_crate_declaration)] @unordered)
  (declaration_list [(use_declaration) (mod_item !body)] @unordered) (block (use_declaration) @unordered)]
 (use_declaration argument: (_) @use_paths)

@@ -6,7 +6,7 @@
 ((method_signature name: (_) @name) @constructor (#match? @name "^constructor$"))
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @method
 [(public_field_definition name: (_) @name) (enum_assignment name: (_) @name)] @constant
-(enum_body name: (_) @name @constant @counted @flat)
+(enum_body name: (_) @name @constant @counted)
 (internal_module name: (_) @name) @namespace
 (ambient_declaration) @wrapper
 
