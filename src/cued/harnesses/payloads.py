@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from cued.workspace.text import well_formed
+
 Fields = dict[str, Any]
 
 MCP_SERVER = "cued"
@@ -10,7 +12,7 @@ OUTPUT_LIMIT = 120_000
 
 
 def text(value: object) -> str:
-    return value if isinstance(value, str) else ""
+    return well_formed(value) if isinstance(value, str) else ""
 
 
 def number(value: object) -> int | None:
@@ -33,7 +35,7 @@ def content(value: object) -> str:
 def paths(*values: object) -> tuple[str, ...]:
     """The values that can name a file. The system refuses a NUL, and half of a surrogate pair."""
     named = (value for value in values if isinstance(value, str) and value and "\0" not in value)
-    return tuple(value for value in named if value.encode("utf-8", "replace").decode() == value)
+    return tuple(value for value in named if well_formed(value) == value)
 
 
 def bounded(output: str) -> str:

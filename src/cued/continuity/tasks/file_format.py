@@ -7,6 +7,7 @@ from typing import Any
 from cued.continuity.tasks.task import DROP, LIST_FIELDS, SINGLE_FIELDS, STATUSES, Change
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
+from cued.workspace.text import well_formed
 
 FORMAT = 1
 LONGEST_VALUE = 2000
@@ -57,4 +58,4 @@ def _values(field: str, value: Any) -> list[tuple[str, str]]:
         items = [items[0].strip().lower()]
         if items[0] not in STATUSES:
             raise ValueError(f"`status` is one of {', '.join(STATUSES)}")
-    return [(field, item) for item in items]
+    return [(field, well_formed(item)) for item in items]
