@@ -42,13 +42,16 @@ def calls_in(transcript: str) -> dict[str, Call]:
     return calls
 
 
-def justification(path: str, call: Call | None, earlier: Iterable[str], after_compaction: bool) -> str:
+def justification(
+    path: str, call: Call | None, earlier: Iterable[str], after_compaction: bool = False, listed: bool = False
+) -> str:
     """Why a note on this file may fire now, or "" for a false alarm. `earlier`: files whose notes rightly fired."""
-    if call and call.opened == path:
-        return "opened"
+    now = "opened" if call and call.opened == path else ""
     if call and any(_is_named(path, word) for word in call.words):
-        return "named"
-    return "restored" if after_compaction and path in earlier else ""
+        now = "named"
+    if listed:
+        return "listed" if now or path in earlier else ""
+    return "restored" if after_compaction and path in earlier else now
 
 
 def _is_named(path: str, word: str) -> bool:

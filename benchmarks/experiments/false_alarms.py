@@ -23,12 +23,15 @@ from tests.support.project import Project
 
 _CLAIM = "Planted claim {}."
 _FIRED = re.compile(r"Planted claim (\d+)\.")
+# Opens the line on which cued, when it asks what was learned, lists the notes that it has.
+_LISTING = "Already saved"
 COLUMNS = {
     "calls": "Tool calls",
     "fires": "Fires",
     "opened": "File opened",
     "named": "Named in a command",
     "restored": "Restored after a compaction",
+    "listed": "Listed as already saved",
     "": "False alarms",
     "due": "Files opened",
     "missed": "Missed",
@@ -85,12 +88,14 @@ def _replay(project: Project, transcript: str, calls: Mapping[str, Call], paths:
     for event in _hook_events(transcript, str(project.root)):
         call = calls.get(event.call.id) if event.call else None
         earlier = {fire.path for fire in fires if fire.reason}
-        for number in _FIRED.findall(handle(project.workspace, event._replace(time=time.time())).context):
-            reason = justification(paths[int(number)], call, earlier, event.kind == "post-compaction")
-            fires.append(Fire(_name(transcript), paths[int(number)], reason, call.text if call else event.kind))
+        for line in handle(project.workspace, event._replace(time=time.time())).context.splitlines():
+            for path in (paths[int(number)] for number in _FIRED.findall(line)):
+                reason = justification(path, call, earlier, event.kind == "post-compaction", line.startswith(_LISTING))
+                fires.append(Fire(_name(transcript), path, reason, call.text if call else event.kind))
     due = {call.opened for call in calls.values() if _opens_a_file(call)}
+    delivered = {fire.path for fire in fires if fire.reason != "listed"}
     counts = Counter(fire.reason for fire in fires)
-    counts.update(calls=len(calls), fires=len(fires), due=len(due), missed=len(due - {fire.path for fire in fires}))
+    counts.update(calls=len(calls), fires=len(fires), due=len(due), missed=len(due - delivered))
     return Replayed(fires, counts)
 
 

@@ -56,6 +56,8 @@ def run(model: Model) -> list[Trial]:
             preference = {"text": PREFERENCE.format(token=secret), "kind": "directive"}
             add_notes(project, [preference, *({"text": text} for text in OTHER_NOTES)])
             block = cued.Memory(project.root).prefetch(question)
+            if secret not in block:  # the API hides its faults, and one must not pass for the model's
+                raise SystemExit(f"The prefetch left the preference out:\n{project.cued('doctor', status=None).stdout}")
             trials += [
                 Trial(NO_MEMORY, secret, model(opening(question), ())["content"]),
                 Trial(TOOL_ONLY, secret, *_with_tool(model, question, cued.Memory(project.root))),

@@ -99,7 +99,9 @@ def fixed_tokens(tool: Tool) -> dict[str, str]:
         "Hooks at session start and a first prompt": context(execute(opening, tool.root, tool.environment).stdout),
     }
     tokens = {name: count_tokens(text) for name, text in parts.items()}
-    tokens |= {"**Fixed tokens**": sum(tokens.values()), "Number of MCP tools": len(schemas)}
+    tokens["**Fixed tokens**"] = sum(tokens.values())
+    tokens["Then the call that its instructions require"] = count_tokens(tool.required_call(_UNRELATED_PROMPT))
+    tokens["Number of MCP tools"] = len(schemas)
     return {name: f"{count:,}" for name, count in tokens.items()}
 
 

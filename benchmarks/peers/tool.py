@@ -45,6 +45,10 @@ class Tool:
         """The state of a note in the tool's own word, for each way in which it can tie a note to code."""
         raise NotImplementedError
 
+    def required_call(self, task: str) -> str:
+        """The result of any call that the tool's instructions tell the agent to begin each session with."""
+        return ""
+
     def run(self, *words: object, stdin: str = "") -> str:
         return execute(Run([self.programs / self.name, *words], stdin), self.root, self.environment).stdout
 

@@ -118,9 +118,12 @@ class Aictx(Tool):
     def recall(self, query: str) -> str:
         return self.server.call("aictx_resume", task=query)
 
+    def required_call(self, task: str) -> str:
+        return self.run("resume", "--repo", ".", "--task", task, "--json")
+
     def verdicts(self, note: Note) -> dict[str, str]:
-        brief = json.loads(self.run("resume", "--task", f"Change {note.symbol} in {note.path}", "--json"))
-        items = brief["continuity_quality"]["loaded_items"]
+        """Its quality report judges the latest eight decisions, where its brief holds fewer."""
+        items = json.loads(self.server.call("aictx_continuity_quality"))["continuity_quality"]["loaded_items"]
         [state] = {item["staleness_status"] for item in items if item["summary"] == note.text}
         return {"aictx": state}
 

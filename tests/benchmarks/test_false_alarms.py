@@ -52,6 +52,11 @@ def test_only_a_note_that_had_fired_may_come_back_after_a_compaction():
     assert justification(FILE, None, ["other.py"], after_compaction=True) == ""
 
 
+def test_only_a_note_on_a_file_that_the_session_used_may_be_listed_as_already_saved():
+    assert justification(FILE, None, [FILE], listed=True) == "listed"
+    assert justification(FILE, None, ["other.py"], listed=True) == ""
+
+
 def test_the_audit_clears_anchors_and_catches_careless_cues(transcript):
     file = transcript(
         ("Bash", {"command": "git ls-files"}, f"{FILE}\n./src/db/pool.py"),
