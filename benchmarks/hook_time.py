@@ -30,6 +30,7 @@ class Cases:
     def __init__(self, root: Path, python: Path, environment: Mapping[str, str]) -> None:
         self.root, self.python, self.environment = root, python, environment
         self._files = itertools.cycle(anchored_files(root))
+        self._session = ""
         self._session = self._under_way()
 
     def all(self) -> dict[str, tuple[float, Callable[[], Run]]]:

@@ -59,6 +59,14 @@ def _handle(workspace: Workspace, event: Event, replies: Replies) -> Reply:
     session = Session(workspace, event.session, event.agent, event.time)
     store = Store(workspace)
     situation = Situation(workspace, config, event, _activity(workspace, config, event, session), session, store)
+    # One look at the checkout serves the whole event, so that no file is parsed twice.
+    has_files = event.call is None or situation.activity.reads or situation.activity.edits
+    with store.checker.batch() if has_files else contextlib.nullcontext():
+        return _answer(situation, replies)
+
+
+def _answer(situation: Situation, replies: Replies) -> Reply:
+    workspace, event, session = situation.workspace, situation.event, situation.session
     is_indexed = _catch_up(situation)
     ruling = guards.judge(situation)
     if ruling.verdict == "block" and event.kind == "pre-tool":

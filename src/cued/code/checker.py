@@ -11,7 +11,7 @@ from cued.code.judging.look import Look
 from cued.workspace.paths import Workspace
 
 # Shares of a hook's remaining time: for one call, and for how long `refresh_moves` goes on to the next path.
-_CALL_SHARE = 0.5
+_CALL_SHARE = 0.75
 _REFRESH_SHARE = 0.15
 
 

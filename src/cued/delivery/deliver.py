@@ -13,9 +13,10 @@ from cued.delivery.situation import Block, Situation
 from cued.notes.cues import WINDOW_EVENTS
 from cued.notes.note import EVIDENCE, Note
 from cued.notes.standing import Standing, judge
+from cued.workspace.database import transaction
+from cued.workspace.text import count_tokens
 
-# Judging reads files, so of hundreds of matches only the most promising are judged: several budgets' worth.
-_MOST_JUDGED = 40
+_LABEL_TOKENS = 18  # the least that a note costs beside its text
 _MOST_REJUDGED = 40
 _NEWS = ("changed", "missing", "suspect", "revoked", "superseded")
 
@@ -29,16 +30,20 @@ def deliver(situation: Situation, moments: Sequence[Moment], blocks: Sequence[Bl
     seen = {} if for_summariser else session.delivered()
     found = {each.stored.note.id: each for each in _uncued(situation, moments, seen)}
     found.update((each.stored.note.id, each) for each in candidates(situation.store, moments))
-    due = _due(situation, list(found.values()), seen, packer)
+    if not found and not blocks:
+        return packer.packed()
+    with situation.store.checker.batch():
+        due = _due(situation, list(found.values()), seen, packer)
     sent: list[Note] = []
-    for binding in (True, False):
-        for candidate, standing in due:
-            if _is_binding(standing.stored.note) == binding:
-                _offer(situation, packer, candidate, standing, sent)
-        for block in blocks if binding else ():
-            if seen.get(block.key) != block.state:
-                packer.offer(block)
-    return packer.packed()
+    with transaction(session.database):
+        for binding in (True, False):
+            for candidate, standing in due:
+                if _is_binding(standing.stored.note) == binding:
+                    _offer(situation, packer, candidate, standing, sent)
+            for block in blocks if binding else ():
+                if seen.get(block.key) != block.state:
+                    packer.offer(block)
+        return packer.packed()
 
 
 def is_held_out(situation: Situation) -> bool:
@@ -68,16 +73,19 @@ def _due(
     """The notes that should go out if there is room, the best first. The others are held back with their reason."""
     uses = situation.session.uses([each.stored.note.id for each in found]) if len(found) > 1 else {}
 
-    def promise(each: Candidate) -> tuple[bool, tuple[int, float, str]]:
-        note_id = each.stored.note.id
-        return not each.only_if_news, worth(
-            each.stored, claimed_evidence(each.stored), each.relevance, uses.get(note_id, 0)
-        )
+    def value(candidate: Candidate, standing: Standing | None = None) -> tuple[int, float, str]:
+        stored = candidate.stored
+        evidence = standing.evidence if standing else claimed_evidence(stored)
+        relevance = candidate.relevance * in_view_bonus(stored.note, situation.activity.reads)
+        return worth(stored, evidence, relevance, uses.get(stored.note.id, 0))
 
+    # Judging reads files, so of hundreds of matches it goes only to the most promising, until they fill the budget.
+    room = packer.room
     due: list[tuple[Candidate, Standing]] = []
-    for candidate in sorted(found, key=promise, reverse=True):
+    for candidate in sorted(found, key=lambda each: (not each.only_if_news, value(each)), reverse=True):
         note = candidate.stored.note
-        if len(due) >= _MOST_JUDGED and note.id not in seen and not candidate.only_if_news:
+        tokens = count_tokens(note.text) + _LABEL_TOKENS
+        if room < tokens and not (note.id in seen or candidate.only_if_news or _may_be_outdated(situation, note)):
             packer.hold_back(Block(note.id, "", reason=candidate.reason), "budget", is_note=True)
             continue
         standing = judge(situation.store, candidate.stored)
@@ -88,13 +96,10 @@ def _due(
             packer.hold_back(Block(note.id, "", state, candidate.reason), why)
         else:
             due.append((candidate, standing))
-
-    def value(pair: tuple[Candidate, Standing]) -> tuple[int, float, str]:
-        candidate, standing = pair
-        relevance = candidate.relevance * in_view_bonus(standing, situation.activity.reads)
-        return worth(standing.stored, standing.evidence, relevance, uses.get(standing.stored.note.id, 0))
-
-    return _rivals_by_evidence(sorted(due, key=value, reverse=True))
+            room -= tokens
+    return _rivals_by_evidence(
+        sorted(due, key=lambda pair: (_is_own_edit(situation, pair[1]), value(*pair)), reverse=True)
+    )
 
 
 def _rivals_by_evidence(due: list[tuple[Candidate, Standing]]) -> list[tuple[Candidate, Standing]]:
@@ -170,6 +175,12 @@ def _is_binding(note: Note) -> bool:
 def _has_edited(situation: Situation) -> bool:
     activity = situation.activity
     return situation.event.kind == "post-tool" and bool(activity.edits or activity.edits_unknown_files)
+
+
+def _may_be_outdated(situation: Situation, note: Note) -> bool:
+    """The agent is told at once of a note that its edit outdated, however little that note promises."""
+    edits = situation.activity.edits if _has_edited(situation) else ()
+    return any(parse_ref(anchor.ref).path in edits for anchor in note.anchors)
 
 
 def _is_own_edit(situation: Situation, standing: Standing) -> bool:

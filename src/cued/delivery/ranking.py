@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from cued.code.anchors import parse_ref
 from cued.journal.activity import Read
 from cued.notes.note import AUTOMATIC_KINDS, Note
-from cued.notes.standing import Standing
 from cued.notes.store import Stored
 
 _EVIDENCE = {"user-said": 1.0, "validated": 0.95, "observed": 0.85, "agent-claimed": 0.7, "unknown": 0.6}
@@ -36,15 +36,17 @@ def claimed_evidence(stored: Stored) -> str:
     return stored.note.evidence if stored.trusted else "unknown"
 
 
-def in_view_bonus(standing: Standing, reads: Sequence[Read]) -> float:
-    """A note on the very lines that were read comes before one on the rest of the file."""
+def in_view_bonus(note: Note, reads: Sequence[Read]) -> float:
+    """A note on the very lines that were read, going by where they last stood, comes before the rest of the file's."""
+    places = [
+        parse_ref(f"{parse_ref(anchor.ref).path}:{anchor.stamps[-1].lines}") for anchor in note.anchors if anchor.stamps
+    ]
     in_view = any(
-        verdict.line
-        and verdict.now.startswith(f"{read.path}:")
-        and read.first_line <= verdict.last_line
-        and (read.last_line is None or verdict.line <= read.last_line)
-        for verdict in standing.verdicts
+        place.path == read.path
+        and read.first_line <= place.last_line
+        and (read.last_line is None or place.first_line <= read.last_line)
         for read in reads
+        for place in places
     )
     return _IN_VIEW if in_view else 1.0
 
