@@ -97,9 +97,8 @@ def _due(
         else:
             due.append((candidate, standing))
             room -= tokens
-    return _rivals_by_evidence(
-        sorted(due, key=lambda pair: (_is_own_edit(situation, pair[1]), value(*pair)), reverse=True)
-    )
+    due.sort(key=lambda pair: (_is_own_edit(situation, pair[1]), value(*pair)), reverse=True)
+    return _rivals_by_evidence(due)
 
 
 def _rivals_by_evidence(due: list[tuple[Candidate, Standing]]) -> list[tuple[Candidate, Standing]]:
