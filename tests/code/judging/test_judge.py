@@ -302,3 +302,20 @@ def test_a_stamp_that_was_damaged_by_hand_never_raises_or_passes_changed_code(pr
             damaged = Anchor(anchor.ref, (anchor.stamps[0]._replace(**{field: broken}),))
             state = Checker(project.workspace).judge(damaged).state
             assert state in ("changed", "missing", "unchecked"), (field, junk)
+
+
+@pytest.mark.parametrize(
+    ("ref", "text", "edit"),
+    [
+        ("a.go::Green", "package a\n\nconst (\n\tRed = iota\n\tGreen\n)\n", ("\tGreen", "\tAmber\n\tGreen")),
+        ("a.yaml::job", "base: &base\n  retries: 3\njob: *base\n", ("3", "4")),
+        ("a.py::run", "x = 1\ndef run():\n    start()\ny = 2\n", ("y = 2", "    stop()")),
+        ("a.py::run", "x = 1\ndef run():\n    start()\ny = 2\n", ("x = 1", "@retried")),
+        ("a.js::run", "x = 1\nfunction run() {}\n/* y */\n", ("x = 1", "/*")),
+    ],
+)
+def test_untouched_lines_are_not_fresh_when_their_surroundings_change_their_meaning(project, ref, text, edit):
+    path = ref.partition("::")[0]
+    anchor = committed(project, ref, {path: text})
+    project.replace(path, *edit)
+    assert judge(project, anchor).state in ("changed", "missing")

@@ -62,7 +62,7 @@ class History:
         if not is_commit(commit) or self._ask("cat-file", "-e", f"{commit}^{{commit}}") is None:
             return False
         version = self.version(commit, ref.path)
-        return version is None or bool(ref.symbol and not version.symbol(ref.symbol))
+        return version is None or bool(ref.symbol and not version.defined(ref.symbol))
 
     def last_held(self, stamp: Stamp, path: str, digest: Digest) -> str:
         """The last commit after the stamp that had the code at its ref, if git shows one."""

@@ -47,7 +47,11 @@ class Judge:
             version = self.checkout.read(ref.path)
             if version is None or not (ref.symbol or ref.first_line):
                 return version is not None
-            return any(stamp.file == version.hash or find(version, ref, stamp) for stamp in anchor.stamps[::-1])
+            if any(stamp.file == version.hash for stamp in anchor.stamps):
+                return True
+            if ref.symbol:
+                return bool(version.defined(ref.symbol))
+            return any(find(version, ref, stamp) for stamp in anchor.stamps[::-1])
         except CuedError:
             return False
 
@@ -66,7 +70,7 @@ class Judge:
         found = [(stamp, find(version, ref, stamp)) for stamp in usable]
         if same := [self._same(ref, stamp, piece) for stamp, piece in found if piece and piece.digest == stamp.digest]:
             return min(same, key=lambda verdict: STATES.index(verdict.state))
-        if len(usable) < len(newest_first) and version and (not ref.symbol or version.symbol(ref.symbol)):
+        if len(usable) < len(newest_first) and version and (not ref.symbol or version.defined(ref.symbol)):
             why = "another version of cued stamped it, and the text has changed since; `cued confirm` stamps it again"
             return Verdict("", "unchecked", str(ref), detail=why)
         if not any(piece for _, piece in found):
@@ -86,8 +90,8 @@ class Judge:
             is_gone = not found or (found.parsed and found.parsed.sound and ref.name not in found.text)
             is_folder = os.path.isdir(os.path.join(self.checkout.workspace.root, ref.path))
             return Verdict("", "missing" if is_gone and not is_folder else "unchecked", detail=str(error))
-        piece = version.symbol(ref.symbol) if ref.symbol else None
-        return Verdict("", "unchecked", str(ref), *(piece[2:4] if piece else ref[2:]), detail=why)
+        symbol = version.defined(ref.symbol) if ref.symbol else None
+        return Verdict("", "unchecked", str(ref), *(symbol[2:4] if symbol else ref[2:]), detail=why)
 
     def _same(self, ref: Ref, stamp: Stamp, piece: Piece) -> Verdict:
         version = self.checkout.read(piece.ref.path)

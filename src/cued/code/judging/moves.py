@@ -143,7 +143,7 @@ def _is_plausible(checkout: Checkout, ref: Ref, stamp: Stamp, piece: Piece) -> b
     if now.container == ref.container:
         return piece.size > _TINY or before == stamp.context[1] or after == stamp.context[2]
     old_file = checkout.read(ref.path)
-    if not ref.container or (old_file and old_file.symbol(ref.container)):
+    if not ref.container or (old_file and old_file.defined(ref.container)):
         return piece.size > _TINY and now.name == ref.name
     is_same_container = container == stamp.context[0] or (before, after) == stamp.context[1:]
     return is_same_container or (now.name == ref.name and piece.size > _TINY)
@@ -159,7 +159,7 @@ def _is_new_and_close(history: History, ref: Ref, stamp: Stamp, now: Ref) -> boo
 
 def _is_there(checkout: Checkout, ref: Ref) -> bool:
     version = checkout.read_if_possible(ref.path)
-    return bool(version and (not ref.symbol or version.symbol(ref.symbol)))
+    return bool(version and (not ref.symbol or version.defined(ref.symbol)))
 
 
 def _place(ref: Ref) -> str:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.history import History, is_commit
-from cued.code.judging.pieces import describe, stamped_lines
+from cued.code.judging.pieces import describe, stamped_lines, untouched
 from cued.code.judging.snapshots import load_snapshot
 from cued.code.judging.uses import without_digests
 from cued.code.judging.version import PLAIN, Version, current_scheme
@@ -29,6 +29,8 @@ def is_foreign(ref: Ref, stamp: Stamp) -> bool:
 
 def in_current_scheme(history: History, ref: Ref, stamp: Stamp, now: Version | None) -> Stamp | None:
     """The stamp that today's scheme would have made, if the very same text is at hand anywhere."""
+    if now and untouched(now, ref, stamp):
+        return stamp._replace(uses=without_digests(stamp.uses))
 
     def versions() -> Iterator[Version | None]:
         yield load_snapshot(history.workspace, ref.path, stamp.file)

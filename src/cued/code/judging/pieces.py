@@ -44,7 +44,7 @@ def find(version: Version | None, ref: Ref, stamp: Stamp) -> Piece | None:
     if ref.symbol:
         if not version.parsed:
             raise CuedError(f"{ref.path} is binary or too large to parse")
-        return version.symbol(ref.symbol)
+        return untouched(version, ref, stamp) or version.symbol(ref.symbol)
     if not ref.first_line:
         return version.whole(stamp.scheme == PLAIN)
     from cued.code.judging.ranges import find_range, is_readable
@@ -52,6 +52,14 @@ def find(version: Version | None, ref: Ref, stamp: Stamp) -> Piece | None:
     if not is_readable(stamp):
         raise CuedError("its stamp is damaged; `cued confirm` stamps it again")
     return find_range(version, stamp)
+
+
+def untouched(version: Version, ref: Ref, stamp: Stamp) -> Piece | None:
+    """The stamped symbol if its very text is still there, which spares reading its tokens."""
+    symbol = version.defined(ref.symbol) if ref.symbol and stamp.text else None
+    if not symbol or version.deciding_text(ref.symbol) != stamp.text:
+        return None
+    return Piece(Ref(version.path, ref.symbol), stamp.digest, symbol.first_line, symbol.last_line, stamp.shape)
 
 
 def basis_of(checkout: Checkout, ref: Ref, stamp: Stamp) -> str:

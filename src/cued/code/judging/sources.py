@@ -12,6 +12,8 @@ from cued.code.judging.checkout import Checkout
 from cued.code.judging.version import CONTAINERS, Version, current_scheme, digest_of
 from cued.code.outline import Import
 
+UNTOUCHED = "untouched"
+
 
 class Used(NamedTuple):
     path: str
@@ -52,7 +54,7 @@ class CheckoutSources:
     def defines(self, path: str, name: str) -> bool:
         self._tried.add(path)
         word = name.rpartition(".")[2]
-        return bool(self._answer(path, f"defines {name}", word, lambda version: bool(version.symbol(name))))
+        return bool(self._answer(path, f"defines {name}", word, lambda version: bool(version.defined(name))))
 
     def files_in(self, folder: str) -> Sequence[str]:
         self._tried.add(folder or ".")
@@ -92,15 +94,20 @@ class CheckoutSources:
         return self._answers[path, question]
 
 
-def definition(version: Version, name: str, is_call: bool, user: str = "") -> Used | None:
-    """A class counts by its constructor alone: with all of its methods, most users would be suspect."""
+def definition(version: Version, name: str, is_call: bool, user: str = "", text: str = "") -> Used | None:
+    """A class counts by its constructor alone: with all of its methods, most users would be suspect.
+
+    If the definition's text still has the hash `text`, its digest is not worked out, and is UNTOUCHED.
+    """
     if version.kind_of(name) in CONTAINERS:
         members = [each for each in version.symbols if each.name.rpartition(".")[0] == name] if is_call else []
-        names = [each.name for each in members if each.kind == "constructor" and each.name != user]
+        symbols = [each for each in members if each.kind == "constructor" and each.name != user]
     else:
-        names = [name]
-    pieces = [piece for each in names if (piece := version.symbol(each))]
-    if not pieces:
+        symbols = [symbol] if (symbol := version.defined(name)) else []
+    if not symbols:
         return None
-    text = digest_of((version.text_hash(piece.first_line, piece.last_line) for piece in pieces), 6)
-    return Used(version.path, name, digest_of((piece.digest for piece in pieces), 8), text)
+    now = digest_of((version.text_hash(each.first_line, each.last_line) for each in symbols), 6)
+    if now == text and all(version.deciding_text(each.name) for each in symbols):
+        return Used(version.path, name, UNTOUCHED, now)
+    pieces = [piece for each in symbols if (piece := version.symbol(each.name))]
+    return Used(version.path, name, digest_of((piece.digest for piece in pieces), 8), now)

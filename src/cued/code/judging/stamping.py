@@ -78,7 +78,7 @@ def _full_name(version: Version, wanted: str) -> str:
     path = version.path
     if not version.parsed:
         raise CuedError(f"cued cannot read symbols in {path}; anchor the whole file, or lines as {path}:10-20")
-    if version.symbol(wanted):
+    if version.defined(wanted):
         return wanted
     name = _dotted(wanted)
     fitting = [each for each in version.names if each == name]

@@ -5,7 +5,7 @@ from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.history import History, is_commit
 from cued.code.judging.snapshots import load_snapshot
-from cued.code.judging.sources import CheckoutSources, Found, Used, definition
+from cued.code.judging.sources import UNTOUCHED, CheckoutSources, Found, Used, definition
 from cued.code.judging.version import CONTAINERS, Version
 from cued.code.outline import Reference
 
@@ -40,12 +40,12 @@ class Uses:
         for entry in stamp.uses[:_MOST_USES]:
             label, _, hashes = entry.rpartition("=")
             digest, _, text = hashes.partition(".")
-            used, paths = self._find(version, ref, label)
+            used, paths = self._find(version, ref, label, text)
             for path in paths:
                 self._checkout.rest_on(path)
             name = label.removesuffix("()")
             digest = digest or (self._digest_then(used, label, text, ref, stamp) if used else "")
-            if used and used.digest == digest:
+            if used and used.digest in (digest, UNTOUCHED):
                 continue
             if not digest:
                 unknown.append(name)
@@ -69,13 +69,14 @@ class Uses:
         old = (definition(version, used.name, label.endswith("()"), ref.symbol) for version in versions if version)
         return next((each.digest for each in old if each and each.text == text), "")
 
-    def _find(self, version: Version, ref: Ref, label: str) -> Found:
+    def _find(self, version: Version, ref: Ref, label: str, text: str = "") -> Found:
         name, is_call = label.removesuffix("()"), label.endswith("()")
         scope = ref.symbol or _symbol_around(version, ref)
         for qualified in _in_scope(version, scope, name):
-            if version.symbol(qualified):
+            if version.defined(qualified):
                 is_itself = f"{qualified}.".startswith(f"{ref.symbol}.")
-                return Found(None if is_itself else definition(version, qualified, is_call, ref.symbol), frozenset())
+                used = None if is_itself else definition(version, qualified, is_call, ref.symbol, text)
+                return Found(used, frozenset())
         receiver, _, member = name.partition(".")
         if receiver in _OWN and member:
             # The methods of a type, unlike those of a class, may be spread over several files.

@@ -55,6 +55,7 @@ class Version:
         self.path = path
         self.is_binary = b"\0" in data
         self.data = data if self.is_binary else data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        self._defined: dict[str, Symbol | None] = {}
         self._symbols: dict[str, Piece | None] = {}
 
     @cached_property
@@ -117,9 +118,24 @@ class Version:
         found = self.parsed and self.parsed.fingerprint(name, formerly)
         return piece._replace(shape=found.shape) if found else None
 
+    def defined(self, name: str) -> Symbol | None:
+        """Where a symbol is, which costs far less than its fingerprint."""
+        if name not in self._defined:
+            self._defined[name] = self.parsed.symbol(name) if self.parsed else None
+        return self._defined[name]
+
     def kind_of(self, name: str) -> str:
-        symbol = self.parsed.symbol(name) if self.parsed else None
-        return symbol.kind if symbol else ""
+        return symbol.kind if (symbol := self.defined(name)) else ""
+
+    def deciding_text(self, name: str) -> str:
+        """The hash of a symbol's lines, if the same lines must give the same digest.
+
+        That is not so beside an error, or for a value that may come from outside them, as in an enumeration.
+        """
+        symbol = self.defined(name)
+        if not symbol or symbol.kind in ("constant", "key") or not (self.parsed and self.parsed.sound):
+            return ""
+        return self.text_hash(symbol.first_line, symbol.last_line)
 
     def whole(self, plain: bool) -> Piece:
         return self._whole_text if plain else self._whole_syntax
@@ -138,8 +154,8 @@ class Version:
         return Piece(Ref(self.path), found.digest, 1, len(self.lines), "", found.size, found.sound)
 
     def _find(self, name: str) -> Piece | None:
-        symbol = self.parsed and self.parsed.symbol(name)
-        found = self.parsed and self.parsed.fingerprint(name)
+        symbol = self.defined(name)
+        found = symbol and self.parsed and self.parsed.fingerprint(name)
         if not symbol or not found:
             return None
         first, last = symbol.first_line, symbol.last_line
