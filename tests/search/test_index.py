@@ -32,6 +32,7 @@ def test_ignored_generated_huge_binary_and_linked_files_are_skipped(project, ask
     project.write("huge.py", code + "# filler\n" * 150_000)
     project.write("binary.py", code + "\0")
     project.write("bundle.js", "function wanted(){};" * 1000)
+    project.write("dist/app.js", "function wanted() {}\n")
     project.write(".env", "wanted=1\n")
     (tmp_path / "outside.py").write_text(code)
     (project.root / "link.py").symlink_to(tmp_path / "outside.py")
@@ -142,6 +143,12 @@ def test_the_map_ranks_by_use_in_other_source_files(shop, ask):
     assert "close" not in ask("code_map").text
     assert {each["path"] for each in shop.json("map", "retry.py", cwd="shop")["results"]} == {"shop/retry.py"}
     assert "not in this checkout" in shop.cued("map", "nowhere", status=2).stderr
+
+
+def test_the_map_counts_a_type_that_only_signatures_name(project, ask):
+    project.write("a.go", "package a\ntype Request struct{}\n")
+    project.write("b.go", "package a\nfunc serve(r *Request) {}\n")
+    assert [(each["symbol"], each["references"]) for each in ask("code_map").as_json()["results"]] == [("Request", 1)]
 
 
 def test_the_map_keeps_to_its_budget(project, ask):

@@ -72,6 +72,15 @@ def test_any_budget_holds_and_no_symbol_is_cut(shop, ask):
         assert all((f"def upload_{n}()" in text) == (f"    return {n}\n" in text) for n in range(12))
 
 
+@pytest.mark.parametrize("command", ["search", "locate", "trace"])
+@pytest.mark.parametrize("query", ["close", "备份" * 500], ids=["short", "long"])
+def test_the_smallest_budget_holds_an_answer(shop, ask, command, query):
+    shop.remember("Closing twice is harmless.", "--symbol", "close", "--semantic", query[:100])
+    text = ask(command, query, budget=200).text
+    assert text.startswith("Results for")
+    assert count_tokens(text) <= 200
+
+
 def test_a_symbol_over_the_budget_is_still_named_first(project, ask):
     project.write("a.py", "def upload():\n" + "    upload()\n" * 2000)
     project.write("b.py", "def other():\n    upload()\n")

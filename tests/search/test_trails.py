@@ -127,12 +127,14 @@ def test_an_interrupted_turn_leaves_its_trail_at_the_next_prompt(shop):
 
 @pytest.mark.parametrize("over_mcp", [False, True])
 def test_cueds_own_search_leaves_a_trail(shop, ask, over_mcp):
+    shop.prompt(QUESTION)
     text = ask("search", "sleep after a failed upload").text
     own = ToolCall("other", output=json.dumps([{"text": text}], ensure_ascii=False) if over_mcp else text, own=True)
     shop.tool(own) if over_mcp else shop.shell("cued search 'sleep after a failed upload'", output=text)
     shop.edit("shop/retry.py", "60", "90")
     shop.send("stop")
     assert refs(shop) == ["shop/retry.py::backoff_delay"]
+    assert "backoff_delay" in shop.prompt(QUESTION, session="two")
 
 
 def test_a_repeated_search_replaces_its_trail_and_the_number_is_bounded(shop):
@@ -146,6 +148,26 @@ def test_a_repeated_search_replaces_its_trail_and_the_number_is_bounded(shop):
         look_up(shop, f"grep -rn {name} shop", "shop/orders.py", session=name)
     assert len(trails(shop)) == 2
     assert "shop/orders.py::Ledger" in refs(shop)
+
+
+def test_one_place_has_one_trail_whatever_led_there(shop):
+    look_up(shop)
+    shop.prompt("Where is the exponential growth capped at sixty?", session="two")
+    run(shop, "grep -rn 'Seconds to sleep' .", session="two")
+    shop.read("shop/retry.py", session="two")
+    shop.send("stop", session="two")
+    assert len(trails(shop)) == 1
+    assert "shop/retry.py:4" in run(shop, GREP, session="three")
+    assert "shop/retry.py:4" in shop.prompt(QUESTION, session="four")
+
+
+def test_a_search_that_ends_elsewhere_replaces_its_trail(shop):
+    look_up(shop, "grep -rn close shop", "shop/net.py")
+    shop.prompt("Which books are closed after an order?", session="two")
+    run(shop, "grep -rn close shop", session="two")
+    shop.read("shop/orders.py", session="two")
+    shop.send("stop", session="two")
+    assert refs(shop) == ["shop/orders.py::Ledger.close"]
 
 
 def test_a_limit_of_zero_keeps_none(shop):

@@ -69,7 +69,8 @@ def trace(store: Store, config: Config, name: str, budget: int = 0, progress: Pr
         page.add("A `?` marks a match by name alone, where the code does not show which definition is meant.")
     lists = (("Callers", found.callers, 0.6), ("Callees", found.callees, 0.7), ("Importers", found.importers, 0.9))
     for heading, edges, share in lists if is_traced else ():
-        page.add_list(f"{heading}:", [_edge_line(edge, is_ambiguous) for edge in edges] or ["none found"], share)
+        lines = [_edge_line(edge, is_ambiguous, edges is found.importers) for edge in edges]
+        page.add_list(f"{heading}:", lines or ["none found"], share)
     if found.unsure:
         page.add(one_line(f"Also calls names that many definitions share: {', '.join(found.unsure)}"))
     return page.answer(
@@ -197,9 +198,9 @@ def _quoted(workspace: Workspace, place: Place) -> str:
     return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
 
 
-def _edge_line(edge: "Edge", with_target: bool) -> str:
+def _edge_line(edge: "Edge", with_target: bool, is_import: bool) -> str:
     parts = ["" if edge.certain else "?", f"{edge.path}:{edge.line}", edge.symbol]
-    parts.append("(not a call)" if edge.symbol and not edge.call else "")
+    parts.append("" if edge.call or is_import else "(not a call)")
     return " ".join([*parts, f"[{edge.target}]" if with_target and edge.target else ""])
 
 

@@ -26,7 +26,7 @@ MAX_FILES = 200_000
 _FORMAT = 1  # raise it with any change to what is read from a file
 _SCHEMA = """
 CREATE TABLE files(id INTEGER PRIMARY KEY, path UNIQUE, mark, role);
-CREATE TABLE outlines(file INTEGER PRIMARY KEY, imports, refs);
+CREATE TABLE outlines(file INTEGER PRIMARY KEY, imports, refs, types);
 CREATE TABLE symbols(file INTEGER, name, folded, kind, line, first_line, last_line, bases);
 CREATE INDEX symbols_by_file ON symbols(file);
 CREATE INDEX symbols_by_name ON symbols(folded);
@@ -110,7 +110,8 @@ def _drop(database: sqlite3.Connection, path: str) -> None:
 def _add(database: sqlite3.Connection, reading: "Reading", file_mark: str) -> None:
     path = reading.path
     file = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?)", (path, file_mark, role_of(path))).lastrowid
-    database.execute("INSERT INTO outlines VALUES (?, ?, ?)", (file, reading.imports, reading.references))
+    outline = (file, reading.imports, reading.references, reading.types)
+    database.execute("INSERT INTO outlines VALUES (?, ?, ?, ?)", outline)
     database.execute("INSERT INTO file_names(rowid, names) VALUES (?, ?)", (file, " ".join(reading.names)))
     symbols = [(file, name, fold(name), *rest) for name, *rest in reading.symbols]
     database.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?)", symbols)

@@ -65,6 +65,9 @@ class Linker:
     def references(self, path: str) -> list[Reference]:
         return [Reference(*fields) for fields in self._outline(path, "refs")]
 
+    def types_named(self, path: str) -> list[str]:
+        return self._outline(path, "types")
+
     def files_using(self, name: str) -> list[str]:
         query = "SELECT path FROM file_names JOIN files ON id = file_names.rowid WHERE file_names MATCH ?"
         # The tokenizer would cut `valid?` or `operator+` in two, and this table keeps no positions for a phrase.
@@ -174,7 +177,7 @@ class Linker:
             self._namesakes[name] = [p for p in places_folding_to(self.index, name) if p.is_code and p.ref.name == name]
         return self._namesakes[name]
 
-    def _outline(self, path: str, column: str) -> list[list[Any]]:
+    def _outline(self, path: str, column: str) -> list[Any]:
         query = f"SELECT {column} FROM outlines JOIN files ON id = file WHERE path = ?"
         return [fields for (text,) in self.index.database.execute(query, (path,)) for fields in json.loads(text)]
 

@@ -27,8 +27,8 @@ def landmarks(linker: Linker) -> list[Landmark]:
         )
         own = linker.places(path)
         at_home.update({own[name]: count for name, count in names.items() if name in own})
-        # An import counts too: it is all that shows of a type that is only used in annotations.
-        used = {linker.imported(path, name) for name in (names.keys() | aliases) - own.keys() if name}
+        types = {name for name in linker.types_named(path) if name.rpartition(".")[2] in defined}
+        used = {linker.imported(path, name) for name in (names.keys() | aliases | types) - own.keys() if name}
         files.update(place for place in used if place)
     ranked = sorted(files | at_home, key=lambda place: (-files[place], -at_home[place], place))
     return [Landmark(place, files[place]) for place in ranked]

@@ -9,6 +9,8 @@ from cued.code.syntax import parse
 from cued.search.chunks import Chunk, cut, split_lines
 from cued.search.files import module_name, read_source
 
+_TYPE_NAME = re.compile(r"\b(?:\w+\.)?[A-Z]\w*")
+
 
 class Reading(NamedTuple):
     path: str
@@ -17,6 +19,7 @@ class Reading(NamedTuple):
     names: tuple[str, ...] = ()  # that it uses or imports
     imports: str = "[]"  # as JSON, like the references
     references: str = "[]"
+    types: str = "[]"  # and the capitalised names in its signatures, which references leave out
 
 
 def read_file(root: str, path: str) -> Reading:
@@ -28,8 +31,12 @@ def read_file(root: str, path: str) -> Reading:
     names = {each.name for each in references} | {each.name for each in imports}
     names.update(module_name(each.module) for each in imports if each.name in ("", "default"))
     chunks = tuple(cut(split_lines(content), symbols))
+    types = sorted(
+        {name for s in symbols for name in _TYPE_NAME.findall(s.signature)}
+        - {s.name.rpartition(".")[2] for s in symbols}
+    )
     rows = tuple((s.name, s.kind, s.line, s.first_line, s.last_line, _bases(s)) for s in symbols)
-    return Reading(path, rows, chunks, tuple(names), json.dumps(imports), json.dumps(references))
+    return Reading(path, rows, chunks, tuple(names), json.dumps(imports), json.dumps(references), json.dumps(types))
 
 
 def _bases(symbol: Symbol) -> str:

@@ -13,6 +13,7 @@ _HEADER_BYTES = 1000
 _SKIPPED_PATH = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|site-packages|__pycache__|__snapshots__|\.yarn)/"
     r"|(?:^|/)(?:\.env(?:\.[^/]*)?|\.npmrc|\.netrc|\.pypirc|id_[a-z0-9]+sa|id_ed25519|go\.sum|npm-shrinkwrap\.json)$"
+    r"|(?:^|/)dist/.*\.(?:[cm]?js|css)$"
     r"|(?:[.-]min\.(?:js|css)|-lock\.(?:json|yaml)|_pb2(?:_grpc)?\.pyi?|\.pb\.(?:go|cc|h)|\.designer\.cs)$"
     r"|\.(?:lock|map|snap|log|csv|tsv|jsonl|ipynb|po|pot|mo|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|gz|jar|whl"
     r"|pyc|so|pem|key|crt|p12)$"
@@ -31,7 +32,7 @@ _ROLES = (
     ),
     (
         "aside",
-        re.compile(r"(?:^|/)_?(?:examples|samples|benchmarks?|vendor|third_party|dist)/|^example/|\.d\.[cm]?ts$"),
+        re.compile(r"(?:^|/)_?(?:examples|samples|benchmarks?|vendor|third_party)/|^example/|\.d\.[cm]?ts$"),
     ),
     ("prose", re.compile(r"(?i)^docs?/|\.(?:md|mdx|markdown|rst|txt|adoc)$|(?:^|/)(?:license|authors|news|changes)$")),
     ("data", re.compile(r"\.(?:json|ya?ml|toml|ini|cfg|xml|html?|css)$")),

@@ -16,12 +16,13 @@ from cued.notes.writing import declined_marker, remember
 from cued.search.chunks import owners, split_lines
 from cued.search.files import read_source
 from cued.search.trails import Pending, Visit
-from cued.workspace.errors import CuedError, OutOfTimeError
+from cued.workspace.errors import CuedError
 from cued.workspace.terms import query_terms, terms
 from cued.workspace.text import one_line
 
 _MOST_PER_TURN = 4
 _MOST_NAMES = 4
+_MOST_CUES = 16
 _SECONDS_NEEDED = 0.8  # of a hook's time, to begin another trail
 _JOURNAL_BYTES = 200_000
 _PROMPT_CHARACTERS = range(20, 301)  # a shorter prompt only continues a task, and a longer one is about many things
@@ -145,18 +146,22 @@ def _cues(query: str) -> list[Cue]:
 
 
 def _save(store: Store, note: Note, author: Author, limit: int) -> Note | None:
-    """The same search, made again, replaces its old trail: the place is stamped anew, and counts as recent."""
+    """A place has one trail, which gathers the ways that led there. A search leads only to where it last ended."""
     if not note.cues or os.path.exists(declined_marker(store, note.text)):
         return None
+    trails = store.all(("trail",))[::-1]
+    same_place = [each for each in trails if note.anchors[0].ref in (anchor.ref for anchor in each.note.anchors)]
+    replaced = same_place + [each for each in trails if set() < _sought(each.note) <= _sought(note)]
+    cues = dict.fromkeys([*note.cues, *(cue for each in same_place for cue in each.note.cues)])
     try:
-        stamped = note._replace(anchors=(store.checker.stamp(note.anchors[0].ref),))
-        trails = store.all(("trail",))
-        outdated = [each for each in trails if set(each.note.cues) <= set(note.cues) or each.note.text == note.text]
-        others = [each for each in trails if each not in outdated]
-        for stored in [*outdated, *others[: max(0, len(others) + 1 - limit)]]:
+        anchor = store.checker.stamp(note.anchors[0].ref)
+        for stored in [*replaced, *[each for each in trails if each not in replaced][limit - 1 :]]:
             store.delete(stored)
-        return remember(store, stamped, author).note
-    except OutOfTimeError:
-        raise
+        return remember(store, note._replace(anchors=(anchor,), cues=tuple(cues)[:_MOST_CUES]), author).note
     except CuedError:
-        return None  # the code cannot be anchored, as when it does not parse
+        return None  # the code cannot be anchored, or not in the time that is left
+
+
+def _sought(note: Note) -> set[Cue]:
+    """The cues, without the one for the user's question."""
+    return {cue for cue in note.cues if cue.symbol or (cue.semantic and f"was: “{cue.semantic}”" not in note.text)}

@@ -102,7 +102,7 @@ def _is_inside(reference: Reference, place: Place) -> bool:
 
 def _sorted(edges: list[Edge]) -> list[Edge]:
     """Certain ones first, and source before tests. Of those at one place, the strongest stays."""
-    edges = sorted(edges, key=lambda e: (not e.certain, not e.likely, ROLES.index(role_of(e.path)), not e.call, e))
+    edges = sorted(edges, key=lambda e: (not e.certain, ROLES.index(role_of(e.path)), not e.likely, not e.call, e))
     strongest: dict[tuple[str, int, str], Edge] = {}
     for edge in edges:
         strongest.setdefault((edge.path, edge.line, edge.target), edge)

@@ -39,7 +39,7 @@ class Pending(NamedTuple):
 
 def heading_for(query: str) -> str:
     """How cued's own answers begin. For a call over MCP, this is all that a hook sees of the question."""
-    return f"{_OWN_HEADING}{query[:_LONGEST_QUERY]}”:"
+    return f"{_OWN_HEADING}{query.encode()[:_LONGEST_QUERY].decode(errors='ignore')}”:"
 
 
 def observe(situation: Situation) -> tuple[str, ...]:
