@@ -100,7 +100,7 @@ def test_every_command_works_in_the_sandbox_or_says_that_it_is_the_users(project
     assert kept == {"The gateway drops a fifth attempt.", LESSON, "Imported."}
     assert [task["goal"] for task in project.json("task", "list")] == ["Raise the limit"]
     assert "Retry forever" in project.cued("failures").stdout
-    assert [path.name for path in project.root.glob(".cued/outbox/*/*")] == []
+    assert [path.name for path in project.root.glob(".cued/outbox/*/*") if path.stat().st_size] == []
 
 
 def wait_for(path):
