@@ -51,7 +51,7 @@ SAME = {
         ),
         ("fn f() { m!(g(a), |x| x); }", "fn f() { m!(g(\n a,\n ), |x| { x },); }"),
         ("#[derive(A)]\n#[derive(B)]\nstruct f;", '#[derive(A, B)]\n#[doc = "x"]\nstruct f;'),
-        ("fn f() { use b::{y, x}; use a::{z}; }", "fn f() { use a::z; use b::{x, y}; }"),
+        ("fn f() { #[c] use b::{y, x}; use a::{z}; }", "fn f() { use a::z; #[c] use b::{x, y}; }"),
         ('const f: &str = "a \\\n  b";', 'const f: &str = "a \\\n      b";'),
     ],
     "java": [
@@ -75,7 +75,8 @@ SAME = {
         ("def f; a.each { |x| x }; if a then b end; end", "def f\n a.each do |x|\n x\n end\n if a\n b\n end\nend"),
     ],
     "php": [
-        ('function f() { return array("a", TRUE, new B); } # x', "function f()\n{\n return ['a', true, new B(),];\n}")
+        (r"function f() { list($a) = '\s\\ $'; }", r'function f() { [$a] = "\s\\ \$"; }'),
+        ('function f() { return array("a", TRUE, new B); } # x', "function f()\n{\n return ['a', true, new B(),];\n}"),
     ],
     "kt": [("/** Doc. */\nfun f(a: Int) { g((a)); h() }", "fun f(\n a: Int,\n) {\n g(a)\n h()\n}")],
     "sh": [
@@ -153,6 +154,7 @@ DIFFERENT = {
         ("fn f() { g() }", "fn f() { g(); }"),
         ("fn f() { h(|| { g() }) }", "fn f() { h(|| { g(); }) }"),
         ("fn f() { m!((a,)) }", "fn f() { m!((a)) }"),
+        ("fn f() { #[cfg(a)] use b; use c; }", "fn f() { #[cfg(a)] use c; use b; }"),
         ("fn f() { m!(a) }", "fn f() { m!(a; 2) }"),
         ("fn f() { match a { B | _ => 1 } }", "fn f() { match a { C | _ => 1 } }"),
         ("#[cfg(a)]\n// x\nfn f() {}", "#[cfg(b)]\n// x\nfn f() {}"),
@@ -193,6 +195,7 @@ DIFFERENT = {
     "php": [
         ("function f() { return '$a'; }", 'function f() { return "$a"; }'),
         ("function f() { return [$a]; }", "function f() { return ($a); }"),
+        (r"function f() { return '\n'; }", r'function f() { return "\n"; }'),
         ("function f() {}", "#[Pure] function f() {}"),
     ],
     "kt": [("fun f() {}", "@Test\nfun f() {}"), ("fun f() {\n a - b\n}", "fun f() {\n a\n -b\n}")],

@@ -13,44 +13,58 @@ from tests.code.language_samples import SAMPLES, read
 
 MANUAL = Path(__file__).parents[2] / "docs" / "languages.md"
 SYMBOLS = {
-    "Cart.cs": """class Cart 5-32, constant Cart.Limit 8-8, method Cart.Size 10-10, constructor Cart.Cart 12-15, method
-        Cart.Total 17-29, method Cart.RoundUp 31-31, type Size 34-38, constant Size.Small 36-36, constant
-        Size.Large 37-37""",
-    "Cart.java": """class Cart 5-36, constant Cart.LIMIT 7-7, constructor Cart.Cart 9-11, method Cart.total 13-22, method
+    "Cart.cs": """
+        class Cart 5-32, constant Cart.Limit 8-8, method Cart.Size 10-10, constructor Cart.Cart 12-15, method
+        Cart.Total 17-29, method Cart.RoundUp 31-31, type Size 34-38, constant Size.Small 36-36, constant Size.Large
+        37-37""",
+    "Cart.java": """
+        class Cart 5-36, constant Cart.LIMIT 7-7, constructor Cart.Cart 9-11, method Cart.total 13-22, method
         Cart.roundUp 24-30, class Cart.Size 32-35, constant Cart.Size.SMALL 33-33, constant Cart.Size.LARGE 34-34""",
-    "Cart.kt": """constant LIMIT 5-5, type Id 6-6, class Cart 8-26, constructor Cart.constructor 9-9, constant Cart.size
+    "Cart.kt": """
+        constant LIMIT 5-5, type Id 6-6, class Cart 8-26, constructor Cart.constructor 9-9, constant Cart.size
         10-10, method Cart.total 12-21, method Cart.empty 24-24, class Size 28-30, constant Size.SMALL 29-29,
         function roundUp 32-32""",
-    "Cart.php": """constant MOST 6-6, class Cart 8-28, constant Cart.LIMIT 11-11, constant Cart.items 12-12, constructor
+    "Cart.php": """
+        constant MOST 6-6, class Cart 8-28, constant Cart.LIMIT 11-11, constant Cart.items 12-12, constructor
         Cart.__construct 14-16, method Cart.total 18-27, function round_up 30-33""",
-    "cart.c": """constant LIMIT 2-2, function TWICE 3-3, type cart_t 5-7, class cart 5-7, type size 9-12, constant SMALL
+    "cart.c": """
+        constant LIMIT 2-2, function TWICE 3-3, type cart_t 5-7, class cart 5-7, type size 9-12, constant SMALL
         10-10, constant LARGE 11-11, constant names 14-14, function round_up 15-29, function total 17-24""",
-    "cart.cpp": """constant LIMIT 5-5, type Id 6-6, type Size 8-10, constant Size.Small 9-9, class Cart 12-20, constructor
+    "cart.cpp": """
+        constant LIMIT 5-5, type Id 6-6, type Size 8-10, constant Size.Small 9-9, class Cart 12-20, constructor
         Cart.Cart 15-15, method Cart.~Cart 16-16, method Cart.total 17-29, method Cart.operator== 18-18, constant
         Cart.most 19-19""",
-    "cart.go": """constant Limit 8-8, constant Small 11-11, constant Large 12-12, constant names 15-15, type Cart 17-19,
-        type Priced 21-23, method Priced.Cost 22-22, method Cart.Total 25-34, function roundUp 36-38""",
-    "cart.js": """constant LIMIT 4-4, class Cart 6-22, constant Cart.size 7-7, constructor Cart.constructor 9-11, method
+    "cart.go": """
+        constant Limit 8-8, constant Small 11-11, constant Large 12-12, constant names 15-15, type Cart 17-19, type
+        Priced 21-23, method Priced.Cost 22-22, method Cart.Total 25-34, function roundUp 36-38""",
+    "cart.js": """
+        constant LIMIT 4-4, class Cart 6-22, constant Cart.size 7-7, constructor Cart.constructor 9-11, method
         Cart.total 13-21, function roundUp 24-24, function view 26-28, method Cart.clear 30-32""",
     "cart.json": "key name 2-2, key scripts 3-5, key scripts.test:unit 4-4, key sizes 6-6",
     "cart.md": "heading Cart 1-19, heading Cart.Getting started 5-12, heading Cart.Limits 14-19",
-    "cart.py": """constant LIMIT 4-4, constant LOW 5-5, constant HIGH 5-5, class Cart 8-21, constant Cart.size 10-10,
+    "cart.py": """
+        constant LIMIT 4-4, constant LOW 5-5, constant HIGH 5-5, class Cart 8-21, constant Cart.size 10-10,
         constructor Cart.__init__ 12-13, method Cart.total 15-21, function round_up 24-25""",
-    "cart.rb": """class Shop 3-30, class Shop.Cart 4-29, constant Shop.Cart.LIMIT 5-5, constant Shop.Cart.HELP 6-8,
-        constructor Shop.Cart.initialize 10-12, method Shop.Cart.total 14-20, method Shop.Cart.empty 22-24,
-        method Shop.Cart.round_up 26-28""",
-    "cart.rs": """constant LIMIT 3-3, type Cart 5-8, type Size 10-13, constant Size.Small 11-11, constant Size.Large 12-12,
+    "cart.rb": """
+        class Shop 3-30, class Shop.Cart 4-29, constant Shop.Cart.LIMIT 5-5, constant Shop.Cart.HELP 6-8,
+        constructor Shop.Cart.initialize 10-12, method Shop.Cart.total 14-20, method Shop.Cart.empty 22-24, method
+        Shop.Cart.round_up 26-28""",
+    "cart.rs": """
+        constant LIMIT 3-3, type Cart 5-8, type Size 10-13, constant Size.Small 11-11, constant Size.Large 12-12,
         class Priced 15-17, method Priced.cost 16-16, method Cart.total 20-32, function round_up 35-37, function
         twice 39-43, function tests.adds 46-46""",
     "cart.sh": "constant LIMIT 3-3, constant NAME 4-4, function total 6-17, function round_up 19-21",
-    "cart.toml": """key name 1-1, key tool 3-11, key tool.ruff 3-8, key tool.ruff.line-length 4-4, key tool.ruff.format 5-5,
-        key tool.ruff.format.quote-style 5-5, key tool.ruff.lint 7-8, key tool.ruff.lint.select 8-8, key
-        tool.mypy 10-11, key tool.mypy.overrides 10-11, key tool.mypy.overrides.strict 11-11""",
-    "cart.ts": """constant LIMIT 3-3, type Id 4-4, type Priced 6-9, method Priced.cost 8-8, type Size 11-14, constant
+    "cart.toml": """
+        key name 1-1, key tool 3-11, key tool.ruff 3-8, key tool.ruff.line-length 4-4, key tool.ruff.format 5-5, key
+        tool.ruff.format.quote-style 5-5, key tool.ruff.lint 7-8, key tool.ruff.lint.select 8-8, key tool.mypy
+        10-11, key tool.mypy.overrides 10-11, key tool.mypy.overrides.strict 11-11""",
+    "cart.ts": """
+        constant LIMIT 3-3, type Id 4-4, type Priced 6-9, method Priced.cost 8-8, type Size 11-14, constant
         Size.Small 12-12, constant Size.Large 13-13, class Cart 16-27, constant Cart.items 18-18, constructor
         Cart.constructor 20-20, method Cart.total 22-26, function roundUp 29-32, function Shop.open 35-35""",
     "cart.tsx": "constant LIMIT 3-3, function Cart 5-13",
-    "cart.yaml": """key defaults 1-2, key defaults.retries 2-2, key jobs 3-11, key jobs.test 4-11, key jobs.test.<< 5-5, key
+    "cart.yaml": """
+        key defaults 1-2, key defaults.retries 2-2, key jobs 3-11, key jobs.test 4-11, key jobs.test.<< 5-5, key
         jobs.test.os 6-6, key jobs.test.steps 7-11, key jobs.test.steps.run 8-11""",
 }
 USES = [

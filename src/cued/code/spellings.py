@@ -60,6 +60,15 @@ def _python_string(_: str, node: Node) -> Spelling:
     return pieces[0] if len(pieces) == 1 and isinstance(pieces[0], str) else pieces
 
 
+def _php_string(text: str, node: Node) -> Spelling:
+    """As between single quotes. An escape that only double quotes have is marked by a lone line break."""
+    if any(child.child_count for child in node.named_children):
+        return _template(text, node)
+    prefix, body = text[0].strip("\"'"), text.lstrip("bB")[1:-1].replace("\n", "\n\n")
+    escape = r"""\\(?:([\\"$])|([nrtvef0-7x]|u(?={)))""" if text.endswith('"') else r"\\([\\'])()"
+    return f'{prefix}"' + re.sub(escape, lambda each: each[1] or f"\n{each[2]}", body)
+
+
 def _joined(_: str, node: Node) -> Spelling:
     """Adjacent literals of C, which a formatter may split anywhere between escapes."""
     pieces: list[str | Node] = []
@@ -163,6 +172,7 @@ SPELLINGS: dict[str, Callable[[str, Node], Spelling]] = {
     "text_block": _text_block,
     "macro_body": lambda text, _: [*c_words(text)],
     "python_string": _python_string,
+    "php_string": _php_string,
     "rust_string": _rust_string,
     "use_paths": _use_paths,
     "jsx": _jsx,

@@ -20,7 +20,7 @@ from cued.code.tokens import TokenReader
 if TYPE_CHECKING:
     from cued.code.references import Names
 
-NORMALISATION = 2  # raise it with any change that alters a digest
+NORMALISATION = 1  # raise it with any change that alters a digest
 _SIGNATURE_LENGTH = 200
 
 

@@ -138,18 +138,25 @@ class TokenReader:
 
     def _sorted(self, parts: list[Part]) -> list[Part]:
         """Each run of parts whose order says nothing, in one order. Line numbers stay where they were."""
+        prefixes = index_patterns(self._language.queries, frozenset({"prefix"}))
+        units: list[list[Part]] = [[]]
+        for part in parts:  # an attribute moves with its item
+            units[-1].append(part)
+            if isinstance(part, Token) or part.type not in prefixes:
+                units.append([])
         result: list[Part] = []
-        for free, run in groupby(
-            parts, lambda part: isinstance(part, Node) and self._roles.get(part.id) == "unordered"
-        ):
-            if not free:
-                result += run
+        for is_free, run in groupby(filter(None, units), self._is_unordered):
+            if not is_free:
+                result += (part for unit in run for part in unit)
                 continue
-            items = [self._inner(self._source).read([each]) for each in run if isinstance(each, Node)]
+            items = [self._inner(self._source).read([each for each in unit if isinstance(each, Node)]) for unit in run]
             texts = [text for item in sorted([token.text for token in item] for item in items) for text in item]
             places = (token for item in items for token in item)
             result += (place._replace(text=text) for place, text in zip(places, texts, strict=True))
         return result
+
+    def _is_unordered(self, unit: list[Part]) -> bool:
+        return isinstance(unit[-1], Node) and self._roles.get(unit[-1].id) == "unordered"
 
     def _as_code(self, node: Node) -> list[Part]:
         """The arguments of a macro, which the grammar leaves as bare tokens, if they can be read as code."""

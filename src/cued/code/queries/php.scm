@@ -30,9 +30,11 @@
 (comment) @layout
 (parenthesized_expression) @bare
 (array_creation_expression ["array" "(" ")" "[" "]"] @layout) @block
+(list_literal ["list" "(" ")" "[" "]"] @layout) @block
+(unset_statement ";" @layout)
 (object_creation_expression ((arguments) @layout (#match? @layout "^\\(\\s*\\)$")))
 (namespace_use_declaration) @unordered
-[(string) (encapsed_string)] @quoted
+[(string) (encapsed_string)] @php_string
 [(heredoc) (nowdoc)] @text_block
 (shell_command_expression) @verbatim
 [(boolean) (null)] @caseless
