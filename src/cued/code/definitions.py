@@ -12,7 +12,8 @@ from cued.code.spellings import text_of
 KINDS = ("constructor", "method", "function", "class", "type", "constant", "key", "heading", "scope", "namespace")
 _CAPTURES = frozenset({*KINDS, "closure"})
 _INNER = frozenset({"inner"})
-_CODE_KINDS = frozenset({"constructor", "method", "function", "closure"})
+FUNCTION_KINDS = frozenset({"constructor", "method", "function"})
+_CODE_KINDS = FUNCTION_KINDS | {"closure"}
 MAX_NAME_LENGTH = 1000
 _DEEPEST = 200  # in the tree; the cost of a definition grows with its depth
 
@@ -28,11 +29,9 @@ class Definition(NamedTuple):
     flat: bool = False  # its name does not qualify what is defined inside it
 
 
-def find_definitions(root: Node, source: bytes, queries: str, name: str = "") -> list[Definition]:
-    """In source order. With a `name`, only branches that spell its last word are entered, so others may be left out."""
+def find_definitions(root: Node, queries: str, into_functions: bool = True) -> list[Definition]:
+    """In source order. Most nodes are inside functions, so leaving those out is several times faster."""
     index = index_patterns(queries, _CAPTURES)
-    needle = "".join(re.findall(r"[A-Za-z0-9]+", name.rpartition(".")[2])[-1:]).encode()
-    needle = b"" if name.endswith("constructor") else needle  # which some languages do not spell
     found: list[Definition] = []
     stack = [(root, "", "", 0)]
     while stack:
@@ -43,10 +42,12 @@ def find_definitions(root: Node, source: bytes, queries: str, name: str = "") ->
             found += (definition for definition in here if definition.kind not in ("scope", "namespace"))
             if here and not here[-1].flat:
                 owner, owner_kind = here[-1].name, here[-1].kind
+                if owner_kind in FUNCTION_KINDS and not into_functions:
+                    continue
             elif any("closure" in fit for fit in fits):
                 owner_kind = "closure"
         for child in reversed(node.named_children) if depth < _DEEPEST else ():
-            if child.child_count and (not needle or source.find(needle, child.start_byte, child.end_byte) >= 0):
+            if child.child_count:
                 stack.append((child, owner, owner_kind, depth + 1))
     return found
 

@@ -90,7 +90,7 @@ def count_of(node: Node) -> Count:
 def _prefixes(index: Index, node: Node) -> list[Node]:
     found: list[Node] = []
     before = node.prev_named_sibling
-    while before and ((is_prefix := _is(index, "prefix", before)) or before.is_extra):
+    while before and not before.is_error and ((is_prefix := _is(index, "prefix", before)) or before.is_extra):
         if is_prefix:
             found.append(before)
         before = before.prev_named_sibling

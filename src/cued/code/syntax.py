@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from cued.code.damage import Damage
-from cued.code.definitions import Definition, find_definitions
+from cued.code.definitions import FUNCTION_KINDS, Definition, find_definitions
 from cued.code.extents import Aliases, count_of, extent_of
 from cued.code.grammars import load_grammar
 from cued.code.languages import Language, language_of
@@ -65,7 +65,6 @@ class Parsed:
         self._root = root
         self._damage = Damage(root, source, language)
         self._aliases = Aliases(root, language.queries)
-        self._found: dict[str, list[Definition]] = {}
 
     @property
     def sound(self) -> bool:
@@ -82,6 +81,12 @@ class Parsed:
         """By its exact qualified name."""
         overloads = self._overloads(name)
         return self._symbol(overloads) if overloads else None
+
+    def constructors(self, name: str) -> list[str]:
+        """Those of the class with this name."""
+        members = self._by_name if self._is_in_function(name) else self._outer
+        named = (member for member, overloads in members.items() if overloads[0].kind == "constructor")
+        return [member for member in named if member.rpartition(".")[0] == name]
 
     def outline(self) -> Outline:
         return Outline(self._symbols, tuple(self._names.references), self.imports())
@@ -161,7 +166,7 @@ class Parsed:
 
     @cached_property
     def _definitions(self) -> list[Definition]:
-        return find_definitions(self._root, self.source, self.language.queries)
+        return find_definitions(self._root, self.language.queries)
 
     @cached_property
     def _symbols(self) -> tuple[Symbol, ...]:
@@ -169,18 +174,20 @@ class Parsed:
 
     @cached_property
     def _by_name(self) -> dict[str, list[Definition]]:
-        by_name: dict[str, list[Definition]] = {}
-        for definition in self._definitions:
-            by_name.setdefault(definition.name, []).append(definition)
-        return by_name
+        return _grouped(self._definitions)
+
+    @cached_property
+    def _outer(self) -> dict[str, list[Definition]]:
+        return _grouped(find_definitions(self._root, self.language.queries, into_functions=False))
 
     def _overloads(self, name: str) -> list[Definition]:
-        if name in self._found:
-            return self._found[name]
-        if "_definitions" in vars(self) or len(self._found) >= 8:  # by now one full pass is cheaper
+        if "_definitions" in vars(self) or self._is_in_function(name):
             return self._by_name.get(name, [])
-        nearby = find_definitions(self._root, self.source, self.language.queries, name)
-        return self._found.setdefault(name, [definition for definition in nearby if definition.name == name])
+        return self._outer.get(name, [])
+
+    def _is_in_function(self, name: str) -> bool:
+        owners = (name[:at] for at, character in enumerate(name) if character == ".")
+        return any(each.kind in FUNCTION_KINDS for owner in owners for each in self._outer.get(owner, ()))
 
     def _borrowed(self, definition: Definition) -> list[str]:
         """What gives a definition its value from outside: its place in an enumeration, or the targets of aliases."""
@@ -196,6 +203,13 @@ class Parsed:
         head = self.source[node.start_byte : end].decode("utf-8", "replace")
         signature = " ".join((head if body else head.partition("\n")[0]).split())[:_SIGNATURE_LENGTH]
         return Symbol(name, kind, spans[0][0], max(spans)[1], name_node.start_point[0] + 1, signature, spans)
+
+
+def _grouped(definitions: list[Definition]) -> dict[str, list[Definition]]:
+    by_name: dict[str, list[Definition]] = {}
+    for definition in definitions:
+        by_name.setdefault(definition.name, []).append(definition)
+    return by_name
 
 
 def _without_name(texts: list[str], *words: str) -> list[str]:
