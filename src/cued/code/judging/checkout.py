@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from cued.code.anchors import Ref
-from cued.code.judging.listing import list_changed, list_checkout, mark
+from cued.code.anchors import Ref, Stamp
+from cued.code.judging.history import is_commit
+from cued.code.judging.listing import list_changed, list_checkout, list_untracked, mark
 from cued.code.judging.version import Version
 from cued.code.languages import language_of
 from cued.workspace.errors import CuedError, OutOfTimeError
@@ -18,6 +19,7 @@ _PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt", ".cursorrules")
 _VERSIONS_KEPT = 48  # each may hold a syntax tree
 _SCANS_BEFORE_INDEXING = 60
 _MOST_FILES_PARSED = 30
+_FEW = 2  # files; parsing them costs less than asking git
 _WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ") for byte in range(256))
 
 
@@ -29,6 +31,7 @@ class Checkout:
         self._versions: dict[str, Version | None] = {}
         self._hashes: dict[str, str] = {}
         self._corpora: dict[tuple[str, str], _Corpus] = {}
+        self._changed = cache(self._list_changed)
 
     def rest_on(self, path: str) -> None:
         if path not in self._marks:
@@ -73,17 +76,32 @@ class Checkout:
         """Whether reading all of its files would take longer than a hook has."""
         return len(self.files) > LARGE_CHECKOUT
 
-    def holding(self, words: Sequence[str], like: str, since: str = "") -> list[str]:
-        """The files of the same kind as the path `like` in which all these words occur.
+    def holding(self, words: Sequence[str], like: str) -> list[str]:
+        """The files of the same kind as the path `like` in which all these words occur."""
+        return self._corpus(kind_of(like), "").holding(words)
 
-        In a large checkout, only those that differ from the commit `since` are read.
-        """
-        kind, since = kind_of(like), since if self.is_large else ""
+    def newly_holding(self, words: Sequence[str], like: str, stamp: Stamp) -> list[str]:
+        """The same, but git may rule out those that are as they were at the stamp, so that fewer are read or parsed."""
+        if self.is_large and self._changed(stamp.commit) is not None:
+            return self._corpus(kind_of(like), stamp.commit).holding(words)
+        paths = self.holding(words, like)
+        # Uncommitted code may go back to where the commit had it.
+        changed = self._changed(stamp.commit) if len(paths) > _FEW and not stamp.uncommitted else None
+        return paths if changed is None else [path for path in paths if path in changed]
+
+    def _corpus(self, kind: str, since: str) -> "_Corpus":
         if (kind, since) not in self._corpora:
-            changed = list_changed(self.workspace, since) if since else None
-            paths = [path for path in (self.files if changed is None else changed) if kind_of(path) == kind]
-            self._corpora[kind, since] = _Corpus(self.workspace, paths)
-        return self._corpora[kind, since].holding(words)
+            paths = sorted(self._changed(since) or ()) if since else self.files
+            self._corpora[kind, since] = _Corpus(self.workspace, [path for path in paths if kind_of(path) == kind])
+        return self._corpora[kind, since]
+
+    def _list_changed(self, commit: str) -> set[str] | None:
+        changed = list_changed(self.workspace, commit) if is_commit(commit) else None
+        return None if changed is None else {*changed, *self._untracked}
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        return list_untracked(self.workspace)
 
     def holding_anywhere(self, word: str) -> list[str]:
         """The files of any kind, prose aside, in which the word occurs."""

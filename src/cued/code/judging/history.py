@@ -18,12 +18,8 @@ _STASH = "refs/stash"
 
 
 def is_commit(text: str) -> bool:
-    return bool(re.fullmatch(r"[0-9a-f]{40,64}", text))
-
-
-def base_commit(stamp: Stamp) -> str:
     """A stamp may come from anyone, so its commit reaches git only in this form."""
-    return stamp.commit if is_commit(stamp.commit) else ""
+    return bool(re.fullmatch(r"[0-9a-f]{40,64}", text))
 
 
 class History:

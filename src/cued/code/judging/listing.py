@@ -28,15 +28,19 @@ def list_uncommitted(workspace: Workspace) -> list[str]:
 
 
 def list_changed(workspace: Workspace, commit: str) -> list[str] | None:
-    """The files that differ from a commit, new ones too. None if git does not have that commit."""
-    from cued.workspace.git import git, git_paths
+    """The tracked files that differ from a commit. None if git does not have that commit."""
+    from cued.workspace.git import git
 
-    changed = git(workspace, "diff", "-z", "--name-only", "--no-renames", "--end-of-options", commit, "--")
-    if changed is None:
-        return None
-    return _ours(
-        [*filter(None, changed.split("\0")), *git_paths(workspace, "ls-files", "--others", "--exclude-standard")]
-    )
+    # Leaving out the notes spares git a look at each of them.
+    scope = ("--", ".", f":(exclude){SHARED_FOLDER}")
+    changed = git(workspace, "--no-literal-pathspecs", "diff", "-z", "--name-only", "--no-renames", commit, *scope)
+    return None if changed is None else changed.split("\0")[:-1]
+
+
+def list_untracked(workspace: Workspace) -> list[str]:
+    from cued.workspace.git import git_paths
+
+    return _ours(git_paths(workspace, "ls-files", "--others", "--exclude-standard"))
 
 
 def mark(workspace: Workspace, path: str) -> str:

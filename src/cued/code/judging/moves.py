@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cued.code.anchors import Ref, Stamp, parse_ref
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import common_start
-from cued.code.judging.history import History, base_commit, is_commit
+from cued.code.judging.history import History, is_commit
 from cued.code.judging.pieces import SLIGHT, digest_in, neighbours
 from cued.code.judging.version import CONTAINERS, PLAIN, Piece, Version
 from cued.code.outline import Symbol
@@ -33,7 +33,7 @@ def find_twins(checkout: Checkout, piece: Piece, stamp: Stamp) -> tuple[str, ...
     try:
         if stamp.commit and checkout.is_large:
             return (*twins[:_MOST_TWINS], MORE)
-        others = _other_files(checkout, ref, stamp)
+        others = [path for path in checkout.holding(needles(ref, stamp), ref.path) if path != ref.path]
         if (ref.symbol or stamp.words) and len(others) > _MOST_FILES_AT_STAMPING:
             return (*twins[:_MOST_TWINS], MORE)
         twins += dict.fromkeys(_place(other.ref) for other in _alike(checkout, others, ref, stamp))
@@ -48,7 +48,8 @@ def find_moved(checkout: Checkout, history: History, ref: Ref, stamp: Stamp, las
         alike = _alike(checkout, [last_seen.path], ref, stamp)
         if len(still := [piece for piece in alike if piece.ref.symbol == last_seen.symbol]) == 1:
             return still
-    paths = [ref.path] * bool(ref.symbol) + _other_files(checkout, ref, stamp)
+    others = [path for path in checkout.newly_holding(needles(ref, stamp), ref.path, stamp) if path != ref.path]
+    paths = [ref.path] * bool(ref.symbol) + others
     found = list(_alike(checkout, paths, ref, stamp))
     twins = {parse_ref(ref.path + twin if twin.startswith("::") else twin) for twin in stamp.twins if twin != MORE}
     gone = twins - {parse_ref(_place(piece.ref)) for piece in found}
@@ -83,10 +84,6 @@ def _in_renamed_file(
 def _stood_beside(earlier: Version | None, ref: Ref, stamp: Stamp, piece: Piece) -> bool:
     """A look-alike that came after the stamp, but while the code was still in its place, is a twin too."""
     return any(other.ref.symbol == piece.ref.symbol for other in _alike_in(earlier, ref, stamp))
-
-
-def _other_files(checkout: Checkout, ref: Ref, stamp: Stamp) -> list[str]:
-    return [path for path in checkout.holding(needles(ref, stamp), ref.path, base_commit(stamp)) if path != ref.path]
 
 
 def _alike(checkout: Checkout, paths: list[str], ref: Ref, stamp: Stamp) -> Iterator[Piece]:

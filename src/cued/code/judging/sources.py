@@ -99,11 +99,10 @@ def definition(version: Version, name: str, is_call: bool, user: str = "", text:
 
     If the definition's text still has the hash `text`, its digest is not worked out, and is UNTOUCHED.
     """
-    if version.kind_of(name) in CONTAINERS:
-        members = [each for each in version.symbols if each.name.rpartition(".")[0] == name] if is_call else []
-        symbols = [each for each in members if each.kind == "constructor" and each.name != user]
-    else:
-        symbols = [symbol] if (symbol := version.defined(name)) else []
+    names = [name]
+    if version.parsed and version.kind_of(name) in CONTAINERS:
+        names = [each for each in version.parsed.constructors(name) if each != user] if is_call else []
+    symbols = [symbol for each in names if (symbol := version.defined(each))]
     if not symbols:
         return None
     now = digest_of((version.text_hash(each.first_line, each.last_line) for each in symbols), 6)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import likeness
-from cued.code.judging.history import History, base_commit
+from cued.code.judging.history import History
 from cued.code.judging.past import old_lines
 from cued.code.judging.pieces import find
 from cued.code.judging.version import PLAIN, Piece
@@ -34,7 +34,7 @@ def find_successor(checkout: Checkout, history: History, ref: Ref, stamp: Stamp,
 
 def _candidates(checkout: Checkout, ref: Ref, stamp: Stamp) -> Iterator[tuple[Piece, list[str]]]:
     words = (ref.name,) if ref.symbol else stamp.words
-    paths = checkout.holding(words, ref.path, base_commit(stamp)) if words else []
+    paths = checkout.newly_holding(words, ref.path, stamp) if words else []
     if not ref.symbol:
         paths = [*paths, *(path for path in checkout.files if os.path.basename(path) == os.path.basename(ref.path))]
     for path in dict.fromkeys(paths) if len(paths) <= _MOST_FILES else [ref.path]:

@@ -73,8 +73,10 @@ class Uses:
         name, is_call = label.removesuffix("()"), label.endswith("()")
         scope = ref.symbol or _symbol_around(version, ref)
         for qualified in _in_scope(version, scope, name):
+            is_itself = f"{qualified}.".startswith(f"{ref.symbol}.")
+            if is_itself and text:  # a stamp lists no such use, and looking inside a function is dear
+                continue
             if version.defined(qualified):
-                is_itself = f"{qualified}.".startswith(f"{ref.symbol}.")
                 used = None if is_itself else definition(version, qualified, is_call, ref.symbol, text)
                 return Found(used, frozenset())
         receiver, _, member = name.partition(".")
