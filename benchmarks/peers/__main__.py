@@ -59,7 +59,7 @@ def report_costs(cache: Path, sizes: list[int], rounds: int) -> None:
                 tool.remember(notes[stored:size])
             cells, unit = time_hooks(tools, notes[:size], rounds)
             _table([f"{size:,} notes (unit: {unit:.1f} ms)", *NAMES], cells)
-        _table([f"MB at {sizes[-1]:,} notes", *NAMES], _by_row([megabytes(tool, notes) for tool in tools]))
+        _table([f"MB at {sizes[-1]:,} notes", *NAMES], _transposed([megabytes(tool, notes) for tool in tools]))
 
 
 def report_behaviour(cache: Path) -> None:
@@ -70,23 +70,26 @@ def report_behaviour(cache: Path) -> None:
     with running(cache, write_files, with_code_index=True) as tools:
         for tool in tools:
             tool.remember([subject.note for subject in SUBJECTS])
-        _table(["Tokens", *NAMES], _by_row([fixed_tokens(tool) for tool in tools]))
-        rows, right = {}, {}
-        for change, subject in zip(CHANGES, SUBJECTS, strict=True):
-            verdicts = {}
-            for tool in tools:
-                if set((before := tool.verdicts(subject.note)).values()) != {"fresh"}:
-                    raise SystemExit(f"A note was in doubt before its code was touched: {before}")
-                change.apply(subject, tool.root)
-                verdicts |= tool.verdicts(subject.note)
-            marks = {way: is_right(change.should, verdict) for way, verdict in verdicts.items()}
-            right = {way: right.get(way, 0) + mark for way, mark in marks.items()}
-            rows[change.name] = [
-                change.should,
-                *(word + ("" if marks[way] else " ✗") for way, word in verdicts.items()),
-            ]
-        rows["**Right**"] = ["", *(f"{count} of {len(CHANGES)}" for count in right.values())]
-        _table(["Change", "A tool should", *right], rows)
+        _table(["Tokens", *NAMES], _transposed([fixed_tokens(tool) for tool in tools]))
+        columns = {way: words for tool in tools for way, words in verdicts(tool).items()}
+    marks = {way: list(map(is_right, (change.should for change in CHANGES), words)) for way, words in columns.items()}
+    rows = {
+        change.name: [change.should, *(columns[way][row] + ("" if marks[way][row] else " ✗") for way in columns)]
+        for row, change in enumerate(CHANGES)
+    }
+    rows["**Right**"] = ["", *(f"{sum(right)} of {len(CHANGES)}" for right in marks.values())]
+    _table(["Change", "A tool should", *columns], rows)
+
+
+def verdicts(tool: Tool) -> dict[str, list[str]]:
+    """A word for each change, in each way that the tool can tie a note to code."""
+    for subject in SUBJECTS:
+        if set((before := tool.verdicts(subject.note)).values()) != {"fresh"}:
+            raise SystemExit(f"A note was in doubt before its code was touched: {before}")
+    for change, subject in zip(CHANGES, SUBJECTS, strict=True):
+        change.apply(subject, tool.root)
+    tool.catch_up()
+    return _transposed([tool.verdicts(subject.note) for subject in SUBJECTS])
 
 
 def fixed_tokens(tool: Tool) -> dict[str, str]:
@@ -105,8 +108,8 @@ def fixed_tokens(tool: Tool) -> dict[str, str]:
     return {name: f"{count:,}" for name, count in tokens.items()}
 
 
-def _by_row(columns: list[dict[str, str]]) -> dict[str, list[str]]:
-    return {name: [column[name] for column in columns] for name in columns[0]}
+def _transposed(records: list[dict[str, str]]) -> dict[str, list[str]]:
+    return {name: [record[name] for record in records] for name in records[0]}
 
 
 def _table(headings: list[str], rows: dict[str, list[str]]) -> None:

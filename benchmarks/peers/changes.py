@@ -18,10 +18,11 @@ _REFORMATTED = """def {name}(
     delay = base**attempt + len("{salt}")
     return min(delay, 30)
 """
-_NEIGHBOUR = """
-
-def describe_{salt}(error):
+# It comes first, since vectr's hash of a symbol takes in the lines that follow a short one.
+_NEIGHBOUR = """def describe_{salt}(error):
     return "{salt}: " + str(error)
+
+
 """
 
 
@@ -35,7 +36,7 @@ class Subject(NamedTuple):
         claim = f"Backoff {self.number} never waits longer than 30 seconds."
         return Note(claim, f"retry_{self.number}.py", f"backoff_{self.number}")
 
-    def source(self, template: str = _FUNCTION + _NEIGHBOUR) -> str:
+    def source(self, template: str = _NEIGHBOUR + _FUNCTION) -> str:
         return template.format(name=self.note.symbol, salt=f"case{self.number}")
 
 
@@ -58,7 +59,7 @@ def _replaced(old: str, new: str) -> Callable[[Subject], dict[str, str]]:
 
 CHANGES = (
     Change("An unrelated edit in the file", QUIET, _replaced("str(error)", "repr(error)")),
-    Change("A reformat", QUIET, lambda each: {each.note.path: each.source(_REFORMATTED + _NEIGHBOUR)}),
+    Change("A reformat", QUIET, lambda each: {each.note.path: each.source(_NEIGHBOUR + _REFORMATTED)}),
     Change("A change to the body", WARN, _replaced("30)", "300)")),
     Change("The function is renamed", FOLLOW, _replaced("def backoff", "def pause")),
     Change(

@@ -41,6 +41,9 @@ class Tool:
         """What an agent gets when it asks."""
         raise NotImplementedError
 
+    def catch_up(self) -> None:
+        """Wait for any background work that changed files have caused."""
+
     def verdicts(self, note: Note) -> dict[str, str]:
         """The state of a note in the tool's own word, for each way in which it can tie a note to code."""
         raise NotImplementedError

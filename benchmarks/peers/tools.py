@@ -10,6 +10,7 @@ from benchmarks.peers.mcp_client import Connection, get, over_http
 from benchmarks.peers.tool import Note, Tool
 
 _SECONDS_TO_SETTLE = 900
+_BY_SYMBOL = "vectr, symbol trigger"
 
 
 class Cued(Tool):
@@ -21,7 +22,7 @@ class Cued(Tool):
         self.run("init", "--harness", "claude-code")
         if any(each["topic"] == "model" and each["level"] != "ok" for each in json.loads(self.run("doctor", "--json"))):
             raise SystemExit("cued's embedding model is not here, so the figures would flatter it.")
-        self.start_server(self.programs / "python", "-m", "cued.mcp")
+        self.start_server(self.programs / "python", "-E", "-P", "-m", "cued.mcp")
 
     def remember(self, notes: Sequence[Note]) -> None:
         records = [
@@ -64,7 +65,7 @@ class Vectr(Tool):
         for note in notes:
             ties = {"vectr, file anchor": {"kind": "gotcha", "anchors": [note.path]}}
             if self._has_index:
-                ties["vectr, symbol trigger"] = {"kind": "gotcha", "triggers": [{"symbol": note.symbol}]}
+                ties[_BY_SYMBOL] = {"kind": "gotcha", "triggers": [{"symbol": note.symbol}]}
             for way, tie in ties.items() if note.path else [("", {"kind": "directive"})]:
                 saved = self.server.call("vectr_remember", content=note.text, **tie)
                 self._ids.setdefault(note, {})[way] = int(re.findall(r"#(\d+)", saved)[0])
@@ -72,15 +73,24 @@ class Vectr(Tool):
     def recall(self, query: str) -> str:
         return self.server.call("vectr_recall", query=query)
 
-    def verdicts(self, note: Note) -> dict[str, str]:
+    def catch_up(self) -> None:
+        """While a file is being indexed again its symbols are absent, and a note on one would pass for fresh."""
         self.run("index", "--path", self.root)
-        self._settle()
+        self._settle(quiet_seconds=15)
+
+    def verdicts(self, note: Note) -> dict[str, str]:
         shown = {way: self.server.call("vectr_recall", note_id=number) for way, number in self._ids[note].items()}
         if not all(note.text in text for text in shown.values()):
             raise SystemExit(f"vectr did not show the note: {shown}")
-        return {way: "stale" if "[STALE]" in text else "fresh" for way, text in shown.items()}
+        words = {way: "stale" if "[STALE]" in text else "fresh" for way, text in shown.items()}
+        return words | ({_BY_SYMBOL: "moved"} if words[_BY_SYMBOL] == "fresh" and self._finds_elsewhere(note) else {})
 
-    def _settle(self) -> None:
+    def _finds_elsewhere(self, note: Note) -> bool:
+        """A trigger on a name follows that name to any file, though vectr has no word for it."""
+        homes = [file.name for file in self.root.glob("*.py") if f"def {note.symbol}(" in file.read_text()]
+        return any(home != note.path and home in self.server.call("vectr_locate", name=note.symbol) for home in homes)
+
+    def _settle(self, quiet_seconds: int = 3) -> None:
         """Until the model is loaded, and the watcher and the index have caught up."""
         busy = (
             "watcher_pending_files",
@@ -88,13 +98,15 @@ class Vectr(Tool):
             "reindex_in_progress",
             "symbol_graph_rebuild_in_progress",
         )
+        quiet = 0
         for _ in range(_SECONDS_TO_SETTLE):
             time.sleep(1)
             try:
                 status = get(f"{self._url}/v1/status")
             except OSError:  # it is not listening yet
                 continue
-            if status["fully_ready"] and status["embedder_ready"] and not any(status[key] for key in busy):
+            is_idle = status["fully_ready"] and status["embedder_ready"] and not any(status[key] for key in busy)
+            if (quiet := quiet + 1 if is_idle else 0) == quiet_seconds:
                 return
         raise SystemExit(f"vectr was not ready within {_SECONDS_TO_SETTLE} s.")
 
