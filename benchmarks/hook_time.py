@@ -14,6 +14,7 @@ from benchmarks.hook_repository import REPARSED, anchored_files, build
 from benchmarks.support import Run, clean_environment, execute, install_cued, interleaved, peak_megabytes, print_table
 
 _FILE, _SHELL, _REPARSE, _OPENING, _PROMPT = 4.5, 7, 9, 15, 30
+AT_A_TERMINAL = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
 
 
 def delivers(output: str) -> bool:
@@ -36,8 +37,9 @@ class Cases:
     def all(self) -> dict[str, tuple[float, Callable[[], Run]]]:
         return {
             "Read, no note": (_FILE, lambda: self._read("README.md", self._session, lambda output: not output)),
-            "Read, notes delivered": (_FILE, lambda: self._read(next(self._files), self._new_session(), delivers)),
+            "Read, notes delivered": (_FILE, lambda: self._read(next(self._files), self._started(), delivers)),
             "Before an edit": (_FILE, lambda: self._tool("PreToolUse", "Edit", self._file("README.md"))),
+            "Before a turn's first edit": (_FILE, self._first_edit),
             "After an edit": (_FILE, self._edited_plain),
             "Shell command, no note": (_SHELL, lambda: self._shell("git status --short | head", self._session)),
             "Shell read, notes delivered": (_SHELL, self._shell_read),
@@ -54,10 +56,14 @@ class Cases:
     def _new_session(self) -> str:
         return str(uuid.uuid4())
 
-    def _under_way(self) -> str:
+    def _started(self) -> str:
         session = self._new_session()
-        for run in (self._opening("startup", session), self._read(next(self._files), session, is_sound)):
-            execute(run, self.root, self.environment)
+        execute(self._opening("startup", session), self.root, self.environment)
+        return session
+
+    def _under_way(self) -> str:
+        session = self._started()
+        execute(self._read(next(self._files), session, is_sound), self.root, self.environment)
         return session
 
     def _hook(self, payload: dict[str, object], expect: Callable[[str], bool], client: str = "claude-code") -> Run:
@@ -81,16 +87,23 @@ class Cases:
         return self._tool("PostToolUse", "Bash", {"command": command}, session_id=session, tool_response={"stdout": ""})
 
     def _shell_read(self, client: str = "claude-code") -> Run:
-        run = self._shell(f"cd . && sed -n 1,80p {next(self._files)}", self._new_session())
+        run = self._shell(f"cd . && sed -n 1,80p {next(self._files)}", self._started())
         return self._hook(json.loads(run.stdin), delivers, client)
+
+    def _first_edit(self) -> Run:
+        return self._tool("PreToolUse", "Edit", self._file("README.md"), session_id=self._started())
 
     def _edited_plain(self) -> Run:
         self._change("README.md")
         return self._tool("PostToolUse", "Edit", self._file("README.md"))
 
     def _edited_anchored(self) -> Run:
+        session = self._started()
+        execute(
+            self._tool("PreToolUse", "Edit", self._file("README.md"), session_id=session), self.root, self.environment
+        )
         self._change(REPARSED)
-        return self._tool("PostToolUse", "Edit", self._file(REPARSED), delivers, session_id=self._new_session())
+        return self._tool("PostToolUse", "Edit", self._file(REPARSED), delivers, session_id=session)
 
     def _change(self, path: str) -> None:
         (self.root / path).write_text(f"# {uuid.uuid4()}\n{(self.root / path).read_text()}")
@@ -105,22 +118,23 @@ class Cases:
         return self._hook(payload, delivers)
 
     def _gemini_read(self) -> Run:
-        payload = {"hook_event_name": "AfterTool", "tool_name": "read_file", "session_id": self._new_session()}
+        payload = {"hook_event_name": "AfterTool", "tool_name": "read_file", "session_id": self._started()}
         return self._hook(payload | {"tool_input": self._file(next(self._files))}, delivers, "gemini-cli")
 
     def _opencode_read(self) -> Run:
-        given = {"tool": "read", "sessionID": self._new_session(), "args": {"filePath": next(self._files)}}
+        given = {"tool": "read", "sessionID": self._started(), "args": {"filePath": next(self._files)}}
         return self._hook(
             {"hook": "tool.execute.after", "input": given, "output": {"output": "…"}}, delivers, "opencode"
         )
 
     def _hermes_read(self) -> Run:
-        payload = {"hook": "post-tool", "call": "1", "tool": "read_file", "session_id": self._new_session()}
+        payload = {"hook": "post-tool", "call": "1", "tool": "read_file", "session_id": self._started()}
         return self._hook(payload | {"args": {"path": next(self._files)}, "result": "{}"}, delivers, "hermes")
 
 
 def measure(folder: Path, sizes: list[int], events: int, rounds: int, only: str) -> None:
     python, environment = install_cued(folder / "environment"), clean_environment(folder / "home")
+    environment |= AT_A_TERMINAL
     columns, limits, memory = [], {}, {}
     for size in sizes:
         root = folder / f"repository-{size}-{events}"

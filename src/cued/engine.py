@@ -16,6 +16,7 @@ from cued.journal.activity import Activity
 from cued.journal.describe import describe
 from cued.journal.session import Session
 from cued.notes.store import Store
+from cued.search import PENDING_SEARCHES
 from cued.workspace.config import Config, load_config
 from cued.workspace.database import drop_caches, is_damage
 from cued.workspace.errors import CuedError
@@ -187,8 +188,9 @@ def _instructions(workspace: Workspace) -> list[str]:
 
 def _trails(situation: Situation) -> tuple[str, ...]:
     event, activity = situation.event, situation.activity
-    has_looked = activity.reads or activity.searches or activity.edits or (event.call and event.call.own)
-    if event.kind in _TURN_ENDS or (event.kind == "post-tool" and has_looked):
+    has_searched = event.kind == "post-tool" and (activity.searches or (event.call and event.call.own))
+    may_follow = event.kind in _TURN_ENDS or (event.kind == "post-tool" and (activity.reads or activity.edits))
+    if has_searched or (may_follow and situation.session.get(PENDING_SEARCHES)):
         from cued.search import trails
 
         return trails.observe(situation)

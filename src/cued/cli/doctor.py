@@ -1,7 +1,7 @@
 import typer
 
 from cued.cli.common import Json, here, say_json, say_table
-from cued.harnesses.setup.checkup import Check, check_clients
+from cued.harnesses.setup.checkup import check_clients
 from cued.upkeep.health import examine
 
 
@@ -11,7 +11,7 @@ def command(json: Json = False) -> None:
     Exits 1 if a check failed. Example: `cued doctor --json`
     """
     workspace = here()
-    checks = [*check_clients(workspace), *(Check(*finding) for finding in examine(workspace))]
+    checks = [*check_clients(workspace), *examine(workspace)]
     if json:
         say_json([check._asdict() for check in checks])
     else:

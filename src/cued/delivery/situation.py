@@ -1,15 +1,13 @@
 """One event with everything around it, as the engine hands it to each feature."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cued.journal.activity import Activity
 from cued.journal.session import Session
+from cued.notes.store import Store
 from cued.workspace.config import Config
 from cued.workspace.events import Event
 from cued.workspace.paths import Workspace
-
-if TYPE_CHECKING:
-    from cued.notes.store import Store
 
 
 class Situation(NamedTuple):
@@ -18,7 +16,7 @@ class Situation(NamedTuple):
     event: Event
     activity: Activity  # empty unless the event is a tool call; before the call, what it is about to do
     session: Session
-    store: "Store"
+    store: Store
 
 
 class Block(NamedTuple):

@@ -6,11 +6,11 @@ import re
 from typing import NamedTuple
 
 from cued.delivery.situation import Situation
+from cued.search import PENDING_SEARCHES
 from cued.workspace.database import transaction
 from cued.workspace.redaction import excerpt
 from cued.workspace.text import count_tokens
 
-_SLOT = "searches"
 _MOST_SEARCHES = 12
 _MOST_VISITS = 6
 _MOST_FILES = 100  # a search that names more has not pointed anywhere yet
@@ -45,13 +45,13 @@ def heading_for(query: str) -> str:
 def observe(situation: Situation) -> tuple[str, ...]:
     """Takes a finished tool call, or any event that ends a turn. Returns the ids of the trails that it kept."""
     session = situation.session
-    if not situation.config.trail_limit or not (_queries(situation) or session.get(_SLOT)):
+    if not situation.config.trail_limit or not (_queries(situation) or session.get(PENDING_SEARCHES)):
         return ()
     is_ending = situation.event.kind != "post-tool"
     with transaction(session.database):  # hooks for parallel tool calls run at once
-        stored = session.get(_SLOT, [])
+        stored = session.get(PENDING_SEARCHES, [])
         searches = [Pending(query, files, [Visit(*v) for v in visits], *cost) for query, files, visits, *cost in stored]
-        session.put(_SLOT, [] if is_ending else _after(searches, situation))
+        session.put(PENDING_SEARCHES, [] if is_ending else _after(searches, situation))
     if not is_ending or not any(search.visits for search in searches):
         return ()
     from cued.search.settling import keep_trails

@@ -4,13 +4,13 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from cued.capture import unreviewed
 from cued.continuity.failures import lists as failure_lists
 from cued.continuity.tasks.store import load_tasks
 from cued.delivery import model
 from cued.delivery.similarity import warm
+from cued.harnesses.setup.checkup import Check
 from cued.journal import log
 from cued.notes.note import KINDS
 from cued.notes.standing import judge_all
@@ -26,47 +26,41 @@ from cued.workspace.text import counted, timestamp
 _SESSIONS_SEARCHED = 50
 
 
-class Finding(NamedTuple):
-    topic: str
-    level: Literal["ok", "warning", "failed"]
-    message: str
-
-
-def examine(workspace: Workspace) -> list[Finding]:
+def examine(workspace: Workspace) -> list[Check]:
     """Also finishes the slow work that hooks leave undone: indexing, embedding and following moved code."""
     if not workspace.is_set_up:
-        return [Finding("store", "failed", "cued is not set up here; run `cued init`")]
-    findings: list[Finding] = []
+        return [Check("store", "failed", "cued is not set up here; run `cued init`")]
+    checks: list[Check] = []
     for part in (_store, _settings, _notes, _records, _activity):
         try:
-            findings += part(workspace)
-        except (CuedError, OSError, sqlite3.Error) as error:
-            if is_damage(error):
+            checks += part(workspace)
+        except (CuedError, OSError, sqlite3.Error, ValueError) as error:
+            if is_damage(error) or isinstance(error, ValueError):  # SQLite does not notice damage inside a value
                 drop_caches(workspace)
-                findings += part(workspace)
+                checks += part(workspace)
             else:
-                findings.append(Finding(part.__name__.strip("_"), "failed", str(error)))
-    return findings
+                checks.append(Check(part.__name__.strip("_"), "failed", str(error)))
+    return checks
 
 
-def _store(workspace: Workspace) -> Iterator[Finding]:
+def _store(workspace: Workspace) -> Iterator[Check]:
     if workspace.is_sandboxed:
-        yield Finding("store", "warning", f"{workspace.store} is read-only from here, so writes wait in .cued/outbox")
+        yield Check("store", "warning", f"{workspace.store} is read-only from here, so writes wait in .cued/outbox")
         return
     with tempfile.TemporaryFile(dir=workspace.store, buffering=0) as probe:
         probe.write(b"room for one block")
     remove_drafts(workspace)
-    yield Finding("store", "ok", workspace.store)
+    yield Check("store", "ok", workspace.store)
 
 
-def _settings(workspace: Workspace) -> Iterator[Finding]:
+def _settings(workspace: Workspace) -> Iterator[Check]:
     config, problems = load_config_and_problems(workspace)
-    yield from (Finding("settings", "warning", problem) for problem in problems)
+    yield from (Check("settings", "warning", problem) for problem in problems)
     works, message = model.status(config)
-    yield Finding("model", "ok" if works else "warning", message)
+    yield Check("model", "ok" if works else "warning", message)
 
 
-def _notes(workspace: Workspace) -> Iterator[Finding]:
+def _notes(workspace: Workspace) -> Iterator[Check]:
     store = open_store(workspace)
     if store.index.database.execute("PRAGMA quick_check").fetchone() != ("ok",):
         drop_caches(workspace)
@@ -76,19 +70,19 @@ def _notes(workspace: Workspace) -> Iterator[Finding]:
     standings = judge_all(store, store.all(KINDS))
     stale = sum(standing.state in ("changed", "missing") for standing in standings)
     advice = f"; the code of {stale:,} has changed or gone, see `cued review`" if stale else ""
-    yield Finding("notes", "ok", counted(len(standings), "note") + advice)
+    yield Check("notes", "ok", counted(len(standings), "note") + advice)
     for path, problem in store.index.problems():
-        yield Finding("notes", "failed", f"{os.path.relpath(path)} is skipped and left untouched: {problem}")
+        yield Check("notes", "failed", f"{os.path.relpath(path)} is skipped and left untouched: {problem}")
 
 
-def _records(workspace: Workspace) -> Iterator[Finding]:
-    yield from (Finding("tasks", "failed", problem) for problem in load_tasks(workspace).problems)
-    yield from (Finding("failures", "warning", problem) for problem in failure_lists.problems(workspace))
+def _records(workspace: Workspace) -> Iterator[Check]:
+    yield from (Check("tasks", "failed", problem) for problem in load_tasks(workspace).problems)
+    yield from (Check("failures", "warning", problem) for problem in failure_lists.problems(workspace))
     if waiting := unreviewed.waiting(workspace):
-        yield Finding("capture", "warning", f"{counted(len(waiting), 'answer')} could not be saved; see `cued review`")
+        yield Check("capture", "warning", f"{counted(len(waiting), 'answer')} could not be saved; see `cued review`")
 
 
-def _activity(workspace: Workspace) -> Iterator[Finding]:
+def _activity(workspace: Workspace) -> Iterator[Check]:
     last: dict[str, log.Entry] = {}
     for path in log.session_files(workspace)[:_SESSIONS_SEARCHED]:
         found = {topic: entry for entry in log.read_entries(path) for topic in _topics(entry)}
@@ -96,13 +90,13 @@ def _activity(workspace: Workspace) -> Iterator[Finding]:
         if len(last) == 3:
             break
     for topic in ("last event", "last delivery", "last capture"):
-        yield Finding(topic, "ok", _describe(topic, last[topic]) if topic in last else "none yet")
+        yield Check(topic, "ok", _describe(topic, last[topic]) if topic in last else "none yet")
     if fault := last_fault(workspace):
         has_recovered = "last event" in last and timestamp(last["last event"].time) > fault.time
         message = f"{fault.time}: {fault.message}{'; hooks have worked since' * has_recovered}"
-        yield Finding("last error", "warning" if has_recovered else "failed", message)
+        yield Check("last error", "warning" if has_recovered else "failed", message)
     else:
-        yield Finding("last error", "ok", "none")
+        yield Check("last error", "ok", "none")
 
 
 def _topics(entry: log.Entry) -> list[str]:

@@ -1,6 +1,6 @@
 """Claude Code's tools, as hooks and transcripts both describe them."""
 
-from cued.harnesses.payloads import MCP_SERVER, Fields, bounded, content, fields, number, paths, text
+from cued.harnesses.payloads import MCP_SERVER, Fields, bounded, content, fields, fileless_call, number, paths, text
 from cued.workspace.events import Action, ToolCall
 
 ACTIONS: dict[str, Action] = {
@@ -24,14 +24,8 @@ _NO_CLEAN_EXIT = ("interrupted", "backgroundTaskId", "timedOutAfterMs", "exitMea
 
 def requested(name: str, arguments: Fields, call_id: str) -> ToolCall:
     action = ACTIONS.get(name, "other")
-    if action == "run":
-        return ToolCall(action, call_id, command=text(arguments.get("command")))
-    if action == "search":
-        return ToolCall(action, call_id, paths(arguments.get("path")), query=text(arguments.get("pattern")))
-    if action == "delegate":
-        return ToolCall(action, call_id, query=text(arguments.get("prompt")))
-    if action == "other":
-        return ToolCall(action, call_id, own=name.startswith(OWN_TOOLS))
+    if action not in ("read", "edit"):
+        return fileless_call(ToolCall(action, call_id, own=name.startswith(OWN_TOOLS)), arguments, "path")
     call = ToolCall(action, call_id, paths(arguments.get("file_path"), arguments.get("notebook_path")))
     first, count = max(number(arguments.get("offset")) or 1, 1), number(arguments.get("limit")) or 0
     return call._replace(first_line=first, last_line=first + count - 1 if count > 0 else None)

@@ -2,7 +2,7 @@
 
 import os
 
-from cued.harnesses.payloads import MCP_SERVER, Fields, bounded, number, paths, text
+from cued.harnesses.payloads import MCP_SERVER, Fields, bounded, fileless_call, number, paths, text
 from cued.workspace.events import Action, ToolCall
 
 CLIENT = "gemini-cli"
@@ -27,14 +27,8 @@ _TRAILER = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code:
 
 def requested(name: str, arguments: Fields, call_id: str = "") -> ToolCall:
     action = ACTIONS.get(name, "other")
-    if action == "run":
-        return ToolCall(action, call_id, command=text(arguments.get("command")))
-    if action == "search":
-        return ToolCall(action, call_id, paths(arguments.get("dir_path")), query=text(arguments.get("pattern")))
-    if action == "delegate":
-        return ToolCall(action, call_id, query=text(arguments.get("prompt")))
-    if action == "other":
-        return ToolCall(action, call_id, own=name.startswith(OWN_TOOLS))
+    if action not in ("read", "edit"):
+        return fileless_call(ToolCall(action, call_id, own=name.startswith(OWN_TOOLS)), arguments, "dir_path")
     first, last = max(number(arguments.get("start_line")) or 1, 1), number(arguments.get("end_line"))
     return ToolCall(action, call_id, paths(arguments.get("file_path")), first, last if last and last >= first else None)
 

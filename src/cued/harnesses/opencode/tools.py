@@ -2,7 +2,18 @@
 
 import os
 
-from cued.harnesses.payloads import MCP_SERVER, Fields, bounded, content, fields, number, paths, records, text
+from cued.harnesses.payloads import (
+    MCP_SERVER,
+    Fields,
+    bounded,
+    content,
+    fields,
+    fileless_call,
+    number,
+    paths,
+    records,
+    text,
+)
 from cued.workspace.events import Action, Event, ToolCall
 
 CLIENT = "opencode"
@@ -40,14 +51,8 @@ def own_words(parts: object) -> str:
 
 def _requested(name: str, arguments: Fields, call_id: str) -> ToolCall:
     action = ACTIONS.get(name, "other")
-    if action == "run":
-        return ToolCall(action, call_id, command=text(arguments.get("command")))
-    if action == "search":
-        return ToolCall(action, call_id, paths(arguments.get("path")), query=text(arguments.get("pattern")))
-    if action == "delegate":
-        return ToolCall(action, call_id, query=text(arguments.get("prompt")))
-    if action == "other":
-        return ToolCall(action, call_id, own=name.startswith(OWN_TOOLS))
+    if action not in ("read", "edit"):
+        return fileless_call(ToolCall(action, call_id, own=name.startswith(OWN_TOOLS)), arguments, "path")
     if name == "apply_patch":
         from cued.journal.patches import patched_paths
 
