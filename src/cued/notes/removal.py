@@ -60,8 +60,10 @@ def restore(store: Store, note_id: str) -> Note:
 
 def collect_outbox(store: Store, is_typed: Callable[[Note], bool]) -> list[Stored]:
     """Move the outbox's notes into the store. Returns the notes that it asks to have forgotten."""
-    to_forget = []
-    with locked(store.workspace, "notes"):
+    to_forget: list[Stored] = []
+    if not pending(store.workspace, "notes", ".md"):
+        return to_forget
+    with locked(store.workspace, "notes"), locked(store.workspace, "notes", outbox=True):
         store.sync(thorough=False)
         for entry in pending(store.workspace, "notes", ".md"):
             store.workspace.check_time("moving notes in from the outbox")

@@ -65,12 +65,13 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def locked(workspace: Workspace, name: str) -> Iterator[None]:
+def locked(workspace: Workspace, name: str, *, outbox: bool = False) -> Iterator[None]:
     """Hold the named lock around a read-modify-write of precious files. It is not reentrant.
 
+    A sandboxed writer can reach only the outbox's lock, so whoever empties the outbox takes that one as well.
     SQLite's lock is portable, ends with the process, and costs no import; `filelock` alone would double a hook's time.
     """
-    path = os.path.join(workspace.set_up(), f"{name}.lock")
+    path = os.path.join(workspace.set_up_outbox() if outbox else workspace.set_up(), f"{name}.lock")
     _create_private(path)
     if os.path.getsize(path):  # nothing is ever written to it, and junk would keep it from being locked
         os.truncate(path, 0)

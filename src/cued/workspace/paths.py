@@ -8,6 +8,7 @@ from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.files import make_ignored_folder, make_private_folder, read_text, refuse_planted
 
 SHARED_FOLDER = ".cued"
+LONGEST_PATH = 4096  # resolving a longer one takes seconds, only for the system to refuse it
 
 
 class Workspace(NamedTuple):
@@ -38,12 +39,15 @@ class Workspace(NamedTuple):
     def set_up(self) -> str:
         """Create the place for private writes, and return it: the store, or the outbox in a sandbox."""
         if self.is_sandboxed:
-            # A pull can put a link into an outbox that was made here.
-            paths = [os.path.join(self.outbox, name) for name in os.listdir(make_ignored_folder(self.outbox))]
-            if link := next(filter(os.path.islink, paths), ""):
-                raise CuedError(f"{link} is a link, which cued does not write through; delete it")
-            return self.outbox
+            return self.set_up_outbox()
         return make_private_folder(self.store) if self.git_dir else make_ignored_folder(self.store)
+
+    def set_up_outbox(self) -> str:
+        paths = [os.path.join(self.outbox, name) for name in os.listdir(make_ignored_folder(self.outbox))]
+        # A pull can put a link into an outbox that was made here.
+        if link := next(filter(os.path.islink, paths), ""):
+            raise CuedError(f"{link} is a link, which cued does not write through; delete it")
+        return self.outbox
 
     def in_store(self, *names: str) -> str:
         return os.path.join(self.store, *names)

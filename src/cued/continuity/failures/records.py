@@ -86,17 +86,18 @@ def update(workspace: Workspace, blank: Failure, change: Callable[[Failure], Fai
         after = change(before)
         if after == before:
             return None
-        _write(os.path.join(workspace.set_up(), FOLDER), after, [] if workspace.is_sandboxed else paths)
+        _write(workspace, after, [] if workspace.is_sandboxed else paths)
         if len(names) >= MOST_RECORDS and not paths and not workspace.is_sandboxed:
             _make_room(workspace, names)
         return after
 
 
-def _write(folder: str, failure: Failure, earlier_paths: list[str]) -> None:
+def _write(workspace: Workspace, failure: Failure, earlier_paths: list[str]) -> None:
+    folder = os.path.join(workspace.set_up(), FOLDER)
     path = os.path.join(folder, failure.file_name)
     fields = {name: v for name, v in failure._asdict().items() if v != Failure._field_defaults.get(name)}
     write_atomic(path, json.dumps({"format": FORMAT, **fields}, ensure_ascii=False) + "\n")
-    if failure.status == "abandoned" and failure.area:
+    if failure.status == "abandoned" and failure.area and not workspace.is_sandboxed:
         write_atomic(os.path.join(folder, BY_PATH), "")
     for earlier in earlier_paths:
         if earlier != path:
@@ -105,13 +106,13 @@ def _write(folder: str, failure: Failure, earlier_paths: list[str]) -> None:
 
 def adopt_outbox(workspace: Workspace) -> None:
     """Move in what a sandboxed shell wrote."""
-    if workspace.is_sandboxed:
+    if workspace.is_sandboxed or not _waiting(workspace):
         return
-    for failure in _waiting(workspace):
-        with locked(workspace, FOLDER):
+    with locked(workspace, FOLDER), locked(workspace, FOLDER, outbox=True):
+        for failure in _waiting(workspace):
             names = having(record_names(workspace), {failure.id})
             if len(load(workspace, names)) == len(names):
-                _write(workspace.in_store(FOLDER), failure, [workspace.in_store(FOLDER, name) for name in names])
+                _write(workspace, failure, [workspace.in_store(FOLDER, name) for name in names])
                 remove(os.path.join(workspace.outbox, FOLDER, failure.file_name))
 
 
