@@ -32,7 +32,7 @@ def parse_ref(text: str) -> Ref:
         return Ref(path, symbol)
     before, _, lines = path.rpartition(":")
     first, _, last = lines.partition("-")
-    if before and first.isdecimal() and (last or first).isdecimal() and (first + last).strip("0"):
+    if before and len(lines) < 20 and first.isdecimal() and (last or first).isdecimal() and (first + last).strip("0"):
         return Ref(before, "", int(first), int(last or first))
     return Ref(path)
 

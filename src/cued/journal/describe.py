@@ -16,7 +16,8 @@ def describe(event: Event, root: str, config: Config | None = None) -> Activity:
     if call.action == "run":
         from cued.journal.shell.effects import describe_command
 
-        return describe_command(event, call, root, config or Config())
+        # No path can hold a NUL, and bash drops it.
+        return describe_command(event, call._replace(command=call.command.replace("\0", "")), root, config or Config())
     if call.failed:
         return Activity(outcome="failed")
     paths = tuple(dict.fromkeys(place(path, event.cwd, root) for path in call.paths if path))

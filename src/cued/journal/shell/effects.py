@@ -18,6 +18,7 @@ from cued.journal.tools import purpose_of, shows_success
 from cued.journal.wrappers import Words
 from cued.workspace.config import Config
 from cued.workspace.events import Event, ToolCall
+from cued.workspace.paths import LONGEST_PATH
 
 MOST_FILES = 200  # that one glob stands for
 _MOST_SPANS = 50
@@ -175,7 +176,9 @@ class _Effects:
         """The files that these words name for certain."""
         paths: list[str] = []
         for word in words:
-            if isinstance(word, Unknown) or word in ("", "-", "{}") or word.startswith("/dev/") or "\0" in word:
+            if isinstance(word, Unknown) or word in ("", "-", "{}") or word.startswith("/dev/"):
+                continue
+            if "\0" in word or len(word) + len(folder or "") > LONGEST_PATH:
                 continue
             if folder is not None or os.path.isabs(word):
                 paths += _matching(word, folder or "") if isinstance(word, Glob) else [word]
