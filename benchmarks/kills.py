@@ -25,7 +25,6 @@ from cued.notes.lifecycle import revoke
 from cued.notes.note import Author, Note
 from cued.notes.store import open_store
 from cued.notes.writing import remember
-from cued.workspace.paths import Workspace
 from tests.faults import hooks
 from tests.support.project import Project, clean_environment
 from tests.support.shop import BACKOFF, CLAIM, RETRY
@@ -34,10 +33,6 @@ AT_ONCE, WORKTREES = 16, 4
 _WRITING_CALLS = {"open", "write", "flush", "fsync", "replace", "remove", "execute", "executemany", "__exit__"}
 _CALLS_IN_A_ROUND = 400  # about as many of those as a round of changes makes
 _PADDING = " and so on" * 100 + " to the end"
-
-
-class Sandboxed(Workspace):
-    is_sandboxed = True
 
 
 class Tally(NamedTuple):
@@ -50,7 +45,7 @@ class Tally(NamedTuple):
 
 def write(place: Project, name: str, task: str, receipts: Path, rounds: int, fatal_call: int) -> None:
     """One writer. It records each change once cued has returned from it. Every fifth is in a sandbox."""
-    workspace = Sandboxed(*place.workspace) if int(name) % 5 == 4 else place.workspace
+    workspace = hooks.Sandboxed(*place.workspace) if int(name) % 5 == 4 else place.workspace
     calls = itertools.count(1)
 
     def die_in_time(frame: object, event: str, function: object) -> None:
@@ -75,6 +70,8 @@ def run_writers(project: Project, writers: int, rounds: int, kill: bool, seed: i
     """Half of those killed die at a random time, and half straight after a random write to a file or database."""
     task = start_task(project.workspace, Author(), Update(goal="Survive")).id
     places, receipts, chance = _worktrees(project), project.home / "receipts", random.Random(seed)
+    receipts.touch()
+    # When each is due to die, by how far the work has got: unlike a clock, that means the same on a busy machine.
     running: dict[multiprocessing.Process, float] = {}
     endings = []
     while len(endings) < writers:
@@ -83,13 +80,15 @@ def run_writers(project: Project, writers: int, rounds: int, kill: bool, seed: i
             arguments = (chance.choice(places), str(number), task, receipts, rounds, fatal_call)
             process = multiprocessing.get_context("fork").Process(target=write, args=arguments)
             process.start()
-            running[process] = time.monotonic() + (chance.uniform(0, 3) if kill and not fatal_call else float("inf"))
+            running[process] = receipts.stat().st_size + (
+                chance.uniform(0, 800) if kill and not fatal_call else float("inf")
+            )
         wait([process.sentinel for process in running], timeout=0.02)
         for process, due in list(running.items()):
             if process.exitcode is not None:
                 endings.append(process.exitcode)
                 del running[process]
-            elif time.monotonic() > due:
+            elif receipts.stat().st_size > due:
                 process.kill()
     acknowledged = receipts.read_text().splitlines()
     found, torn = _survivors(places)
@@ -141,7 +140,7 @@ def run_hooks(project: Project, count: int, kills: int, seed: int = 0) -> tuple[
     return len(killed), hooks.processes_in(project), hooks.delivered(project, "claude-code", CLAIM)
 
 
-def _project(folder: Path) -> Project:
+def new_project(folder: Path) -> Project:
     (folder / "home").mkdir(parents=True)
     project = Project.create(folder / "repo", folder / "home")
     project.write("src/retry.py", RETRY)
@@ -160,14 +159,14 @@ def main() -> None:
         os.environ.clear()
         os.environ.update(clean_environment(scratch))
         tallies = {
-            "Writers killed": run_writers(_project(scratch / "a"), arguments.kills, 10**6, True, arguments.seed),
-            "16 writers of 50 notes each": run_writers(_project(scratch / "b"), AT_ONCE, 50, kill=False),
+            "Writers killed": run_writers(new_project(scratch / "a"), arguments.kills, 10**6, True, arguments.seed),
+            "16 writers of 50 notes each": run_writers(new_project(scratch / "b"), AT_ONCE, 50, kill=False),
         }
         print_table(
             ["Run", "Killed", "Changes acknowledged", "Lost", "Torn or stuck", "Writers that failed"],
             [[run, t.killed, t.acknowledged, len(t.lost), len(t.torn), t.errors] for run, t in tallies.items()],
         )
-        killed, left, works = run_hooks(_project(scratch / "c"), 500, 20, arguments.seed)
+        killed, left, works = run_hooks(new_project(scratch / "c"), 500, 20, arguments.seed)
         print(f"\n500 hooks, {killed} of them killed: {len(left)} processes remain; notes still arrive: {works}.")
     sys.exit(any(tally.lost or tally.torn or tally.errors for tally in tallies.values()) or bool(left) or not works)
 

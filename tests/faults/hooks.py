@@ -2,9 +2,11 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import psutil
@@ -15,6 +17,7 @@ from cued.continuity.tasks.task import Update
 from cued.notes.lifecycle import share
 from cued.notes.note import Author, Cue, Note
 from cued.notes.store import open_store
+from cued.workspace.paths import Workspace
 from tests.harnesses.samples import captured
 from tests.support.shop import BACKOFF, CLAIM, save
 
@@ -26,6 +29,10 @@ HEEDING_MODES = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_ove
 DISK_FULL = ["sh", "-c", 'ulimit -f 0 && exec "$@"', "sh"]
 # The hook ends itself with 1 if the machine is so busy that even its watchdog is late.
 LAST_RESORT = 1
+
+
+class Sandboxed(Workspace):
+    is_sandboxed = True
 
 
 def lived_in(shop):
@@ -196,3 +203,19 @@ def processes_in(project):
 
 def files_in(folder):
     return {path: path.read_bytes() for path in sorted(Path(folder).rglob("*")) if path.is_file()}
+
+
+@contextmanager
+def store_locked(project):
+    store = Path(project.workspace.store)
+    with ExitStack() as held:
+        for path in [*store.glob("cache/*.db"), *store.glob("*.lock")]:
+            held.enter_context(closing(sqlite3.connect(path, isolation_level=None))).execute("BEGIN EXCLUSIVE")
+        yield
+
+
+def with_a_hanging_git(project):
+    """A PATH whose git waits for a child of its own, and leaves `git.asked` in the home folder."""
+    git = project.write(project.home / "git", '#!/bin/sh\necho >> "$0.asked"\nsleep 50\nexit 1\n')
+    git.chmod(0o755)
+    return f"{git.parent}:{project.env['PATH']}"

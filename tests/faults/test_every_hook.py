@@ -3,10 +3,8 @@
 import json
 import random
 import shutil
-import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -95,24 +93,21 @@ def test_a_full_disk(shop, store):
 
 
 def test_a_locked_store(shop, store):
-    with ExitStack() as held:
-        for path in [*store.glob("cache/*.db"), *store.glob("*.lock")]:
-            held.enter_context(closing(sqlite3.connect(path, isolation_level=None))).execute("BEGIN EXCLUSIVE")
+    with hooks.store_locked(shop):
         assert_told_once(shop, at_once=4)
     assert delivered(shop, "claude-code", CLAIM)
 
 
-def test_a_git_that_hangs_in_a_child_of_its_own(shop, store, tmp_path):
-    git = shop.write(tmp_path / "bin/git", '#!/bin/sh\necho >> "$0.asked"\nsleep 50\nexit 1\n')
-    git.chmod(0o755)
+def test_a_git_that_hangs_in_a_child_of_its_own(shop, store):
     [note] = [each["id"] for each in shop.json("list") if each["text"] == CLAIM]
     shop.replace(hooks.FILE, "2**", "3**")
+    path = hooks.with_a_hanging_git(shop)
     for client in NAMES:
         hooks.forget_notices(shop)
-        printed = fire_all(shop, client, 2, env={"PATH": f"{git.parent}:{shop.env['PATH']}"})
+        printed = fire_all(shop, client, 2, env={"PATH": path})
         assert len(notices(printed)) <= 1
         assert f"{note} fresh" not in "".join(printed)
-    assert git.with_suffix(".asked").exists()
+    assert (shop.home / "git.asked").exists()
     assert delivered(shop, "claude-code", "CHANGED")
 
 
