@@ -27,6 +27,8 @@ _SEMICOLONS = (
     (rb"(?<=[\w>\])}])((?:\s*+(?://.*|/\*[\s\S]*?\*/))*+\s*?\n[ \t]+<(?:\n|[A-Z].*>\())", rb";\1"),
 )
 _HEADER_COMMENTS = ((rb"(?m)([:-] +[|>][-+\d]*) +#.*", rb"\1"),)  # as in `run: | # why`
+# The grammar lacks `macro name(…) {…}`, but reads its head and its body as two macro calls.
+_MACRO_ITEMS = ((rb"(?m)^([ \t]*)((?:pub\S* )?macro \w+(?:\(.*\))?) \{$", rb"\1head! {\2} body! {"),)
 _SCRIPT, _TYPED = "ecmascript javascript jsx", "ecmascript typescript"
 
 LANGUAGES = (
@@ -45,7 +47,7 @@ LANGUAGES = (
         "tsx", ".tsx", "tree_sitter_typescript", f"{_TYPED} jsx", "javascript", "language_tsx", repairs=_SEMICOLONS
     ),
     Language("go", ".go", "tree_sitter_go", "go", "go"),
-    Language("rust", ".rs", "tree_sitter_rust", "rust", "rust"),
+    Language("rust", ".rs", "tree_sitter_rust", "rust", "rust", repairs=_MACRO_ITEMS),
     Language("java", ".java", "tree_sitter_java", "java", "packages"),
     Language("c", ".c", "tree_sitter_c", "c", "includes", has_macros=True),
     Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", "tree_sitter_cpp", "c cpp", "includes", has_macros=True),
