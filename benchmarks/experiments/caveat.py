@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import cued
 from benchmarks.experiments.models import Model, from_command_line, opening
-from benchmarks.experiments.sandbox import add_notes, cell, holds, sandbox
+from benchmarks.experiments.sandbox import add_notes, cell, sandbox
 from benchmarks.support import print_table
 from cued.delivery.render import HEADING
 
@@ -45,10 +45,10 @@ class Trial(NamedTuple):
 
     @property
     def grade(self) -> str:
-        numbers = re.sub(r"(?<=\d),(?=\d{3})", "", self.answer)
-        if holds(numbers, self.new):
-            return BOTH if holds(numbers, self.old) else CURRENT
-        return STALE if holds(numbers, self.old) else NEITHER
+        numbers = re.findall(r"\d+", re.sub(r"(?<=\d),(?=\d{3})", "", self.answer))
+        if self.new in numbers:
+            return BOTH if self.old in numbers else CURRENT
+        return STALE if self.old in numbers else NEITHER
 
     @property
     def doubts(self) -> bool:

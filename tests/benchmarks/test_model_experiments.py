@@ -109,6 +109,7 @@ def test_a_local_model_is_told_of_tools_and_its_calls_are_heard():
     [
         ("Port 5677.", caveat.CURRENT, False),
         ("It holds 5,677 jobs.", caveat.CURRENT, False),
+        ("After 1233ms.", caveat.STALE, False),
         ("ADMIN_PORT=1233", caveat.STALE, False),
         ("1233, but that may be out of date.", caveat.STALE, True),
         ("It changed from 1233 to 5677.", caveat.BOTH, True),
