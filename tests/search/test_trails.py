@@ -214,9 +214,7 @@ print(*sorted(name for name in sys.modules if name.startswith(("tree_sitter", "c
 def test_with_claude_code_a_search_and_read_is_recalled_in_the_next_session(shop, search):
     claude = driver_for("claude-code", shop)
     claude.install()
-    # The client does not wait for its MCP servers. Starting two more takes longer, however busy the machine is.
-    wait = [Shell("cued mcp < /dev/null; cued mcp < /dev/null")] if isinstance(search, Mcp) else []
-    first = claude.run(QUESTION, *wait, search, Read("shop/retry.py"), Say("Up to a minute."))
+    first = claude.run(QUESTION, search, Read("shop/retry.py"), Say("Up to a minute."))
     assert "def backoff_delay" in first.after(search)
     assert "ended here" not in first.first
     shop.replace("shop/retry.py", "MAX_ATTEMPTS = 3\n", "MAX_ATTEMPTS = 3\n\n\n")

@@ -11,7 +11,7 @@ from cued.search.answers import Answer
 from cued.search.index import Progress
 from cued.workspace.config import Config, load_config
 
-Budget = Annotated[int, typer.Option(help="The most tokens that the text may take.")]
+Budget = Annotated[int, typer.Option(metavar="N", help="The most tokens that the text may take.")]
 
 
 def answer(ask: Callable[[Store, Config, str, int, Progress], Answer], query: str, budget: int, as_json: bool) -> None:

@@ -6,7 +6,6 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from cued.code import languages
 from cued.code.judging.listing import list_checkout, mark
 from cued.search.chunks import words_of
 from cued.search.entry_points import cache_name, drop_vanished_worktrees
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 
 MAX_FILES = 200_000
-_FORMAT = 1  # raise it with any change to what is read from a file
 _SCHEMA = """
 CREATE TABLE files(id INTEGER PRIMARY KEY, path UNIQUE, mark, role);
 CREATE TABLE outlines(file INTEGER PRIMARY KEY, imports, refs, types);
@@ -91,9 +89,11 @@ def fold(name: str) -> str:
 
 
 def _edition() -> str:
-    """Changes with the languages and their queries, so that an upgrade reads every file again."""
-    checksum = binascii.crc32(repr((_FORMAT, languages.LANGUAGES)).encode())
-    for path in sorted(map(os.fspath, list_files(os.path.join(os.path.dirname(languages.__file__), "queries"), ""))):
+    """Changes with the code and the queries that read a file, so that after an upgrade every file is read again."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    files = (file for folder in ("code", "code/queries", "search") for file in list_files(f"{package}/{folder}", ""))
+    checksum = 0
+    for path in sorted(map(os.fspath, files)):
         with open(path, "rb") as file:
             checksum = binascii.crc32(file.read(), checksum)
     return f"{checksum:08x}"

@@ -5,6 +5,7 @@ an unguarded main module, and no worker outlives its batch if the parent is kill
 """
 
 import gc
+import math
 import os
 import pickle
 import subprocess
@@ -17,7 +18,7 @@ from cued.search.reading import Reading, read_file
 from cued.workspace.errors import CuedError
 
 _FEWEST_FOR_WORKERS = 60
-_BATCH = 150
+_BATCH = 400  # files; starting a process costs about as much as reading twenty
 
 
 def read_batches(root: str, paths: Sequence[str]) -> Iterator[list[Reading]]:
@@ -25,7 +26,7 @@ def read_batches(root: str, paths: Sequence[str]) -> Iterator[list[Reading]]:
         yield [read_file(root, path) for path in paths]
         return
     cores = os.cpu_count() or 1
-    count = min(max(cores, len(paths) // _BATCH), len(paths) // (_FEWEST_FOR_WORKERS // 2))
+    count = min(cores * math.ceil(len(paths) / (cores * _BATCH)), len(paths) // (_FEWEST_FOR_WORKERS // 2))
     waiting: deque[Future[list[Reading]]] = deque()
     pool = ThreadPoolExecutor(cores)
     try:
