@@ -123,9 +123,10 @@ def _moment(name: str, text: str) -> str:
 
 
 def _number(name: str, value: object) -> int:
-    if not re.fullmatch(r"[0-9]{1,15}", str(value).strip()):
+    digits = str(value).strip().removesuffix(".0")  # as data frames export whole numbers
+    if not re.fullmatch(r"[0-9]{1,15}", digits):
         raise CuedError(f"`{name}` must be a whole number, not `{str(value)[:40]}`")
-    return int(str(value))
+    return int(digits)
 
 
 def _items(name: str, value: object, limit: int = MAX_ITEMS) -> Sequence[object]:
