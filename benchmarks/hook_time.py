@@ -1,4 +1,4 @@
-"""Times the installed hook command against a bare interpreter: `uv run python -m benchmarks.hook_time`."""
+"""Times the installed hook against a bare interpreter: `uv run python -m benchmarks.hook_time`."""
 
 import argparse
 import itertools
@@ -47,6 +47,7 @@ class Cases:
             "Session start": (_OPENING, lambda: self._opening("startup", self._new_session())),
             "After a compaction": (_OPENING, lambda: self._opening("compact", self._under_way())),
             "Prompt, with the model": (_PROMPT, self._prompt),
+            "Read, no note, through `sh -c`": (_FILE, self._through_a_shell),
             "Codex: shell read": (_SHELL, lambda: self._shell_read("codex")),
             "Gemini CLI: read": (_FILE, self._gemini_read),
             "OpenCode: read": (_FILE, self._opencode_read),
@@ -67,10 +68,9 @@ class Cases:
         return session
 
     def _hook(self, payload: dict[str, object], expect: Callable[[str], bool], client: str = "claude-code") -> Run:
-        # As `init` writes it, so the shell's own start counts too.
-        command = f"{shlex.quote(str(self.python))} -E -P -m cued.hook {client} 2>/dev/null || true"
+        command = [str(self.python), "-E", "-P", "-m", "cued.hook", client]
         sent = json.dumps({"cwd": str(self.root), "session_id": self._session} | payload)
-        return Run(["sh", "-c", command], sent, lambda output: is_sound(output) and expect(output))
+        return Run(command, sent, lambda output: is_sound(output) and expect(output))
 
     def _file(self, path: str) -> dict[str, object]:
         return {"file_path": str(self.root / path)}
@@ -90,6 +90,10 @@ class Cases:
         run = self._shell(f"cd . && sed -n 1,80p {next(self._files)}", self._started())
         return self._hook(json.loads(run.stdin), delivers, client)
 
+    def _through_a_shell(self) -> Run:
+        run = self._read("README.md", self._session, lambda output: not output)
+        return run._replace(command=["sh", "-c", f"{shlex.join(run.command)} 2>/dev/null || true"])
+
     def _first_edit(self) -> Run:
         return self._tool("PreToolUse", "Edit", self._file("README.md"), session_id=self._started())
 
@@ -99,9 +103,8 @@ class Cases:
 
     def _edited_anchored(self) -> Run:
         session = self._started()
-        execute(
-            self._tool("PreToolUse", "Edit", self._file("README.md"), session_id=session), self.root, self.environment
-        )
+        first_edit = self._tool("PreToolUse", "Edit", self._file("README.md"), session_id=session)
+        execute(first_edit, self.root, self.environment)
         self._change(REPARSED)
         return self._tool("PostToolUse", "Edit", self._file(REPARSED), delivers, session_id=session)
 

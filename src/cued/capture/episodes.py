@@ -85,7 +85,7 @@ def as_note(store: Store, episode: Episode) -> Note:
     files = [path for path in episode.files if os.path.isfile(os.path.join(store.workspace.root, path))][:_MOST_FILES]
     goal = one_line(episode.goal)[:_GOAL_CHARACTERS]
     text = (
-        f"A finished task, not a request: “{goal}”. It ended with edits in {', '.join(files)}, "
+        f"A finished task, not a request: “{goal}” It ended with edits in {', '.join(files)}, "
         f"after which `{one_line(episode.command)[:_COMMAND_CHARACTERS]}` passed."
     )
     anchors = tuple(map(Anchor, files))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from cued.workspace.files import read_text
 
 MAX_DOCUMENT_BYTES = 1_000_000
+_LEAD = r".{1,200}:[*_]*|\*\*[^*]{1,200}\*\*"
+_TABLE_RULE = r"[-:| ]*"
 _ITEM = r"(?:[-*+]|\d{1,3}[.)])\s+"
 
 
@@ -13,6 +15,7 @@ class Passage(NamedTuple):
     text: str
     heading: str = ""  # the one that it stands under
     line: int = 0
+    lead: str = ""  # the line that introduces its list, such as "Never:"
 
 
 def read_document(path: str) -> str:
@@ -30,28 +33,44 @@ def split_front_matter(document: str) -> tuple[dict[str, str], str]:
 
 
 def passages_in(document: str) -> list[Passage]:
-    """Each paragraph and each top-level list item. Code blocks and sub-items stay with what leads into them."""
+    """Each paragraph, top-level list item and table row. Code blocks and sub-items stay with what leads into them."""
     found: list[Passage] = []
-    heading, fence, is_open = "", "", False
+    lines: list[list[str]] = []  # of each passage
+    heading, lead, fence, is_open = "", "", "", False
+    columns: list[str] = []  # of the table in hand
     body = re.sub(r"<!--(?:(?!-->).){0,5000}-->", lambda c: "\n" * c[0].count("\n"), document, flags=re.DOTALL)
     for number, line in enumerate(split_front_matter(body)[1].split("\n"), 1):
         marker = re.match(r"\s*(`{3,}|~{3,})[^`]*$", line)
+        columns = columns if "|" in line else []
         if fence or marker:
             follows = bool(fence) or bool(found and found[-1].heading == heading)
             fence = ("" if marker[1].startswith(fence) else fence) if marker and fence else fence or line.strip()[:3]
         elif title := re.match(r" {0,3}#{1,6}\s+(.*)", line):
-            heading, is_open = title[1].strip("# "), False
+            heading, lead, is_open = title[1].strip("# "), "", False
+            continue
+        elif is_open and "|" in line and "|" in lines[-1][-1] and re.fullmatch(_TABLE_RULE, line):
+            columns, lead, is_open = _cells(lines[-1].pop()), "", False
             continue
         elif not re.search(r"\w", line):
             is_open = False
             continue
         elif re.match(rf" ?{_ITEM}", line):
             line, follows = re.sub(_ITEM, "", line, count=1), False
+        elif columns:
+            line = "; ".join(f"{name}: {cell}" for name, cell in zip(columns, _cells(line), strict=False) if cell)
+            follows = False
         else:
             follows = is_open or bool(found and line.startswith(("  ", "\t")) and found[-1].heading == heading)
+            if not line.startswith((" ", "\t")):
+                lead = line.strip("*_: ") if re.fullmatch(_LEAD, line.rstrip()) else ""
         if follows:
-            found[-1] = found[-1]._replace(text=f"{found[-1].text}\n{line.rstrip()}")
+            lines[-1].append(line.rstrip())
         else:
-            found.append(Passage(line.strip(), heading, number))
+            found.append(Passage("", heading, number, "" if line.strip("*_: ") == lead else lead))
+            lines.append([line.strip()])
         is_open = not marker
-    return found
+    return [passage._replace(text="\n".join(own)) for passage, own in zip(found, lines, strict=True) if own]
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))]

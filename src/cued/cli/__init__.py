@@ -1,15 +1,20 @@
 """The command line. Each command is a module with a function `command`, or a Typer group `app`."""
 
 import importlib
+import io
 import sqlite3
 import sys
+from typing import cast
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_command
 
+from cued.cli import usage
 from cued.cli.common import here
 from cued.workspace.database import drop_caches, is_damage
 from cued.workspace.errors import CuedError
-from cued.workspace.text import one_line, well_formed
+from cued.workspace.text import one_line
 
 # Only the module of the command in hand is imported, which keeps start-up short.
 GROUPS = {
@@ -23,14 +28,14 @@ GROUPS = {
 }
 
 
-def build_app(only: str = "") -> typer.Typer:
+def build_app(only: str = "") -> TyperGroup:
     app = typer.Typer(
         name="cued",
         help="Working memory for coding agents. With no command, shows where things stand.",
         epilog="New here? Try `cued demo`, then `cued init` in your repository.",
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": usage.HELP_FLAGS},
     )
     app.callback(invoke_without_command=True)(importlib.import_module("cued.cli.status").command)
     known = any(only in names for names in GROUPS.values())
@@ -43,24 +48,39 @@ def build_app(only: str = "") -> typer.Typer:
                 app.add_typer(module.app, name=name, rich_help_panel=group)
             else:
                 app.command(name, rich_help_panel=group)(module.command)
-    return app
+    built = cast(TyperGroup, get_command(app))
+    usage.name_values(built)
+    return built
 
 
 def main() -> None:
-    sys.argv = list(map(well_formed, sys.argv))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Bytes that the locale could not decode are read as UTF-8, since they cannot be stored as they are.
+    words = usage.as_meant(
+        [word.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for word in sys.argv[1:]]
+    )
     try:
-        _run(build_app(only=sys.argv[1] if len(sys.argv) > 1 else ""))
-    except (CuedError, OSError, sqlite3.Error) as error:
-        remedy = "" if isinstance(error, CuedError) else "; run `cued doctor`"
-        print(f"cued: {one_line(str(error))}{remedy}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(_run(build_app(only=words[0] if words else ""), words))
+    except typer.Abort:
+        sys.exit("Stopped.")
+    except typer.TyperException as error:
+        problem = usage.explained(error)
+    except CuedError as error:
+        problem = str(error)
+    except FileNotFoundError as error:
+        problem = f"there is no {error.filename or 'such file or folder'}; check the name, or run `cued doctor`"
+    except (OSError, sqlite3.Error) as error:
+        problem = f"{error}; run `cued doctor`"
+    print(f"cued: {one_line(problem)}", file=sys.stderr)
+    sys.exit(2)
 
 
-def _run(app: typer.Typer) -> None:
+def _run(app: TyperGroup, words: list[str]) -> int:
     try:
-        app()
+        return app(words, "cued", standalone_mode=False) or 0
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         drop_caches(here())
-        app()
+        return app(words, "cued", standalone_mode=False) or 0

@@ -10,7 +10,7 @@ from cued.harnesses import shell_author
 from cued.notes.note import Author
 from cued.workspace.errors import CuedError
 
-By = Annotated[str | None, typer.Option("--by", help="user or agent. By default, user at a terminal.")]
+By = Annotated[str | None, typer.Option("--by", metavar="user|agent", help="By default, user at a terminal.")]
 
 
 def current_author(by: str | None = None) -> Author:

@@ -5,26 +5,40 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cued.notes.store import Store, open_store
 from cued.workspace.paths import Workspace, find_workspace
-from cued.workspace.text import one_line, well_formed
+from cued.workspace.text import one_line, shortened
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-NoteId = Annotated[str, typer.Argument(metavar="ID", help="The note's id, or the start of it.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 
+_MOST_COMPLETED = 200
+_NARROWEST_TEXT = 40
 _STYLES = {
     "green": ("fresh", "moved", "ok", "passed", "resolved"),
     "yellow": ("suspect", "unchecked", "warning"),
     "red": ("changed", "missing", "contradicted", "failed"),
 }
+
+
+def note_ids(incomplete: str) -> list[tuple[str, str]]:
+    """For the shell's completion."""
+    store = open_store(here())
+    notes = (stored.note for stored in store.load(store.index.ids_starting(incomplete)[:_MOST_COMPLETED]))
+    return [(note.id, shortened(note.text, 60)) for note in notes]
+
+
+NoteId = Annotated[
+    str, typer.Argument(metavar="ID", help="The note's id, or the start of it.", autocompletion=note_ids)
+]
 
 
 def here() -> Workspace:
@@ -47,26 +61,42 @@ def tell(text: str) -> None:
 
 
 def say_json(value: object) -> None:
-    print(well_formed(json.dumps(value, ensure_ascii=False, indent=2)))
+    print(json.dumps(value, ensure_ascii=False, indent=2))
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table at a terminal; into a pipe, whole lines with tabs between the cells."""
+    """A table at a terminal; into a pipe, whole lines with tabs between the cells.
+
+    The last column is the one that wraps. Where the others leave it too little room, it goes under them.
+    """
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
     if not sys.stdout.isatty():
         for row in [headings, *cells]:
             print("\t".join(row))
         return
     from rich.console import Console
+    from rich.padding import Padding
     from rich.table import Table
     from rich.text import Text
 
+    console = Console()
+    texts = [[Text(c, next((s for s, words in _STYLES.items() if c in words), "")) for c in row] for row in cells]
+    *leading, last = (max(map(len, column)) for column in zip(headings, *cells, strict=True))
+    if sum(leading) + 2 * len(leading) + min(last, _NARROWEST_TEXT) > console.width:
+        fitting = max(1, sum(end <= console.width for end in accumulate(width + 2 for width in leading)))
+        for *labels, text in texts:
+            for label, width in zip(labels[: fitting - 1], leading, strict=False):
+                label.align("left", width)
+            console.print(Text("  ").join(labels[:fitting]))
+            for below in filter(None, [text, *labels[fitting:]]):
+                console.print(Padding(below, (0, 0, 0, 4), style="none" if below is text else "dim", expand=False))
+        return
     table = Table(box=None, pad_edge=False)
     for heading in headings:
-        table.add_column(heading, overflow="fold")
-    for row in cells:
-        table.add_row(*(Text(cell, next((s for s, words in _STYLES.items() if cell in words), "")) for cell in row))
-    Console().print(table)
+        table.add_column(heading.lower(), overflow="fold", no_wrap=heading != headings[-1])
+    for row_texts in texts:
+        table.add_row(*row_texts)
+    console.print(table)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`cued demo`."""
 
 import os
+import shutil
 import tempfile
 import textwrap
 
@@ -31,10 +32,11 @@ def command(as_json: Json = False) -> None:
     if as_json:
         say_json([{"step": step, "model_reads": context} for step, context in steps])
         return
+    width = min(100, shutil.get_terminal_size((100, 0)).columns)
     for number, (step, context) in enumerate(steps, 1):
         typer.secho(f"{number}. {step}", bold=not os.environ.get("NO_COLOR"))
         for line in context.splitlines():
-            say(textwrap.fill(line, 100, initial_indent="   | ", subsequent_indent="   |   ", break_on_hyphens=False))
+            say(textwrap.fill(line, width, initial_indent="   | ", subsequent_indent="   |   ", break_on_hyphens=False))
         say("" if context else "   (nothing)\n")
     say("The agent never asked. To use this in your own repository, run `cued init` there.")
 

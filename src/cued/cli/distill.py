@@ -18,10 +18,10 @@ from cued.workspace.text import counted, shortened
 
 def command(
     transcripts: Annotated[
-        list[str] | None, typer.Argument(metavar="[TRANSCRIPT]...", help="By default, this repository's latest.")
+        list[str] | None, typer.Argument(metavar="TRANSCRIPT", help="By default, this repository's latest.")
     ] = None,
     model: Annotated[str, typer.Option("--command", metavar="CMD", help="Instead of `distill_command`.")] = "",
-    limit: Annotated[int, typer.Option(min=1, help="The most sessions to send.")] = 10,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most sessions to send.")] = 10,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would be sent, and send nothing.")] = False,
     yes: Yes = False,
     as_json: Json = False,

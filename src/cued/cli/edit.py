@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 from typing import Annotated, Any
@@ -55,16 +56,18 @@ def command(
         given[name] = None if refs is None else _with_known_stamps(options.anchors_of(workspace, refs), old)
     changes = {name: value for name, value in given.items() if value is not None} or changes_in_editor(store, old)
     saved = revise(store, old.id, lambda note: note._replace(**changes), author)
-    say_outcome(store, old.id, "Saved", as_json)
-    for remark in saved.remarks:
+    say_outcome(store, old.id, "Saved" if saved.note != old else "Nothing changed in", as_json)
+    for remark in (*saved.remarks, *options.unmatched(workspace, changes.get("cues", ()))):
         tell(remark)
 
 
 def changes_in_editor(store: Store, old: Note) -> dict[str, Any]:
     """Only the fields that the user changed, so that nothing which happened to the note meanwhile is lost."""
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("vi" if is_interactive() else "")
+    editor = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip() or ("vi" if is_interactive() else "")
     if not editor:
         raise CuedError("say what to change, such as --text or --anchor, or set EDITOR")
+    if not shutil.which(shlex.split(editor)[0]):
+        raise CuedError(f"the editor `{editor}` was not found; set VISUAL or EDITOR to another")
     bare = old._replace(anchors=_unstamped(old.anchors), depends=_unstamped(old.depends))
     with tempfile.TemporaryDirectory() as folder:
         write_atomic(draft := os.path.join(folder, f"{old.id}.md"), format_note(bare))

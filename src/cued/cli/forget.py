@@ -5,14 +5,16 @@ from typing import Annotated
 import typer
 
 from cued.cli.author import By, current_author
-from cued.cli.common import Json, notes_here, say, say_json, tell
+from cued.cli.common import Json, note_ids, notes_here, say, say_json, tell
 from cued.notes.lifecycle import refuse_agent_on_guard
 from cued.notes.removal import archived
 from cued.upkeep.forgetting import forget
 
 
 def command(
-    note_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="One or more notes, archived ones too.")],
+    wanted_ids: Annotated[
+        list[str], typer.Argument(metavar="ID", help="One or more notes, archived ones too.", autocompletion=note_ids)
+    ],
     by: By = None,
     as_json: Json = False,
 ) -> None:
@@ -22,7 +24,7 @@ def command(
     """
     store, author = notes_here(), current_author(by)
     in_archive = {stored.note.id: stored for stored in archived(store)}
-    chosen = {each.note.id: each for each in (in_archive.get(wanted) or store.get(wanted) for wanted in note_ids)}
+    chosen = {each.note.id: each for each in (in_archive.get(wanted) or store.get(wanted) for wanted in wanted_ids)}
     for stored in chosen.values():
         refuse_agent_on_guard(stored, author)
     for note_id, stored in chosen.items():

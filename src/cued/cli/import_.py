@@ -22,6 +22,7 @@ from cued.workspace.files import read_text
 from cued.workspace.text import counted, shortened
 
 _MOST_SHOWN = 30
+_MOST_PROBLEMS = 10
 
 
 class _Result(NamedTuple):
@@ -33,7 +34,7 @@ class _Result(NamedTuple):
 def command(
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE]...", help="An export (`-` for stdin), a transcript, or Markdown."),
+        typer.Argument(metavar="FILE", help="An export (`-` for stdin), a transcript, or Markdown."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be added, and change nothing.")] = False,
     yes: Yes = False,
@@ -57,8 +58,11 @@ def command(
         say_json(_as_json(result))
     else:
         _report(result, dry_run)
-    for line in result.notes.remarks + result.notes.problems:
+    problems = result.notes.problems
+    for line in result.notes.remarks + problems[:_MOST_PROBLEMS]:
         tell(line)
+    if len(problems) > _MOST_PROBLEMS:
+        tell(f"… and {len(problems) - _MOST_PROBLEMS:,} more were refused; --json has all.")
     raise typer.Exit(int(bool(files and result.notes.problems)))
 
 
@@ -106,7 +110,11 @@ def _replayed(store: Store, sources: finding.Sources, dry_run: bool, problems: l
 
 
 def _text_of(path: str) -> str:
-    return read_text(sys.stdin.fileno() if path == "-" else path, MAX_IMPORT_BYTES)
+    text = read_text(sys.stdin.fileno() if path == "-" else path, MAX_IMPORT_BYTES)
+    if text.strip() and "{" not in text:
+        name = "the input" if path == "-" else path
+        raise CuedError(f"{name} is not an export or a transcript; to import plain text, give the file a .md name")
+    return text
 
 
 def _report(result: _Result, dry_run: bool) -> None:
@@ -116,6 +124,8 @@ def _report(result: _Result, dry_run: bool) -> None:
         say(f"… and {len(notes.added) - _MOST_SHOWN:,} more; --json has all.\n" * (len(notes.added) > _MOST_SHOWN))
     known = f"; {notes.known:,} were here already, or had been removed" if notes.known else ""
     say(f"{'Would add' if dry_run else 'Added'} {counted(len(notes.added), 'note')}{known}.")
+    if any(note.loaded_by for note in notes.added):
+        say("A client that loads a file by itself gets its notes only once the code that they name has changed.")
     if result.dropped:
         say(f"{'Would drop' if dry_run else 'Dropped'} {counted(len(result.dropped), 'note')} whose passage is gone.")
     if sessions:

@@ -1,9 +1,12 @@
 """`cued mcp`."""
 
 import os
+import socket
 from typing import Annotated
 
 import typer
+
+from cued.workspace.errors import CuedError
 
 
 def command(
@@ -15,5 +18,18 @@ def command(
     """
     from cued.mcp import serve
 
-    os.chdir(os.path.expanduser(path))
+    if not os.path.isdir(folder := os.path.expanduser(path)):
+        raise CuedError(f"there is no folder {path}; give --path the repository")
+    os.chdir(folder)
+    _refuse_where_it_would_hang()
     serve()
+
+
+def _refuse_where_it_would_hang() -> None:
+    """asyncio wakes its loop through a socket pair, and says nothing when a sandbox forbids that."""
+    sender, receiver = socket.socketpair()
+    with sender, receiver:
+        try:
+            sender.send(b"\0")
+        except PermissionError:
+            raise CuedError("the MCP server cannot run in this sandbox; use cued's other commands here") from None

@@ -8,7 +8,7 @@ import typer
 from cued.capture.saving import anchor_from
 from cued.code.anchors import Anchor
 from cued.notes.note import EVENTS, KINDS, Cue
-from cued.workspace.globs import has_wildcard
+from cued.workspace.globs import has_wildcard, matches_path
 from cued.workspace.paths import Workspace
 
 
@@ -46,3 +46,15 @@ def cues_of(workspace: Workspace, cue: Cue) -> tuple[Cue, ...]:
     if is_elsewhere and cue.path and not has_wildcard(cue.path) and os.path.exists(cue.path):
         cue = cue._replace(path=f"/{(workspace.relative(cue.path, os.getcwd()) or cue.path).lstrip('/')}")
     return (cue,) if any(cue) else ()
+
+
+def unmatched(workspace: Workspace, cues: tuple[Cue, ...]) -> list[str]:
+    """A misspelt pattern would leave its note silent for good. It is only a remark, since the file may come later."""
+    from cued.code.judging.listing import list_checkout
+
+    return [
+        f"No file in the checkout matches {cue.path} yet. Patterns count from its root."
+        for cue in cues
+        if cue.path and not os.path.lexists(os.path.join(workspace.root, cue.path.lstrip("/")))
+        if not any(matches_path(cue.path, path) for path in list_checkout(workspace))
+    ]

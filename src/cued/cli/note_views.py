@@ -38,8 +38,12 @@ def say_outcome(store: Store, note_id: str, done: str, as_json: bool) -> None:
     standing = judge(store, store.get(note_id))
     if as_json:
         say_json(summary(standing))
+    elif standing.state in ("changed", "suspect", "unchecked"):
+        say(f"{done} {note_id}. It is marked {standing.state}; if it holds for the code now, `cued confirm {note_id}`.")
+    elif standing.state in ("unanchored", done.lower()):
+        say(f"{done} {note_id}.")
     else:
-        say(f"{done} {note_id}." if standing.state == done.lower() else f"{done} {note_id}; it is {standing.state}.")
+        say(f"{done} {note_id}; it is {standing.state}.")
 
 
 def describe_cue(cue: Cue) -> str:
@@ -59,7 +63,8 @@ def _row(standing: Standing) -> tuple[str, ...]:
 def _facts(standing: Standing) -> list[tuple[str, str]]:
     stored, check = standing.stored, standing.check
     note = stored.note
-    origin = [standing.evidence, f"by {note.by}" if stored.trusted else "from the repository, not approved here"]
+    by = "" if standing.evidence.startswith(note.by) or note.source else f"by {note.by}"
+    origin = [standing.evidence, by if stored.trusted else "from the repository, not approved here"]
     ran = f" ({'passed' if check.passed else 'FAILED'} on {check.date[:10]})" if check else ""
     waiting = " (only cautions until `cued approve`)" if note.guard == "block" and not stored.blocks else ""
     return [
@@ -82,4 +87,6 @@ def _facts(standing: Standing) -> list[tuple[str, str]]:
 def _verdict(verdict: Verdict) -> str:
     now = f", now {verdict.now}" if verdict.now not in ("", verdict.ref) else ""
     line = f", line {verdict.line}" if verdict.line and "::" in verdict.now else ""
+    if verdict.detail.startswith(verdict.state):
+        return f"{verdict.ref}: {verdict.detail}{now}{line}"
     return f"{verdict.ref}: {verdict.state}{now}{line}{verdict.detail and f' ({verdict.detail})'}"

@@ -12,7 +12,7 @@ from cued.workspace.config import load_config
 
 def command(
     query: Annotated[list[str], typer.Argument(help="A question, some words, a path or a symbol.")],
-    limit: Annotated[int, typer.Option(min=1, help="The most notes to show.")] = 10,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most notes to show.")] = 10,
     as_json: Json = False,
 ) -> None:
     """Find notes by meaning, words, path or symbol.

@@ -4,6 +4,7 @@ from cued.cli.author import By, current_author
 from cued.cli.common import Json, NoteId, notes_here
 from cued.cli.note_views import say_outcome
 from cued.notes.lifecycle import reinstate
+from cued.notes.standing import WITHDRAWN, judge
 
 
 def command(note_id: NoteId, by: By = None, as_json: Json = False) -> None:
@@ -12,4 +13,5 @@ def command(note_id: NoteId, by: By = None, as_json: Json = False) -> None:
     Example: `cued reinstate k3v9x2`
     """
     store = notes_here()
-    say_outcome(store, reinstate(store, note_id, current_author(by)).id, "Reinstated", as_json)
+    done = "Reinstated" if judge(store, store.get(note_id)).state in WITHDRAWN else "Nothing had withdrawn"
+    say_outcome(store, reinstate(store, note_id, current_author(by)).id, done, as_json)

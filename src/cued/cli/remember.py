@@ -55,5 +55,5 @@ def command(
         say_json({"id": saved.note.id})
     elif saved.is_new:
         say(f"Saved {saved.note.id}.")
-    for remark in saved.remarks:
+    for remark in (*saved.remarks, *options.unmatched(workspace, draft.cues)):
         tell(remark)

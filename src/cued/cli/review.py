@@ -76,6 +76,7 @@ def _decide(store: Store, item: Item) -> str:
         try:
             if key in choices:
                 choices[key].act()
+                say(f"Done: {choices[key].label}.")
         except CuedError as error:
             tell(str(error))
         else:
@@ -105,7 +106,8 @@ def _choices(store: Store, item: Item) -> dict[str, _Choice]:
             "b": _Choice("keep both", lambda: mark_as_read(store, item)),
         }
     if item.why == "stale":
-        choices = {"c": _Choice("confirm", lambda: _confirm(store, item))}
+        is_gone = item.standings[0].state == "missing"
+        choices = {} if is_gone else {"c": _Choice("confirm", lambda: _confirm(store, item))}
     else:
         choices = {"k": _Choice("keep", lambda: mark_as_read(store, item))}
     if item.why != "stale" and (first.guard == "block" or not item.standings[0].stored.trusted):
@@ -129,6 +131,7 @@ def _edit(store: Store, item: Item) -> None:
     lifecycle.revise(store, old.id, lambda note: note._replace(**changes), _USER)
     if item.why == "stale":
         lifecycle.confirm(store, old.id, _USER)
+    mark_as_read(store, item._replace(standings=tuple(judge_all(store, [store.get(old.id)]))))
 
 
 def _replace(store: Store, loser: Note, winner: Note) -> None:

@@ -25,7 +25,7 @@ from cued.workspace.text import one_line, shortened, timestamp
 
 
 def command(
-    note_id: Annotated[str, typer.Argument(metavar="[ID]", help="By default, every note that would fire.")] = "",
+    note_id: Annotated[str, typer.Argument(metavar="ID", help="By default, every note that would fire.")] = "",
     file: Annotated[str, typer.Option("--file", "--path", metavar="PATH", help="If this file were read.")] = "",
     edit: Annotated[str, typer.Option(metavar="PATH", help="If this file were edited.")] = "",
     shell: Annotated[str, typer.Option("--command", metavar="CMD", help="If this were run. It is not.")] = "",

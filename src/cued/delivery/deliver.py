@@ -113,7 +113,7 @@ def _rivals_by_evidence(due: list[tuple[Candidate, Standing]]) -> list[tuple[Can
 
 
 def _is_news(situation: Situation, standing: Standing, seen_as: str | None) -> bool:
-    if standing.stored.note.kind == "trail":
+    if standing.stored.note.kind in ("trail", "episode"):
         return False
     if seen_as is None:
         return _is_own_edit(situation, standing)

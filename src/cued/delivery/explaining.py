@@ -1,5 +1,6 @@
 """Why a note would or would not fire, by the same matching that hooks use."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -50,7 +51,11 @@ def explain(store: Store, config: Config, standing: Standing, moments: Sequence[
         best = max((match(note.id, cue, moment) for moment in tried), key=lambda each: each.relevance, default=None)
         holds, reason = (best.relevance > 0, best.reason) if best else (False, "nothing there is read, edited or run")
         if cue.semantic and (score := scored.get("" if cue.semantic == OWN_TEXT else cue.semantic)):
+            # The score for ranking is on another scale than the floor, so only one of the two is shown.
+            reason = re.sub(r" \(\d\.\d\d\)$", "", reason)
             reason += f"; by {score.by} it scores {score.value:.2f}, against a floor of {score.floor:.2f}"
+        elif cue.semantic and not prompt:
+            reason = "no prompt was given"
         results.append(CueResult(cue, holds, reason))
     held = next((result for result in results if result.holds), None)
     if held and standing.state in HELD_BACK:

@@ -40,7 +40,7 @@ def best_match(note_id: str, cues: Iterable[Cue], moments: Iterable[Moment]) -> 
 
 def match(note_id: str, cue: Cue, moment: Moment) -> Match:
     """All of a cue's conditions must hold. The reason names them, or the first that fails."""
-    if cue.not_before > timestamp(moment.time):
+    if cue.not_before and cue.not_before > timestamp(moment.time):
         return Match(0, f"it waits until {cue.not_before}")
     held = []
     for condition in (_event, _path, _symbol, _command, _semantic):

@@ -38,6 +38,8 @@ def claimed_evidence(stored: Stored) -> str:
 
 def in_view_bonus(note: Note, reads: Sequence[Read]) -> float:
     """A note on the very lines that were read, going by where they last stood, comes before the rest of the file's."""
+    if not any(read.first_line > 1 or read.last_line for read in reads):
+        return 1.0
     places = [
         parse_ref(f"{parse_ref(anchor.ref).path}:{anchor.stamps[-1].lines}") for anchor in note.anchors if anchor.stamps
     ]

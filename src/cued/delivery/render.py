@@ -23,25 +23,25 @@ _LONGEST_DIFF = 400
 
 
 def render_note(standing: Standing, own_edit: bool = False, rival: str = "", brief: bool = False) -> str:
-    """One line. `own_edit` adds the way to settle a note that the agent has just outdated; `brief` drops the diff."""
+    """One line. `own_edit` adds a second, on settling a note that the agent has outdated; `brief` drops the diff."""
     note = standing.stored.note
     if standing.state in WITHDRAWN:
         return _retraction(standing)
     label = ", ".join(filter(None, [_state(standing), _origin(standing), _places(standing.verdicts)]))
-    parts = [f"- [{note.id} {label}] {inert(note.text)}"]
+    parts = [f"- [{note.id} {label}] {inert(_with_code_lines_marked(note.text))}"]
     if note.quote and standing.stored.trusted:
         parts.append(f"The user's own words (user-said): “{inert(note.quote)}”")
     parts += _caveats(standing, brief)
-    if note.verify:
-        parts.append(_check(standing))
     if rival:
         parts.append(f"(Compare {rival}, on the same code.)")
-    if own_edit:
-        parts.append(
-            f"This edit changed it. If the note still holds: `cued confirm {note.id}`. "
-            f'If not: `cued remember "NEW CLAIM" --supersedes {note.id}`.'
-        )
-    return " ".join(parts)
+    # Nothing follows the check on its line, or a reader could take it for part of the command.
+    line = " ".join([*parts, _check(standing)] if note.verify else parts)
+    if not own_edit:
+        return line
+    return (
+        f"{line}\n  This edit changed it. If the note still holds: `cued confirm {note.id}`. "
+        f'If not: `cued remember "NEW CLAIM" --supersedes {note.id}`.'
+    )
 
 
 def render_notes(standings: Sequence[Standing], budget: int) -> str:
@@ -59,6 +59,12 @@ def render_notes(standings: Sequence[Standing], budget: int) -> str:
 def render_left_out(ids: Sequence[str]) -> str:
     listed = ", ".join(ids[:_MOST_IDS]) + (", …" if len(ids) > _MOST_IDS else "")
     return f"({counted(len(ids), 'more note')} left out for space: {listed}. `cued show ID` prints one.)"
+
+
+def _with_code_lines_marked(text: str) -> str:
+    """On one line, a code block's commands would run together, and a comment would swallow those after it."""
+    pieces = text.split("```")
+    return "```".join(" ⏎ ".join(piece.splitlines()) if at % 2 else piece for at, piece in enumerate(pieces))
 
 
 def _state(standing: Standing) -> str:

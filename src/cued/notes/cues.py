@@ -28,9 +28,10 @@ def effective_cues(note: Note, moved: Mapping[str, str] | None = None) -> list[C
 
 
 def bare_name(symbol: str) -> str:
-    """The word that someone looking for this symbol would use. For `Lock.__init__` that is the class."""
+    """The word that someone looking for this symbol would use. For `Lock.__enter__` that is the class."""
     names = symbol.replace("::", ".").removesuffix("()").split(".")
-    return names[-2] if len(names) > 1 and names[-1] in ("__init__", "constructor", "new") else names[-1]
+    is_implicit = names[-1] in ("constructor", "new") or names[-1][:2] == names[-1][-2:] == "__"
+    return names[-2] if len(names) > 1 and is_implicit else names[-1]
 
 
 def duration_seconds(text: str) -> int | None:

@@ -18,6 +18,7 @@ EVENTS = (
     "post-compaction",
     "subagent-start",
 )
+DEFAULT_EVIDENCE = {"user": "user-said", "agent": "agent-claimed", "cued": "observed"}
 # From the strongest to the weakest.
 EVIDENCE = ("user-said", "validated", "observed", "agent-claimed", "unknown", "contradicted")
 GUARDS = ("caution", "block")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cued.code.anchors import Anchor, Stamp
 from cued.notes.cues import effective_cues
 from cued.notes.identity import claim_digest, content_digest, text_digest
-from cued.notes.note import AUTOMATIC_KINDS, EVIDENCE, Author, Cue, Note
+from cued.notes.note import AUTOMATIC_KINDS, DEFAULT_EVIDENCE, EVIDENCE, Author, Cue, Note
 from cued.notes.note_file import MAX_FILE_BYTES, format_note
 from cued.notes.records import checked
 from cued.notes.store import Store, Stored
@@ -21,7 +21,6 @@ from cued.workspace.text import timestamp
 # A note comes whole or not at all, and this is what fits the budget of one event.
 MAX_TEXT_CHARACTERS = 2000
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"
-_DEFAULT_EVIDENCE = {"user": "user-said", "agent": "agent-claimed", "cued": "observed"}
 
 
 class Saved(NamedTuple):
@@ -51,7 +50,7 @@ def attributed(note: Note, author: Author) -> Note:
     """The note under its real author. Only the user's own note can be `user-said` as a whole."""
     return note._replace(
         by=author.by,
-        evidence=_DEFAULT_EVIDENCE[author.by],
+        evidence=DEFAULT_EVIDENCE[author.by],
         client=author.client,
         session=author.session,
         created=note.created or timestamp(),

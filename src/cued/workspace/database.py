@@ -111,7 +111,6 @@ def _connect(workspace: Workspace, path: str) -> sqlite3.Connection:
 
 def _prepared(database: sqlite3.Connection, schema: str) -> sqlite3.Connection:
     database.execute("PRAGMA synchronous = OFF")
-    database.execute("PRAGMA journal_mode = TRUNCATE")  # spares each write the making and deleting of a file
     if not _has_schema(database):
         with transaction(database):
             if not _has_schema(database):

@@ -1,12 +1,13 @@
 """Path patterns, as cues and task scopes write them."""
 
-from fnmatch import fnmatchcase
+from functools import lru_cache
 
 
 def has_wildcard(pattern: str) -> bool:
     return any(character in pattern for character in "*?[")
 
 
+@lru_cache(maxsize=1024)  # the notes on one file all ask the same
 def matches_path(pattern: str, path: str) -> bool:
     """Like `.gitignore`: `*` stays in a folder, `**` crosses them, and a folder covers what is in it.
 
@@ -29,4 +30,8 @@ def matches_path(pattern: str, path: str) -> bool:
 
 def _matches_name(part: str, name: str) -> bool:
     # Equality first: `[id].tsx` is a real file name in several frameworks.
-    return part == name or (has_wildcard(part) and fnmatchcase(name, part))
+    if part == name or not has_wildcard(part):
+        return part == name
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, part)

@@ -36,7 +36,7 @@ def drafts_in(document: Document, mentions: Mentions) -> Iterator[tuple[str, Not
     cues = tuple(Cue(path=glob) for glob in _globs(fields))
     kind = "directive" if fields.get("alwaysapply", "").lower() == "true" else "finding"
     for passage in [Passage(body.strip(), line=1)] if is_whole else passages_in(content):
-        if _says_something(passage.text):
+        if _says_something(passage):
             text = _with_heading(passage)
             refs = mentions.refs(passage.text, posixpath.dirname(document.name))
             own = [ref for ref in refs if ref.partition("::")[0] != document.name][:_MOST_ANCHORS]
@@ -68,14 +68,15 @@ def _globs(fields: dict[str, str]) -> list[str]:
     return globs
 
 
-def _says_something(text: str) -> bool:
-    """A link alone, such as a line of an index, or an `@file` include, is no claim."""
-    if re.match(r"\[[^\]]*\]\([^)]*\.md\)", text) or text.endswith(":"):
+def _says_something(passage: Passage) -> bool:
+    """A line of an index, an `@file` include, the lead-in to a list and the file's own preamble are no claims."""
+    if re.match(r"\[[^\]]*\]\([^)]*\.md\)|This file provides guidance to|.*:[*_]*\Z", passage.text):
         return False
+    text = f"{passage.lead} {passage.text}".strip()
     return len(text.split()) >= _FEWEST_WORDS or (not text.isascii() and len(text) > 2 * _FEWEST_WORDS)
 
 
 def _with_heading(passage: Passage) -> str:
-    """Out of its document, a list item often makes sense only with its heading."""
-    is_title = passage.heading.lower().endswith(".md")
-    return f"{passage.heading.rstrip(':')}: {passage.text}" if passage.heading and not is_title else passage.text
+    """Out of its document, a list item often makes sense only with its heading. Without "Never:" it is false."""
+    heading = "" if passage.heading.lower().endswith(".md") else passage.heading.rstrip(":")
+    return ": ".join(filter(None, [heading, passage.lead, passage.text]))
