@@ -60,6 +60,7 @@ class Checker:
 
         with self._looking() as look:
             refresh_moves(look, source, edited, self.workspace.time_left() * _REFRESH_SHARE)
+        self._cache.save()  # within a batch too, as `moved_from` is about to be asked
 
     def notice_reads(self, source: AnchorSource, paths: Sequence[str]) -> None:
         """Follow moved code if a file being read has appeared since the last look, as after a move in an editor."""

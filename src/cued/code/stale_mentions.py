@@ -105,7 +105,7 @@ class StaleFinder:
             return None
         if any(mention.ref.name == each.alias for each in version.outline.imports) or mention.style == "fenced":
             return None
-        elsewhere = self._mentions.checkout.definitions(symbol)
+        elsewhere = self._mentions.checkout.definitions(symbol) if version.parsed.language.is_code else []
         now = str(elsewhere[0]) if len(elsewhere) == 1 else ""
         return Stale(mention.line, mention.text, f"is not defined in {path}", now)
 

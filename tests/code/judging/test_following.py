@@ -98,6 +98,11 @@ def test_a_note_fires_for_the_new_name_of_its_symbol(project, note):
     assert f"[{note} moved" in project.prompt("Why is `wait_time` slow?", session="two")
 
 
+def test_a_prompt_that_names_a_symbol_renamed_by_hand_brings_its_note_at_once(project, note):
+    project.replace(PATH, "def backoff", "def wait_time")
+    assert f"[{note} moved" in project.prompt("Why is `wait_time` slow?")
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_note_follows_code_that_the_agent_moves_in_two_edits(project, note, order):
     project.write("net/waiting.py", "from .retry import MAX_ATTEMPTS, jitter\n# here\n")
