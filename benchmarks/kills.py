@@ -158,6 +158,9 @@ def main() -> None:
         scratch = Path(name)
         os.environ.clear()
         os.environ.update(clean_environment(scratch))
+        # Forked writers then start with everything imported, and die in their work.
+        warm = new_project(scratch / "warm")
+        write(warm, "0", start_task(warm.workspace, Author(), Update(goal="Warm up")).id, scratch / "unread", 1, 0)
         tallies = {
             "Writers killed": run_writers(new_project(scratch / "a"), arguments.kills, 10**6, True, arguments.seed),
             "16 writers of 50 notes each": run_writers(new_project(scratch / "b"), AT_ONCE, 50, kill=False),

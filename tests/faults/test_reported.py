@@ -259,4 +259,15 @@ def test_a_token_in_a_prompt_note_command_output_or_file_is_never_stored_or_inje
 def test_arguments_and_imports_that_are_not_utf8_are_saved_as_far_as_they_are_text(shop):
     shop.cued("remember", "Caf\udce9 opens at nine")
     shop.cued("import", shop.write(shop.home / "a.jsonl", '{"text": "Tea \\ud83d is at four"}'))
-    assert set(states(shop)) == {"Caf? opens at nine", "Tea ? is at four"}
+    assert set(states(shop)) == {"Caf\ufffd opens at nine", "Tea ? is at four"}
+
+
+def test_a_locale_without_utf8_changes_no_text(shop):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    shop.cued("remember", "Café 备份", env=ascii_only)
+    assert [note["text"] for note in shop.json("list", env=ascii_only)] == ["Café 备份"]
+
+
+def test_a_whole_number_may_be_imported_with_a_point(shop):
+    shop.cued("import", shop.write(shop.home / "a.jsonl", '{"text": "Dear", "cost_calls": 12.0}'))
+    assert json.loads(shop.cued("export").stdout)["cost_calls"] == 12
