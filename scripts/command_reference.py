@@ -3,8 +3,6 @@
 import inspect
 from pathlib import Path
 
-from typer.main import get_command
-
 from cued.cli import GROUPS, build_app
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
@@ -19,7 +17,7 @@ This page is generated from `cued --help`.
 
 
 def render() -> str:
-    commands = get_command(build_app()).commands
+    commands = build_app().commands
     parts = [_INTRODUCTION]
     for group, names in GROUPS.items():
         parts += [f"## {group}", *(part for name in names for part in _sections(f"cued {name}", commands[name]))]
@@ -37,15 +35,15 @@ def _sections(name: str, command) -> list[str]:
 
 
 def _argument(parameter) -> str:
-    name = parameter.metavar or parameter.name.upper()
-    return name if parameter.required or name.startswith("[") else f"[{name}]"
+    name = parameter.metavar if parameter.required else f"[{parameter.metavar}]"
+    return name + "..." * (parameter.nargs != 1)
 
 
 def _row(parameter) -> str:
     if parameter.param_type_name == "argument":
         written = _argument(parameter)
     else:
-        value = "" if parameter.is_flag else f" {parameter.metavar or 'VALUE'}"
+        value = "" if parameter.is_flag else f" {parameter.metavar}"
         written = ", ".join(parameter.opts + parameter.secondary_opts) + value
     has_default = parameter.default and not isinstance(parameter.default, bool)
     meaning = (parameter.help or "") + (f" Default: `{parameter.default}`." if has_default else "")

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.project import Project
 from tests.support.shop import BACKOFF, CLAIM, save
 
@@ -40,3 +42,35 @@ def test_help_is_grouped_and_plain_in_a_pipe(project):
 def test_the_shell_completes_commands(project):
     asked = {"_CUED_COMPLETE": "complete_bash", "COMP_WORDS": "cued rem", "COMP_CWORD": "1"}
     assert project.cued(env=asked).stdout.split() == ["remember"]
+
+
+def test_the_shell_completes_note_ids(shop):
+    note = save(shop, CLAIM)
+    asked = {"_CUED_COMPLETE": "complete_bash", "COMP_WORDS": f"cued show {note[0]}", "COMP_CWORD": "2"}
+    assert shop.cued(env=asked).stdout.split() == [note]
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        (["remembr"], "Did you mean 'remember'"),
+        (["remember"], "`cued remember --help`"),
+        (["remember", "no", "quotes"], "in quotes"),
+        (["task", "start", "Go", "--nxt", "x"], "--next"),
+        (["mcp", "--path", "nowhere"], "there is no folder nowhere"),
+        (["import", "src/retry.py"], "not an export"),
+    ],
+)
+def test_a_slip_gets_one_line_with_a_remedy(shop, words, remedy):
+    [line] = shop.cued(*words, status=2).stderr.splitlines()
+    assert line.startswith("cued: ")
+    assert remedy in line
+
+
+def test_habits_from_other_tools_work(project):
+    assert project.cued("--json", "task", "list").stdout == "[]\n"
+    assert project.cued("status").stdout == project.cued().stdout
+    explained = project.cued("help", "remember").stdout
+    assert "--anchor" in explained
+    assert "<bool>" not in explained
+    assert "pause" in project.cued("task").stdout

@@ -163,3 +163,24 @@ def test_stored_text_cannot_drive_the_terminal(shop):
     for output in (shop.cued("list").stdout, shop.cued("show", note).stdout):
         assert "\x1b" not in output
         assert "[bold]alert[/bold]" in output
+
+
+def test_a_pattern_that_matches_no_file_is_pointed_out(shop):
+    assert "No file in the checkout matches source/**" in shop.cued("remember", CLAIM, "--path", "source/**").stderr
+    assert shop.cued("remember", "Keep modules small", "--path", "src/**").stderr == ""
+
+
+def test_edit_says_what_did_and_did_not_happen(shop):
+    note = save(shop, CLAIM, anchors=[BACKOFF])
+    assert "Nothing changed" in shop.cued("edit", note, env={"EDITOR": "true"}).stdout
+    assert "set VISUAL or EDITOR" in shop.cued("edit", note, env={"EDITOR": "no-such-editor"}, status=2).stderr
+    shop.replace("src/retry.py", "2**", "3**")
+    assert f"`cued confirm {note}`" in shop.cued("edit", note, "--text", "Waits triple").stdout
+
+
+def test_review_does_not_offer_to_confirm_code_that_is_gone(shop):
+    save(shop, CLAIM, anchors=[BACKOFF])
+    (shop.root / "src/retry.py").unlink()
+    shown = shop.cued("review", stdin="r").stdout
+    assert "[c]" not in shown
+    assert "Done: revoke." in shown

@@ -4,18 +4,18 @@ from typing import Annotated
 
 import typer
 
-from cued.cli.author import current_author
-from cued.cli.common import Json, here, say, say_json
+from cued.cli.author import current_author, is_interactive
+from cued.cli.common import Json, here, say, say_json, tell
 from cued.continuity.brief.resume import resume
 from cued.notes.store import open_store
 from cued.workspace.config import load_config
 
 
 def command(
-    budget: Annotated[int | None, typer.Option(min=100, help="In tokens. By default, `window_budget`.")] = None,
+    budget: Annotated[int | None, typer.Option(min=100, metavar="TOKENS", help="By default, `window_budget`.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Show where the work on this branch stands, as a new session is told. Prints nothing if there is none.
+    """Show where the work on this branch stands, as a new session is told.
 
     Example: `cued resume --budget 600`
     """
@@ -25,3 +25,5 @@ def command(
         say_json(brief.as_json())
     elif brief.text:
         say(brief.text)
+    elif is_interactive():
+        tell("No task or unfinished work on this branch.")

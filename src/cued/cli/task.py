@@ -15,7 +15,6 @@ from cued.workspace.text import one_line, timestamp
 app = typer.Typer(
     help="Keep a goal, its next action and its contract for the next session.\n\n"
     'Example: `cued task start "Fix the tokenizer" --next "run the parser tests" --validate pytest`',
-    no_args_is_help=True,
 )
 
 Id = Annotated[str, typer.Argument(help="The task. By default, the one in hand on this branch.", show_default=False)]
