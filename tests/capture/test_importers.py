@@ -61,9 +61,38 @@ def test_passages_keep_their_sub_items_and_code():
     document = "---\nglobs: *.ts\n---\n# Build\n<!-- old\nrule -->\n"
     document += "Run this:\n\n```sh\n# all\n\nmake\n```\n1. One\n   - sub\n2. Two"
     assert passages_in(document) == [
-        ("Run this:\n```sh\n# all\n\nmake\n```", "Build", 7),
-        ("One\n   - sub", "Build", 14),
-        ("Two", "Build", 16),
+        ("Run this:\n```sh\n# all\n\nmake\n```", "Build", 7, ""),
+        ("One\n   - sub", "Build", 14, ""),
+        ("Two", "Build", 16, ""),
+    ]
+
+
+def test_an_imported_item_keeps_what_gives_it_its_meaning(shop):
+    shop.write(
+        "CLAUDE.md",
+        """\
+        This file provides guidance to agents working in this repository.
+
+        **Never:**
+        - commit generated files
+        - use npm
+
+        Prices are whole cents.
+        - Totals are never rounded
+
+        | File | Purpose |
+        |:--|---|
+        | `src/cart.py` | Sums the prices |
+        | `src/retry.py` | Waits between attempts |
+        """,
+    )
+    assert [(note["text"], note["anchors"]) for note in shop.json("import")["added"]] == [
+        ("Never: commit generated files", []),
+        ("Never: use npm", []),
+        ("Prices are whole cents.", []),
+        ("Totals are never rounded", []),
+        ("File: `src/cart.py`; Purpose: Sums the prices", ["src/cart.py"]),
+        ("File: `src/retry.py`; Purpose: Waits between attempts", ["src/retry.py"]),
     ]
 
 

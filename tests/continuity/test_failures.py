@@ -333,12 +333,24 @@ def test_a_newer_or_damaged_record_is_named_and_left_alone(project, one, two, ch
 
 def test_a_sandboxed_write_is_readable_at_once_and_moved_in_as_an_agents(project, monkeypatch):
     given = records.Failure((), approach="Mock the clock", why="Flaky", command="pytest", by="user")
+    on_file = records.Failure((), approach="Cache it", why="Stale", area=("a.py",))
     with monkeypatch.context() as sandbox:
         sandbox.setattr(Workspace, "is_sandboxed", True)
         lists.abandon(project.workspace, given)
         assert [f.approach for f in recorded(project)] == ["Mock the clock"]
+        lists.abandon(project.workspace, on_file)
     assert "agent-claimed" in project.shell("pytest")
-    assert not list(project.root.glob(".cued/outbox/failures/*.json"))
+    assert not list(project.root.glob(".cued/outbox/failures/*"))
+    assert "Cache it" in project.read("a.py")
+
+
+def test_a_random_number_in_the_error_makes_no_new_record_and_the_cause_is_shown(project):
+    names = "".join(f"FAILED tests/test_wait.py::TestWaitConditions::test_{'long_' * 8}{n}\n" for n in range(3))
+    for drawn in ("2.6593263639187588", "2.937643614687116"):
+        project.shell("pytest", 1, f"E   AssertionError: {drawn} not less than 2\n{names}")
+    [failure] = recorded(project)
+    assert failure.times == 2
+    assert "AssertionError: 2.937643614687116 not less than 2" in lists.render(failure)
 
 
 def test_the_number_of_records_is_bounded_and_fixes_outlast_the_rest(project, one, monkeypatch):

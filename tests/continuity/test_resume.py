@@ -477,3 +477,19 @@ def test_a_compacted_subagent_is_not_given_its_parents_next_action(repo):
     text = repo.send("post-compaction", agent="helper").context
     assert "Support tabs" in text
     assert "open the pull request" not in text
+
+
+def test_a_request_that_says_nothing_is_not_handed_on(shop):
+    shop.prompt("continue")
+    shop.edit("src/retry.py", "2**", "3**")
+    brief = shop.send("session-start", session="two").context
+    assert "edited src/retry.py" in brief
+    assert "“continue”" not in brief
+
+
+def test_finalize_does_not_pass_observed_edits_off_as_the_users_words(shop):
+    shop.edit("src/retry.py", "2**", "3**")
+    task = shop.json("finalize", "--next", "Test it", "--by", "user")["task"]
+    assert task["files"] == ["src/retry.py"]
+    evidence = shop.json("task", "show")["evidence"]
+    assert (evidence["files"], evidence["next"]) == (["observed"], ["user-said"])

@@ -155,3 +155,24 @@ def test_the_holdout_withholds_notes_but_not_directives_or_guards(shop):
     save(shop, "Never push", cues=(Cue(command="git push"),), guard="block")
     assert ids_in(shop.send("session-start").context + shop.read("src/retry.py")) == [directive]
     assert "Never push" in shop.send("pre-tool", call=ToolCall("run", command="git push")).deny
+
+
+def test_a_note_on_a_special_method_fires_on_the_name_of_its_class(project):
+    project.write("lock.py", "class FileLock:\n    def __exit__(self):\n        return True\n")
+    note = save(project, "Errors are swallowed", anchors=["lock.py::FileLock.__exit__"])
+    assert note not in project.shell("grep -rn __exit__ tests")
+    assert note in project.shell("grep -rn FileLock tests")
+
+
+def test_commands_in_a_note_do_not_run_into_the_text_after_them(shop):
+    save(shop, "Run:\n```\n# all\nmake\n```", anchors=[BACKOFF], verify="make check")
+    lines = shop.edit("src/retry.py", "2**", "3**").splitlines()
+    assert "# all ⏎ make" in lines[-2]
+    assert lines[-2].endswith("Check: make check")
+    assert lines[-1].startswith("  This edit changed it.")
+
+
+def test_an_episode_is_not_repeated_when_the_agent_edits_its_file(shop):
+    save(shop, "It ended in retry.py", by="cued", kind="episode", anchors=[BACKOFF], cues=(Cue(path="src/cart.py"),))
+    assert "It ended" in shop.read("src/cart.py")
+    assert "It ended" not in shop.edit("src/retry.py", "2**", "3**")

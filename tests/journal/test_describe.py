@@ -78,6 +78,7 @@ def test_file_tools(call, expected):
         ("cat a.py > b.py", []),
         ("cat a.py | wc -l", []),
         ("x=$(cat a.py)", []),
+        ("diff <(cat a.py) <(cat b.py)", []),
         ("echo cat a.py # cat b.py", []),
     ],
 )

@@ -43,6 +43,7 @@ def passages_in(document: str) -> list[Passage]:
         marker = re.match(r"\s*(`{3,}|~{3,})[^`]*$", line)
         columns = columns if "|" in line else []
         if fence or marker:
+            lead = lead if fence or line.startswith((" ", "\t")) else ""
             follows = bool(fence) or bool(found and found[-1].heading == heading)
             fence = ("" if marker[1].startswith(fence) else fence) if marker and fence else fence or line.strip()[:3]
         elif title := re.match(r" {0,3}#{1,6}\s+(.*)", line):

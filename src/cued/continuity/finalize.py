@@ -16,6 +16,7 @@ from cued.continuity.work.state import Check, WorkState
 from cued.notes.note import Author, Note
 from cued.notes.store import Store
 from cued.notes.writing import remember
+from cued.workspace.paths import Workspace
 
 _MOST_TASK_FILES = 30
 
@@ -95,7 +96,7 @@ def finalize(
     claims = claims._replace(decisions=(*claims.decisions, *saved))
     gaps = find_gaps(state, [task] if task and task.branch == state.head.branch else [], final=True)
     if done or any(claims):
-        task = _record(state, author._replace(session=session), task, claims, done)
+        task = _with_edits(state, _record(workspace, author._replace(session=session), task, claims, done))
     work = state.own_work
     runs = list(work.runs.values()) if work else []
     return Finalized(
@@ -113,16 +114,21 @@ def finalize(
     )
 
 
-def _record(state: WorkState, author: Author, task: Task | None, claims: Update, done: bool) -> Task:
+def _with_edits(state: WorkState, task: Task) -> Task:
+    """In a change of their own, so that what was observed is not labelled as someone's words."""
     workspace, work = state.workspace, state.own_work
-    edited = [path for path in work.edits if workspace.relative(path)][-_MOST_TASK_FILES:] if work else []
-    update = claims._replace(files=(*claims.files, *edited))
+    edited = tuple(path for path in work.edits if workspace.relative(path))[-_MOST_TASK_FILES:] if work else ()
+    observer = Author("cued", session=state.session)
+    return update_task(workspace, observer, Update(files=edited), task.id) if edited else task
+
+
+def _record(workspace: Workspace, author: Author, task: Task | None, claims: Update, done: bool) -> Task:
     if task:
-        return update_task(workspace, author, update, task.id, status="closed" if done else "")
+        return update_task(workspace, author, claims, task.id, status="closed" if done else "")
     # The request is not copied into the goal: it may have been answered, and a goal reads as work to do.
     if not done and (claims.goal or claims.next):
-        return start_task(workspace, author, update._replace(goal=claims.goal or "Continue the work on this branch"))
-    return record_claims(workspace, author, update._replace(goal=claims.goal or "A session's claims"), closed=done)
+        return start_task(workspace, author, claims._replace(goal=claims.goal or "Continue the work on this branch"))
+    return record_claims(workspace, author, claims._replace(goal=claims.goal or "A session's claims"), closed=done)
 
 
 def _section(heading: str, rows: dict[str, str]) -> list[str]:

@@ -7,6 +7,7 @@ from cued.continuity.wording import code, listed, plain, quoted, when
 from cued.continuity.work.record import Work
 from cued.continuity.work.runs import is_filtered, is_routine
 from cued.continuity.work.state import Check, WorkState
+from cued.delivery.lexical import topic_words
 from cued.delivery.situation import Block
 
 _MOST_FILES = 12
@@ -29,7 +30,7 @@ def handoff(state: WorkState, work: Work, with_goal: bool = True) -> Block:
         text = f"{who} edited {files}, and {ending}."
     if work.commit != work.edit_commit:
         text += f" It then moved HEAD to {work.commit[:7]}."
-    if with_goal and work.goal and work.session != state.session and not is_finished(state, work):
+    if with_goal and work.session != state.session and topic_words(work.goal) and not is_finished(state, work):
         about = "The request that it had already answered" if work.answered else "It was working on"
         text += f" {about} (user-said): {quoted(work.goal)}"
     return Block(

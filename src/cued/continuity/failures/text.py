@@ -29,7 +29,7 @@ def describe(failure: Failure) -> str:
     times = f" {failure.times} times" if failure.times > 1 else ""
     errors = list(failure.errors)
     while len(errors) > 1 and sum(map(len, errors)) > _LONGEST_ERRORS:
-        errors.pop()
+        errors.pop(max(1, len(errors) - 2))  # the last is often the cause, after the names of the tests
     how = ": " + inert("; ".join(errors)).rstrip(".") if errors else ""
     return f"`{inert(failure.command)}` failed{times}{how}. {_resolution(failure)}"
 

@@ -1,5 +1,6 @@
 """Recording that a command failed, and what then made it work."""
 
+import re
 from functools import partial
 
 from cued.continuity.failures.changes import changes_between, worktree_of
@@ -18,7 +19,8 @@ _SOON = 600  # seconds within which another command counts as a second try
 
 
 def failure_id(run: Run, signature: Signature) -> str:
-    return key("failure", run.key, *sorted(signature.errors))
+    # A long fraction is a random draw or a measured time, and differs on every run.
+    return key("failure", run.key, *sorted(re.sub(r"\d+\.\d{6,}", "N", error) for error in signature.errors))
 
 
 def error_keys(signature: Signature) -> list[str]:

@@ -42,7 +42,7 @@ def _change(record: dict[str, Any]) -> Change:
     if not 0 <= moment < _LATEST_TIME:
         raise ValueError("`time` is out of range")
     values = tuple(pair for field, value in record["values"].items() for pair in _values(field, value))
-    evidence = "user-said" if record.get("evidence") == "user-said" else "agent-claimed"
+    evidence = record["evidence"] if record.get("evidence") in ("user-said", "observed") else "agent-claimed"
     return Change(
         str(record["id"]), int(record.get("step", 0)), moment, evidence, values, str(record.get("session", ""))
     )

@@ -9,7 +9,7 @@ from cued.continuity.tasks.file_format import LONGEST_VALUE
 from cued.continuity.tasks.index import current_tasks
 from cued.continuity.tasks.store import add_change, load_tasks, publish
 from cued.continuity.tasks.task import NOTED, SINGLE_FIELDS, Change, Task, Update, build_task
-from cued.notes.note import Author
+from cued.notes.note import DEFAULT_EVIDENCE, Author
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.git import head
@@ -137,7 +137,7 @@ def _change(workspace: Workspace, author: Author, task: Task, update: Update, st
         values += [("branch", now.branch), ("base", now.commit if trunk_containing_head(workspace) else "")]
     if (takes_it_here or now.branch == task.branch) and now.commit != task.commit:
         values.append(("commit", now.commit))
-    evidence = "user-said" if author.by == "user" and not workspace.is_sandboxed else "agent-claimed"
+    evidence = DEFAULT_EVIDENCE["agent" if workspace.is_sandboxed else author.by]
     step = 1 + max((change.step for change in task.changes), default=0)
     change = Change(os.urandom(6).hex(), step, time.time(), evidence, tuple(values), author.session)
     add_change(workspace, task.id, change)

@@ -206,7 +206,7 @@ class _Walk:
         while waiting:
             node = waiting.pop()
             if node.type in _SUBSTITUTIONS:
-                self._sequence(node, scope.copy(), Streams(shown=node.type == "process_substitution"))
+                self._sequence(node, scope.copy(), Streams(shown=False))
             elif node.child_count:
                 waiting += reversed(node.named_children)
 
