@@ -78,11 +78,8 @@ def test_every_command_works_in_the_sandbox_or_says_that_it_is_the_users(project
         "distill --command true",
     ]
     the_users = ["init", "uninstall", "review", f"share {note}", f"approve {note}"]
-    commands = working + the_users
-    # Codex starts the MCP server itself, outside the sandbox.
-    assert {"mcp", *(command.split()[0] for command in commands)} == {
-        name for group in GROUPS.values() for name in group
-    }
+    commands = [*working, *the_users, "mcp"]
+    assert {command.split()[0] for command in commands} == {name for group in GROUPS.values() for name in group}
     lines = [f"cued {command} </dev/null >out/{n} 2>&1; echo $? >out/{n}.status" for n, command in enumerate(commands)]
     project.write("all.sh", "\n".join(["mkdir out", *lines, "touch out/done"]))
 
@@ -92,6 +89,8 @@ def test_every_command_works_in_the_sandbox_or_says_that_it_is_the_users(project
         status, said = (int((project.root / f"out/{n}.status").read_text()), (project.root / f"out/{n}").read_text())
         if command == "doctor":
             assert "writes wait in .cued/outbox" in said
+        elif command == "mcp":  # Codex starts the server itself, outside the sandbox
+            assert (status, "cannot run in this sandbox" in said) == (2, True), said
         elif command in working:
             assert status == 0, (command, said)
         else:
