@@ -12,7 +12,7 @@ This page is generated from `cued --help`.
 
 - Every command that prints a result takes `--json`.
 - An error is one line on stderr, with exit status 2.
-- `cued` alone shows where things stand, and `cued --install-completion` sets up your shell.
+- `cued` alone shows where things stand, and `cued --install-completion` completes commands, flags and note ids.
 - `--by` defaults to `user` at a terminal and to `agent` elsewhere. `--by user` is refused in an agent's shell."""
 
 

@@ -88,3 +88,14 @@ def test_threads_share_one_ledger_and_leave_no_file_open(shop):
 def test_the_example_loop_runs(project):
     output = project.run(sys.executable, Path(__file__).parents[1] / "examples" / "agent_loop.py").stdout
     assert output.index("under five lines") < output.index("--- tool") < output.index("locks a card")
+
+
+def test_one_path_need_not_be_in_a_tuple(shop):
+    save(shop, CLAIM, anchors=[BACKOFF])
+    assert CLAIM in Memory(shop.root).after_tool(ToolCall("read", paths="src/retry.py"))
+
+
+def test_a_misspelt_folder_is_refused_and_not_created(tmp_path):
+    with pytest.raises(CuedError, match="there is no folder"):
+        Memory(tmp_path / "shpo").remember(CLAIM)
+    assert not (tmp_path / "shpo").exists()

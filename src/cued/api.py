@@ -15,9 +15,10 @@ from cued.notes.note import Author, Cue, Note
 from cued.notes.store import open_store
 from cued.workspace.config import load_config
 from cued.workspace.database import closing_caches
+from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, EventKind, Reply, ToolCall
 from cued.workspace.faults import report_fault
-from cued.workspace.paths import find_workspace
+from cued.workspace.paths import Workspace, find_workspace
 
 _SECONDS_PER_EVENT = 1.7
 
@@ -74,6 +75,8 @@ class Memory:
     def handle(self, event: Event) -> Reply:
         """Report any event. Where cued was never set up, this does nothing."""
         try:
+            if event.call and isinstance(event.call.paths, str):
+                event = event._replace(call=event.call._replace(paths=(event.call.paths,)))
             workspace = engine.workspace_of(event).with_time_limit(_SECONDS_PER_EVENT)
             if event.client in harnesses.NAMES:
                 return engine.handle(workspace, event, harnesses.load(event.client).replies)
@@ -96,7 +99,7 @@ class Memory:
         supersedes: str = "",
     ) -> str:
         """Save the agent's note, and return its id. Raises CuedError if it is refused."""
-        workspace = find_workspace(self.path)
+        workspace = self._workspace()
         refs = [anchors] if isinstance(anchors, str) else anchors
         draft = Note(text, kind=kind, cues=tuple(cues), verify=verify, quote=quote)._replace(
             anchors=tuple(anchor_from(workspace, self.path, ref) for ref in refs),
@@ -108,11 +111,16 @@ class Memory:
     @closing_caches()
     def recall(self, query: str, limit: int = 10) -> list[Recalled]:
         """The notes that bear on a question, path or symbol, the best first."""
-        workspace = find_workspace(self.path)
+        workspace = self._workspace()
         found = [
             (each.stored.note, each) for each in recall(open_store(workspace), load_config(workspace), query, limit)
         ]
         return [Recalled(n.id, n.text, n.kind, each.state, each.evidence, render_note(each)) for n, each in found]
+
+    def _workspace(self) -> Workspace:
+        if not os.path.isdir(self.path):
+            raise CuedError(f"there is no folder {self.path}; give Memory the path of the repository")
+        return find_workspace(self.path)
 
     def _start(self) -> Reply:
         self._has_started = True

@@ -74,3 +74,7 @@ def test_habits_from_other_tools_work(project):
     assert "--anchor" in explained
     assert "<bool>" not in explained
     assert "pause" in project.cued("task").stdout
+
+
+def test_a_note_saved_before_init_says_that_nobody_gets_it_yet(tmp_path, home):
+    assert "cued init" in Project(tmp_path, home).cued("remember", CLAIM, "--by", "user").stderr

@@ -172,6 +172,11 @@ def test_commands_in_a_note_do_not_run_into_the_text_after_them(shop):
     assert lines[-1].startswith("  This edit changed it.")
 
 
+def test_a_claim_ends_before_its_check_begins(shop):
+    save(shop, "Never retry by hand", anchors=[BACKOFF], verify="make check")
+    assert shop.read("src/retry.py").endswith("] Never retry by hand. Check: make check")
+
+
 def test_an_episode_is_not_repeated_when_the_agent_edits_its_file(shop):
     save(shop, "It ended in retry.py", by="cued", kind="episode", anchors=[BACKOFF], cues=(Cue(path="src/cart.py"),))
     assert "It ended" in shop.read("src/cart.py")

@@ -130,7 +130,7 @@ def test_no_command_runs_or_reveals_what_a_clone_names(upstream):
     commands = ["list", "show reach", "check --instructions", "doctor", "resume", "finalize", "guard --final", "export"]
     commands += ["verify order", "confirm reach", "import --by user", "search zorblax", "map", "distill --yes"]
     printed = [clone.cued(*command.split(), status=None) for command in commands]
-    assert [done.stderr for done in printed if "Traceback" in done.stderr or "No such option" in done.stderr] == []
+    assert [done.stderr for done in printed if "Traceback" in done.stderr or "no such option" in done.stderr] == []
     assert not re.search(r"(?i)zorblax lives|def zorblax", "".join(done.stdout + done.stderr for done in printed))
     assert {each["evidence"] for each in clone.json("list")} == {"unknown"}
     assert b"zorblax lives" not in stored_bytes(clone)

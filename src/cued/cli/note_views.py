@@ -66,6 +66,7 @@ def _facts(standing: Standing) -> list[tuple[str, str]]:
     by = "" if standing.evidence.startswith(note.by) or note.source else f"by {note.by}"
     origin = [standing.evidence, by if stored.trusted else "from the repository, not approved here"]
     ran = f" ({'passed' if check.passed else 'FAILED'} on {check.date[:10]})" if check else ""
+    cost = f"{counted(note.cost_calls, 'call')}, {counted(note.cost_tokens, 'token')}"
     waiting = " (only cautions until `cued approve`)" if note.guard == "block" and not stored.blocks else ""
     return [
         ("revoked", note.revoked and f"{note.revoked} ({note.revoked_on[:10]})"),
@@ -79,7 +80,7 @@ def _facts(standing: Standing) -> list[tuple[str, str]]:
         ("check", note.verify + ran),
         ("user said", note.quote if stored.trusted else ""),
         ("evidence", ", ".join(filter(None, [*origin, note.client, note.source, note.created[:10]]))),
-        ("cost", f"{counted(note.cost_calls, 'call')}, {note.cost_tokens:,} tokens" if note.cost_calls else ""),
+        ("cost", cost if note.cost_calls else ""),
         ("file", f"{os.path.relpath(stored.path)} ({stored.place})"),
     ]
 

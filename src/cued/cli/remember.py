@@ -8,6 +8,8 @@ from cued.capture.saving import save
 from cued.cli import note_options as options
 from cued.cli.author import By, current_author
 from cued.cli.common import Json, notes_here, say, say_json, tell
+from cued.harnesses import HARNESSES
+from cued.harnesses.setup.clients import installed_at
 from cued.notes.note import Cue, Note
 from cued.workspace.config import load_config
 
@@ -50,6 +52,7 @@ def command(
         quote=quote,
         supersedes=(supersedes,) if supersedes else (),
     )
+    is_first = not workspace.is_set_up
     saved = save(store, load_config(workspace), draft, author, share)
     if as_json:
         say_json({"id": saved.note.id})
@@ -57,3 +60,5 @@ def command(
         say(f"Saved {saved.note.id}.")
     for remark in (*saved.remarks, *options.unmatched(workspace, draft.cues)):
         tell(remark)
+    if is_first and author.by == "user" and not any(installed_at(harness, workspace) for harness in HARNESSES):
+        tell("No agent gets it until you run `cued init` here.")

@@ -31,11 +31,14 @@ def render_note(standing: Standing, own_edit: bool = False, rival: str = "", bri
     parts = [f"- [{note.id} {label}] {inert(_with_code_lines_marked(note.text))}"]
     if note.quote and standing.stored.trusted:
         parts.append(f"The user's own words (user-said): “{inert(note.quote)}”")
-    parts += _caveats(standing, brief)
+    parts += _caveats(standing, brief or note.kind == "episode")  # it claims nothing that a diff could bear on
     if rival:
         parts.append(f"(Compare {rival}, on the same code.)")
     # Nothing follows the check on its line, or a reader could take it for part of the command.
-    line = " ".join([*parts, _check(standing)] if note.verify else parts)
+    parts += [_check(standing)] if note.verify else []
+    if parts[1:] and parts[0][-1].isalnum():
+        parts[0] += "."
+    line = " ".join(parts)
     if not own_edit:
         return line
     return (
