@@ -11,7 +11,10 @@ NOTES = (
     '[[cues]]\npath = "src/**/*.py"\nevent = "read"\ncooldown = "1h30m"\nnot_before = "2026-01-01"\n'
     '[[cues]]\ncommand = "pytest *"\nunless = "-x"\n[[cues]]\nsymbol = "backoff"\nsemantic = "slow"\n+++\nCareful.\n',
 )
-CONFIGS = ('event_budget = 300\ncapture = false\ntest_commands = ["just test *"]\nrisky_commands = ["pytest -x"]\n',)
+CONFIGS = (
+    "a.b.c = [{d.e = 1}]\n",
+    'event_budget = 300\ncapture = false\ntest_commands = ["just test *"]\nrisky_commands = ["pytest -x"]\n',
+)
 _CHANGE = {"id": "a1", "step": 1, "time": 1.7e9, "evidence": "user-said", "session": "s"}
 _TASK = {"goal": "Fix it", "status": "active", "branch": "main", "commit": "ab" * 20, "base": "", "next": "Read"}
 _CONTRACT = {"files": ["src/retry.py"], "scope": ["docs/**"], "first": "cat src/retry.py", "validate": "pytest -q"}

@@ -24,6 +24,7 @@ from cued.notes.note import Author
 from cued.notes.note_file import MAX_FILE_BYTES, format_note, parse_note
 from cued.notes.records import to_record
 from cued.notes.store import open_store
+from cued.workspace.config_file import read_settings
 from cued.workspace.errors import CuedError
 from cued.workspace.events import ToolCall
 from cued.workspace.globs import matches_path
@@ -59,6 +60,7 @@ def targets(shop: Project) -> dict[str, Target]:
         "A repository's notes, in a session": Target(notes, _cloned(shop, "notes/a.md"), MAX_FILE_BYTES),
         "A repository's tasks, in a session": Target(samples.TASKS, _cloned(shop, "tasks/t1.a.json"), 100_000),
         "A repository's config, in a session": Target(samples.CONFIGS, _cloned(shop, "config.toml"), 64_000),
+        "Config files": Target(samples.CONFIGS, lambda text: _configure(shop, text), 64_000),
         "Import records": Target(records, lambda text: _import(shop, text), 1_000_000),
         "Refs": Target(samples.REFS, lambda text: Checker(shop.workspace).stamp(text), 2000, may_refuse=True),
         "Cue patterns": Target(samples.PATTERNS, lambda text: _match(shop, text), 2000),
@@ -93,6 +95,12 @@ def _cloned(shop: Project, name: str) -> Callable[[str], None]:
             file.unlink()
 
     return session
+
+
+def _configure(shop: Project, text: str) -> None:
+    file = shop.write(".cued/config.toml", text)
+    json.dumps(read_settings(shop.workspace))
+    file.unlink()
 
 
 def _import(shop: Project, text: str) -> None:

@@ -7,6 +7,13 @@ import sys
 import pytest
 
 from benchmarks.kills import run_hooks
+from cued.notes.lifecycle import revoke
+from cued.notes.note import Author, Note
+from cued.notes.removal import collect_outbox
+from cued.notes.store import open_store
+from cued.notes.writing import remember
+from cued.workspace.errors import CuedError
+from tests.faults.hooks import Sandboxed
 from tests.support.project import CUED
 from tests.support.shop import CLAIM, save, stored_bytes
 
@@ -59,3 +66,18 @@ def test_doctor_removes_only_abandoned_drafts(shop):
     os.utime(abandoned, (0, 0))
     shop.run(CUED, "doctor", status=None)
     assert list(shop.root.rglob("*.tmp")) == [recent]
+
+
+def test_a_sandboxed_change_waits_while_its_record_is_being_moved_in(shop):
+    sandbox = Sandboxed(*shop.workspace)
+    note = remember(open_store(sandbox), Note(CLAIM, quote="never again"), Author()).note
+    attempts, impatient = [], open_store(sandbox)
+    impatient.workspace = sandbox.with_time_limit(0)
+
+    def revoke_meanwhile(note):
+        with pytest.raises(CuedError, match="cannot lock"):
+            revoke(impatient, note.id, "wrong", Author())
+        attempts.append(note.id)
+
+    collect_outbox(open_store(shop.workspace), revoke_meanwhile)
+    assert attempts == [note.id]

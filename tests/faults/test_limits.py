@@ -8,7 +8,7 @@ from cued.capture.answer_format import parse_block
 from cued.capture.passages import read_document
 from cued.code.checker import Checker
 from cued.code.syntax import parse
-from cued.continuity.tasks.lifecycle import start_task
+from cued.continuity.tasks.lifecycle import start_task, update_task
 from cued.continuity.tasks.store import load_tasks
 from cued.continuity.tasks.task import Update
 from cued.harnesses.payloads import bounded
@@ -59,7 +59,13 @@ def command(shop, *words):
     raise_first([done.stderr] * (done.returncode == 2))
 
 
+def dotted_key(shop, dots):
+    shop.write(".cued/notes/a.md", f"+++\n{'a.' * dots}a = 1\n+++\nText")
+    raise_first(open_store(shop.workspace).index.problems())
+
+
 REFUSED = {
+    "dotted key": (2500, dotted_key),
     "note text": (2000, lambda shop, size: save(shop, "x" * size)),
     "other field": (2000, lambda shop, size: save(shop, "A", verify="x" * size)),
     "cues": (50, lambda shop, size: save(shop, "A", cues=tuple(Cue(path=f"a{n}") for n in range(size)))),
@@ -82,6 +88,27 @@ def test_input_at_the_limit_is_taken_and_one_more_is_refused_with_the_limit(shop
     attempt(shop, limit)
     with pytest.raises(CuedError, match=rf"\b{limit:,}\b"):
         attempt(shop, limit + 1)
+
+
+@pytest.mark.parametrize("line", ["a." * 30_000 + "a = 1", "a = " + "[" * 5000, "a = " + "9" * 5000], ids=len)
+def test_toml_that_the_parser_cannot_take_is_skipped_and_stops_no_note(shop, line):
+    note = save(shop, CLAIM, anchors=[BACKOFF])
+    shop.write(".cued/config.toml", line)
+    shop.write(".cued/notes/a.md", f"+++\n{line}\n+++\nText")
+    assert note in shop.read(FILE)
+    assert len(load_config_and_problems(shop.workspace)[1] + open_store(shop.workspace).index.problems()) == 2
+
+
+def test_a_full_task_refuses_updates_and_keeps_what_it_has(shop):
+    def risks(first):
+        return tuple(str(number).ljust(2000, "x") for number in range(first, first + 400))
+
+    task = start_task(shop.workspace, Author(), Update("Grow", risks=risks(0)))
+    for first in (400, 800, 1200):
+        update_task(shop.workspace, Author(), Update(risks=risks(first)))
+    with pytest.raises(CuedError, match="4,000,000"):
+        update_task(shop.workspace, Author(), Update(risks=risks(1600)))
+    assert [(each.id, len(each.texts("risks"))) for each in load_tasks(shop.workspace).tasks] == [(task.id, 1600)]
 
 
 def test_an_import_past_its_limit_is_refused_unread(shop):

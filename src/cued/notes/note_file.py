@@ -1,11 +1,11 @@
 """The note file: Markdown under TOML front matter."""
 
 import re
-import tomllib
 
 from cued.notes.note import Note
 from cued.notes.records import ID_PATTERN, from_record, to_record
 from cued.workspace.errors import CuedError
+from cued.workspace.toml_text import parse_toml
 
 MAX_FILE_BYTES = 256_000
 _FENCE = "+++"
@@ -15,8 +15,8 @@ def parse_note(content: str, file_stem: str = "") -> Note:
     """A note that was written by hand may leave out every key. Its id is then its file's name."""
     front, text = _split(content)
     try:
-        record = tomllib.loads(front)
-    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        record = parse_toml(front)
+    except ValueError as error:
         raise CuedError(f"its front matter is not valid TOML: {error}") from None
     note = from_record({**record, "text": text})
     if not note.id and not re.fullmatch(ID_PATTERN, file_stem.lower()):

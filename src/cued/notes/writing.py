@@ -17,6 +17,7 @@ from cued.workspace.errors import CuedError
 from cued.workspace.files import append_line, read_text, remove, write_atomic
 from cued.workspace.redaction import redact
 from cued.workspace.text import timestamp
+from cued.workspace.toml_text import has_too_many_dots
 
 # A note comes whole or not at all, and this is what fits the budget of one event.
 MAX_TEXT_CHARACTERS = 2000
@@ -130,6 +131,8 @@ def is_declined(store: Store, text: str) -> bool:
 def _write(path: str, content: str, private: bool = True) -> None:
     if len(content.encode("utf-8", "replace")) > MAX_FILE_BYTES:
         raise CuedError(f"the note's file would pass the limit of {MAX_FILE_BYTES:,} bytes; give it fewer anchors")
+    if has_too_many_dots(content):
+        raise CuedError("the note holds too many dots to be read back; shorten it")
     write_atomic(path, content, private=private)
 
 

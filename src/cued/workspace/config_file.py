@@ -1,12 +1,12 @@
 """Reading and checking the config files."""
 
 import os
-import tomllib
 
 from cued.workspace.config import Config, config_files
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
+from cued.workspace.toml_text import parse_toml
 
 MAX_CONFIG_BYTES = 64_000
 
@@ -32,8 +32,8 @@ def read_settings(workspace: Workspace) -> tuple[dict[str, object], list[str]]:
     for path in filter(os.path.isfile, files):
         from_repository = path == repository_file
         try:
-            table = tomllib.loads(read_text(workspace.inside(path) if from_repository else path, MAX_CONFIG_BYTES))
-        except (CuedError, OSError, RecursionError, tomllib.TOMLDecodeError) as error:
+            table = parse_toml(read_text(workspace.inside(path) if from_repository else path, MAX_CONFIG_BYTES))
+        except (CuedError, OSError, ValueError) as error:
             problems.append(f"{path} is ignored: {error}")
             continue
         for written, value in table.items():

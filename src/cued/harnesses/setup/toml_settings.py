@@ -1,20 +1,20 @@
 """cued's table in a TOML settings file."""
 
 import re
-import tomllib
 
 import tomlkit
 from tomlkit.items import InlineTable
 
 from cued.harnesses.payloads import Fields, fields
 from cued.harnesses.setup.plan import Edit
+from cued.workspace.toml_text import parse_toml
 
 
 def toml_table(path: str, what: str, section: str, name: str, value: Fields) -> Edit:
     """The table `[section.name]`. Keys that the user added to it are kept."""
 
     def present(settings: str) -> Fields | None:
-        tables = tomllib.loads(settings).get(section, {})
+        tables = parse_toml(settings).get(section, {})
         if not isinstance(tables, dict) or not isinstance(tables.get(name, {}), dict):
             raise ValueError(f"`{section}.{name}` cannot be a table there")
         return tables.get(name)
@@ -47,7 +47,7 @@ def toml_table(path: str, what: str, section: str, name: str, value: Fields) -> 
 
 
 def _checked(before: str, after: str, section: str, name: str) -> str:
-    old, new = tomllib.loads(before), tomllib.loads(after)
+    old, new = parse_toml(before), parse_toml(after)
     for settings in (old, new):
         settings.setdefault(section, {}).pop(name, None)
     if old != new:
