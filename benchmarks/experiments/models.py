@@ -61,13 +61,13 @@ class Local:
         self.max_tokens = max_tokens
 
     def __call__(self, messages: Sequence[Message], tools: Sequence[Message]) -> Message:
-        given = self.tokenizer.apply_chat_template(
-            as_plain_turns(messages, tools), add_generation_prompt=True, return_tensors="pt", return_dict=True
-        )
+        return from_plain_text(self.answers([as_plain_turns(messages, tools)])[0])
+
+    def answers(self, conversations: Sequence[Sequence[Message]]) -> list[str]:
+        texts = self.tokenizer.apply_chat_template(conversations, add_generation_prompt=True, tokenize=False)
+        given = self.tokenizer(texts, return_tensors="pt", padding=True, padding_side="left", add_special_tokens=False)
         output = self.network.generate(**given, max_new_tokens=self.max_tokens, do_sample=False)
-        return from_plain_text(
-            self.tokenizer.decode(output[0, given["input_ids"].shape[1] :], skip_special_tokens=True)
-        )
+        return self.tokenizer.batch_decode(output[:, given["input_ids"].shape[1] :], skip_special_tokens=True)
 
 
 def as_plain_turns(messages: Sequence[Message], tools: Sequence[Message]) -> list[Message]:
