@@ -92,8 +92,9 @@ def _due(
         state = ledger_state(standing)
         if candidate.only_if_news and not _is_news(situation, standing, seen.get(note.id)):
             continue
-        if why := _why_not(situation, candidate, standing, seen):
-            packer.hold_back(Block(note.id, "", state, candidate.reason), why)
+        is_crowded_out = room < tokens and note.id not in seen and not _is_own_edit(situation, standing)
+        if why := _why_not(situation, candidate, standing, seen) or ("budget" if is_crowded_out else ""):
+            packer.hold_back(Block(note.id, "", state, candidate.reason), why, is_note=True)
         else:
             due.append((candidate, standing))
             room -= tokens

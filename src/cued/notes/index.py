@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from cued.code.anchors import Anchor, Stamp
@@ -81,7 +82,7 @@ class Index:
         found = self.database.execute(query, (json.dumps(list(ids)),))
         for key, name, mark, digest, note in sorted(found, key=lambda row: (position[row[0]], row[1])):
             folder = self.folders[position[key]]
-            yield Row(_note(json.loads(note)), folder.place, folder.path + os.sep + name, mark, digest)
+            yield Row(_decoded(note), folder.place, folder.path + os.sep + name, mark, digest)
 
     def triggered(self, kind: str, values: Iterable[str]) -> list[str]:
         query = f"SELECT DISTINCT id FROM triggers WHERE kind = ? AND value IN {_LISTED} AND {self._visible}"
@@ -164,8 +165,9 @@ class Index:
         return Folder(row[0], path, place, row[1])
 
 
-def _note(fields: list[Any]) -> Note:
-    note = Note(*fields)
+@lru_cache(maxsize=512)  # one event asks for the notes on a file several times
+def _decoded(content: str) -> Note:
+    note = Note(*json.loads(content))
     return note._replace(
         anchors=_anchors(note.anchors),
         depends=_anchors(note.depends),
