@@ -82,7 +82,7 @@ def test_the_estimate_credits_a_discovery_once_a_session_and_only_while_it_holds
     project.write("a.py", "def f():\n    return 1\n")
     project.commit()
     costly_note(project, "f returns one", "a.py::f", 7, 5000)
-    costly_note(project, "Callers rely on it being an int", "a.py::f", 7, 5000)
+    costly_note(project, "Callers rely on it being an int", "a.py::f", 4, 3000)
     project.read("a.py", session="author")
     project.read("a.py", session="two")
     project.read("a.py", session="two", agent="helper")

@@ -115,8 +115,15 @@ def _choices(store: Store, item: Item) -> dict[str, _Choice]:
     return choices | {
         "e": _Choice("edit", lambda: _edit(store, item)),
         "r": _Choice("revoke", lambda: lifecycle.revoke(store, first.id, "the user withdrew it in review", _USER)),
-        "f": _Choice("forget", lambda: say("\n".join(forget(store, store.get(first.id))))),
+        "f": _Choice("forget", lambda: _forget(store, first)),
     }
+
+
+def _forget(store: Store, note: Note) -> None:
+    if is_interactive() and not typer.confirm("That cannot be undone. Forget it?"):
+        raise CuedError("Nothing was changed.")
+    for remark in forget(store, store.get(note.id)):
+        tell(remark)
 
 
 def _confirm(store: Store, item: Item) -> None:

@@ -35,7 +35,7 @@ class Deliveries:
         self.calls: Counter[str] = Counter()  # deliberate uses, by command
         self._notes = {standing.stored.note.id: standing for standing in notes}
         self._guarded: Counter[str] = Counter()
-        self._spared: set[tuple[str, str, int, int]] = set()
+        self._spared: dict[tuple[str, str], tuple[int, int]] = {}  # tokens and calls, by reading and writing session
 
     def add(self, entry: Entry) -> None:
         if entry.kind == "call":
@@ -61,8 +61,8 @@ class Deliveries:
         return [note.id for note in live if note.kind in KINDS and not self.times_fired(note.id)]
 
     def estimate(self) -> Estimate:
-        calls = sum(calls for _, _, calls, _ in self._spared)
-        tokens = sum(tokens for _, _, _, tokens in self._spared)
+        calls = sum(calls for _, calls in self._spared.values())
+        tokens = sum(tokens for tokens, _ in self._spared.values())
         return Estimate(len(self._spared), calls, tokens, tokens - self.tokens_injected)
 
     def _add_note(self, session: str, delivery: Delivery) -> None:
@@ -73,8 +73,9 @@ class Deliveries:
         if has_caveat(delivery):
             self.caveats += 1
         elif (standing := self._notes.get(delivery.key)) and _spares_work(note := standing.stored.note, session):
-            # Notes from one stretch of work each record all of its cost, so the stretch is what is counted.
-            self._spared.add((session, note.session, note.cost_calls, note.cost_tokens))
+            # One session's notes, trails and episodes record overlapping work, so only the dearest counts.
+            pair = (session, note.session)
+            self._spared[pair] = max(self._spared.get(pair, (0, 0)), (note.cost_tokens, note.cost_calls))
 
 
 def is_note(delivery: Delivery) -> bool:
