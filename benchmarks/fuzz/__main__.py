@@ -65,7 +65,7 @@ def _measure(name: str, target: Target, seconds: float, chance: Random) -> list[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=8, help="of CPU time, for each parser and kind of input")
+    parser.add_argument("--seconds", type=float, default=3, help="of CPU time, for each parser and kind of input")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", default=[""], help="only the parsers whose name holds one of these")
     arguments = parser.parse_args()

@@ -40,3 +40,7 @@ def test_a_path_longer_than_any_system_allows_is_dropped():
 
 def test_a_passage_of_very_many_lines_stays_whole():
     assert [passage.text for passage in passages_in("ls\n" * 20_000)] == ["\n".join(["ls"] * 20_000)]
+
+
+def test_a_comment_that_never_closes_hides_nothing():
+    assert [passage.text for passage in passages_in("<!-- a -->One\n\nTwo <!-- b")] == ["One", "Two <!-- b"]

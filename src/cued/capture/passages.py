@@ -38,7 +38,7 @@ def passages_in(document: str) -> list[Passage]:
     lines: list[list[str]] = []  # of each passage
     heading, lead, fence, is_open = "", "", "", False
     columns: list[str] = []  # of the table in hand
-    body = re.sub(r"<!--(?:(?!-->).){0,5000}-->", lambda c: "\n" * c[0].count("\n"), document, flags=re.DOTALL)
+    body = re.sub(r"(?s)<!--.{0,5000}?-->|<!--.{0,5000}", _blanked_if_closed, document)
     for number, line in enumerate(split_front_matter(body)[1].split("\n"), 1):
         marker = re.match(r"\s*(`{3,}|~{3,})[^`]*$", line)
         columns = columns if "|" in line else []
@@ -75,3 +75,8 @@ def passages_in(document: str) -> list[Passage]:
 
 def _cells(row: str) -> list[str]:
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))]
+
+
+def _blanked_if_closed(comment: re.Match[str]) -> str:
+    """An open comment is matched too, so that a run of them is scanned once and not once for each."""
+    return "\n" * comment[0].count("\n") if comment[0].endswith("-->") else comment[0]
