@@ -181,3 +181,9 @@ def test_an_episode_is_not_repeated_when_the_agent_edits_its_file(shop):
     save(shop, "It ended in retry.py", by="cued", kind="episode", anchors=[BACKOFF], cues=(Cue(path="src/cart.py"),))
     assert "It ended" in shop.read("src/cart.py")
     assert "It ended" not in shop.edit("src/retry.py", "2**", "3**")
+
+
+@pytest.mark.parametrize("owner", ["Pool", "Pipe"])
+def test_the_method_that_a_prompt_spells_out_comes_before_its_namesakes(shop, owner):
+    notes = {name: save(shop, f"Fact {name[1]}", cues=(Cue(symbol=f"{name}.drain"),)) for name in ("Pool", "Pipe")}
+    assert ids_in(shop.prompt(f"Why does net.{owner}.drain hang?"))[0] == notes[owner]

@@ -11,7 +11,7 @@ from cued.workspace.globs import matches_path
 from cued.workspace.text import timestamp
 
 # How much each kind of match says that the note is wanted now.
-_COMMAND, _SYMBOL, _FILE, _PATTERN, _EVENT = 1.0, 0.9, 0.7, 0.6, 0.5
+_QUALIFIED, _COMMAND, _SYMBOL, _FILE, _PATTERN, _EVENT = 1.2, 1.0, 0.9, 0.7, 0.6, 0.5
 
 
 class Moment(NamedTuple):
@@ -76,6 +76,9 @@ def _symbol(note_id: str, cue: Cue, moment: Moment) -> Match | None:
     if not cue.symbol:
         return None
     name = bare_name(cue.symbol)
+    # Many classes have a `close`, so the one that is spelled out comes first.
+    if "." in cue.symbol and (qualified := ".".join(cue.symbol.split(".")[-2:])) in moment.names:
+        return Match(_QUALIFIED, f"{qualified} is named")
     if name in moment.names:
         return Match(_SYMBOL, f"{name} is named")
     if cue.path and name in moment.shown and re.search(rf"\b{re.escape(name)}\b", moment.shown):

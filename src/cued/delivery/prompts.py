@@ -38,7 +38,7 @@ def named_symbols(text: str) -> frozenset[str]:
     for before, name, after in re.findall(r"([`.:]?)\b([^\W\d]\w*)(?=([`(]?))", _spaced(text)):
         if before or after or name.lower() not in _EVERYDAY_WORDS:
             names.add(name)
-    return frozenset(names)
+    return frozenset(names.union(re.findall(r"\b(?=([^\W\d]\w*\.\w+))", text.replace("::", "."))))
 
 
 def named_paths(store: Store, text: str, cwd: str) -> tuple[str, ...]:
