@@ -1,7 +1,6 @@
 """Working memory for coding agents. The names below are the whole public API."""
 
-from typing import TYPE_CHECKING
-
+TYPE_CHECKING = False  # importing `typing` must wait until a hook has switched the garbage collector off
 if TYPE_CHECKING:
     from cued.api import Memory, Recalled
     from cued.notes.note import Cue

@@ -4,9 +4,10 @@ import contextlib
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from cued.capture import asking
-from cued.continuity import guards, progress
+from cued.continuity import progress
 from cued.delivery.deliver import deliver, is_held_out
 from cued.delivery.matching import Moment
 from cued.delivery.moments import moments_of
@@ -24,6 +25,9 @@ from cued.workspace.events import Event, Reply
 from cued.workspace.files import list_files, signature
 from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.text import count_tokens
+
+if TYPE_CHECKING:
+    from cued.continuity.guards import Ruling
 
 # The model's own recent messages in an event's session. Reading them costs time, so they are fetched on demand.
 Replies = Callable[[Event], Sequence[str]]
@@ -69,8 +73,8 @@ def _handle(workspace: Workspace, event: Event, replies: Replies) -> Reply:
 def _answer(situation: Situation, replies: Replies) -> Reply:
     workspace, event, session = situation.workspace, situation.event, situation.session
     is_indexed = _catch_up(situation)
-    ruling = guards.judge(situation)
-    if ruling.verdict == "block" and event.kind == "pre-tool":
+    ruling = _ruling(situation)
+    if ruling and ruling.verdict == "block" and event.kind == "pre-tool":
         denial = log.Delivery(ruling.key, ruling.verdict, "a guard blocked the call", count_tokens(ruling.reason))
         return _journalled(situation, Reply(deny=ruling.reason), (denial,))
     capture = asking.observe(situation, lambda: replies(event), lambda: _instructions(workspace))
@@ -78,7 +82,7 @@ def _answer(situation: Situation, replies: Replies) -> Reply:
     opening = _opening(situation, is_indexed)
     blocks = _blocks(situation, opening)
     reply = Reply(ask=capture.ask_at_stop, notice=capture.notice)
-    if ruling.verdict in ("caution", "re-ground"):
+    if ruling and ruling.verdict in ("caution", "re-ground"):
         if event.kind != "stop":
             blocks.insert(0, Block(ruling.key, ruling.reason, ruling.verdict, "a guard spoke"))
         elif event.attended and session.charge(ruling.key, ruling.verdict):
@@ -91,6 +95,15 @@ def _answer(situation: Situation, replies: Replies) -> Reply:
         reply = reply._replace(context="\n\n".join(filter(None, [packed.text, capture.ask_in_context])))
         deliveries += packed.deliveries
     return _journalled(situation, reply, deliveries, captured)
+
+
+def _ruling(situation: Situation) -> "Ruling | None":
+    """Reads and searches, which are most events, never concern the guards."""
+    if situation.event.kind != "stop" and not (situation.activity.edits or situation.activity.invocations):
+        return None
+    from cued.continuity import guards
+
+    return guards.judge(situation)
 
 
 def _activity(workspace: Workspace, config: Config, event: Event, session: Session) -> Activity:

@@ -9,8 +9,8 @@ import gc
 import os
 import sys
 import time
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # as in `cued/__init__.py`
 if TYPE_CHECKING:
     from cued.workspace.events import Event
 

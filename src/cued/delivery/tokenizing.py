@@ -7,6 +7,7 @@ and each text gets a tokenizer with only the pieces that it could use.
 import json
 import os
 import sqlite3
+import threading
 from contextlib import closing
 
 from tokenizers import Tokenizer
@@ -34,6 +35,7 @@ class SplitTokenizer(WholeTokenizer):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self._vocabulary = sqlite3.connect(os.path.join(os.path.dirname(path), _VOCABULARY), check_same_thread=False)
+        self._turn = threading.Lock()  # threads share the connection
         self.size, self._longest = self._vocabulary.execute("SELECT size, longest FROM measures").fetchone()
 
     def ids(self, text: str) -> list[int]:
@@ -47,7 +49,8 @@ class SplitTokenizer(WholeTokenizer):
             for end in range(start + 1, min(start + self._longest, len(word)) + 1)
         }
         query = "SELECT piece, id FROM pieces WHERE piece IN (SELECT value FROM json_each(?))"
-        usable = dict(self._vocabulary.execute(query, (json.dumps([*pieces, model.unk_token]),)))
+        with self._turn:
+            usable = dict(self._vocabulary.execute(query, (json.dumps([*pieces, model.unk_token]),)))
         settings = {name: getattr(model, name) for name in ("unk_token", "max_input_chars_per_word")}
         tokenizer = Tokenizer(WordPiece(usable, continuing_subword_prefix=prefix, **settings))
         tokenizer.normalizer, tokenizer.pre_tokenizer = rules.normalizer, rules.pre_tokenizer

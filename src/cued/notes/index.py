@@ -179,6 +179,6 @@ def _decoded(content: str) -> Note:
 
 def _anchors(rows: Iterable[Any]) -> tuple[Anchor, ...]:
     return tuple(
-        Anchor(ref, tuple(Stamp._make(tuple(f) if isinstance(f, list) else f for f in stamp) for stamp in stamps))
+        Anchor(ref, tuple([Stamp._make([tuple(f) if type(f) is list else f for f in stamp]) for stamp in stamps]))
         for ref, stamps in rows
     )

@@ -21,7 +21,8 @@ ALLOW = Ruling()
 
 
 def judge(situation: Situation) -> Ruling:
-    event, activity = situation.event, situation.activity
+    """For a stop, an edit or a command."""
+    event = situation.event
     if event.kind == "stop":
         # Headless, nobody would see a notice; the gaps go into the next brief either way.
         if not event.attended or event.continued or not situation.session.get("contract"):
@@ -29,8 +30,6 @@ def judge(situation: Situation) -> Ruling:
         from cued.continuity.guards.boundaries import at_stop
 
         return at_stop(situation)
-    if not (activity.edits or activity.invocations):
-        return ALLOW
     if event.kind == "pre-tool" and (ruling := note_ruling(situation, blocking_only=True)) != ALLOW:
         return ruling
     if not event.accepts_context:
