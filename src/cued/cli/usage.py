@@ -20,7 +20,7 @@ def name_values(command: TyperCommand | TyperGroup) -> None:
     """Left alone, help shows a Python type beside each flag, as if `--json` took a value."""
     for parameter in command.get_params(typer.Context(command, help_option_names=HELP_FLAGS)):
         if isinstance(parameter, TyperArgument):
-            parameter.metavar = parameter.metavar or parameter.name.upper()
+            parameter.metavar = parameter.metavar or str(parameter.name).upper()
         elif isinstance(parameter, TyperOption):
             parameter.metavar = "" if parameter.is_flag else parameter.metavar or "TEXT"
     for inner in getattr(command, "commands", {}).values():
