@@ -13,7 +13,7 @@ from cued.notes.standing import Standing, judge_all
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
-from cued.workspace.text import counted, one_line
+from cued.workspace.text import counted, shortened
 
 _FAILING = ("changed", "missing")
 _NEEDING_A_LOOK = (*_FAILING, "suspect", "unchecked", "moved", "other-branch")
@@ -92,11 +92,11 @@ def _print_notes(standings: list[Standing], everything: bool) -> None:
 
 
 def _rows(standing: Standing) -> list[tuple[str, ...]]:
-    note, text = standing.stored.note, one_line(standing.stored.note.text)
+    note = standing.stored.note
     doubtful = [verdict for verdict in standing.verdicts if verdict.state != "fresh"] or standing.verdicts[:1]
     reasons = [(verdict.now or verdict.ref, verdict.detail) for verdict in doubtful]
     reasons += [(verdict.ref, f"the note depends on it: {verdict.detail}") for verdict in standing.changed_depends]
-    short = text if len(text) <= _TEXT_WIDTH else f"{text[: _TEXT_WIDTH - 1]}…"
+    short = shortened(note.text, _TEXT_WIDTH)
     return [(note.id, standing.state, ref, why, short) for ref, why in reasons or [("", "")]]
 
 
