@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.kills import new_project
 from benchmarks.support import Run, peak_megabytes, print_table
-from cued.harnesses import NAMES
+from cued.clients import NAMES
 from cued.notes.store import open_store
 from tests.faults import hooks
 from tests.support.project import Project, clean_environment

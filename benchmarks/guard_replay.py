@@ -14,13 +14,13 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cued.continuity.tasks.lifecycle import close_task, start_task
-from cued.continuity.tasks.task import Update
+from cued.clients.transcripts import read_transcript
 from cued.engine import handle
-from cued.harnesses.transcripts import read_transcript
-from cued.journal import log
-from cued.journal.describe import describe
+from cued.features.tasks.lifecycle import close_task, start_task
+from cued.features.tasks.task import Update
 from cued.notes.note import Author
+from cued.session import journal
+from cued.session.describe import describe
 from cued.workspace.paths import find_workspace
 
 TARGET = 0.02
@@ -96,7 +96,7 @@ def replay(workspace, events):
             counts["calls"] += 1
         send(event)
     for session in {event.session for event in events}:
-        for entry in log.read_entries(log.session_file(workspace, session)):
+        for entry in journal.read_entries(journal.session_file(workspace, session)):
             said = [(each.key.partition(":")[0], each.tokens) for each in entry.deliveries if not each.suppressed]
             counts.update(spoke=any(source == "guard" for source, _ in said), all=entry.injected_tokens)
             counts.update({name: sum(tokens for source, tokens in said if source == name) for name in SOURCES})

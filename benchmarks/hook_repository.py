@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.support import Run, execute
-from cued.journal import log
-from cued.journal.activity import Activity, Read
+from cued.session import journal
+from cued.workspace.activity import Activity, Read
 from cued.workspace.paths import find_workspace
 
 # Parts of the standard library: about 280 files of ordinary size.
@@ -73,5 +73,5 @@ def _fill_journal(root: Path, events: int) -> None:
     for number, path in zip(range(events), itertools.cycle(paths)):
         activity = Activity(edits=(path,)) if number % 10 == 9 else Activity(reads=(Read(path),))
         session = f"earlier-{number // _EVENTS_PER_SESSION}"
-        entry = log.Entry(start + number / 100, "post-tool", "claude-code", session, root=workspace.root)
-        log.append(workspace, entry._replace(activity=activity, result_tokens=900))
+        entry = journal.Entry(start + number / 100, "post-tool", "claude-code", session, root=workspace.root)
+        journal.append(workspace, entry._replace(activity=activity, result_tokens=900))

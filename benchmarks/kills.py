@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.support import print_table
+from cued.clients import NAMES
 from cued.code.anchors import Anchor
-from cued.continuity.tasks.lifecycle import start_task, update_task
-from cued.continuity.tasks.store import load_tasks
-from cued.continuity.tasks.task import Update
 from cued.engine import handle
-from cued.harnesses import NAMES
+from cued.features.tasks.lifecycle import start_task, update_task
+from cued.features.tasks.store import load_tasks
+from cued.features.tasks.task import Update
 from cued.notes.lifecycle import revoke
 from cued.notes.note import Author, Note
 from cued.notes.store import open_store

@@ -11,10 +11,10 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.recall_set import LABELLED, WRITTEN, Case, cases, note_id, note_texts, store_of
-from cued.delivery.meaning import Meaning
-from cued.delivery.model import download, load
-from cued.delivery.similarity import ranked, scored, similar, warm
 from cued.notes.store import Store
+from cued.recall.meaning import Meaning
+from cued.recall.model import download, load
+from cued.recall.similarity import ranked, scored, similar, warm
 from cued.workspace.config import Config
 from cued.workspace.paths import find_workspace
 
@@ -56,7 +56,7 @@ def rows(store: Store, config: Config, texts: list[str]) -> Iterator[tuple[str, 
             yield "cued, with pasted output", "the same", measured(shipped, pasted)
     for name, change in (
         ("cued, floor fitted in this run", nullcontext()),
-        ("the same without FTS5", mock.patch("cued.delivery.similarity.overlaps", return_value={})),
+        ("the same without FTS5", mock.patch("cued.recall.similarity.overlaps", return_value={})),
     ):
         with change:
             floor = fitted_floor(partial(_scores, store, config))

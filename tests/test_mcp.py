@@ -4,8 +4,8 @@ import re
 
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-from cued.journal import log
 from cued.notes.note import Cue
+from cued.session import journal
 from cued.workspace.text import count_tokens
 from tests.support.project import CUED
 from tests.support.shop import BACKOFF, CLAIM, save
@@ -59,4 +59,4 @@ def test_every_tool_does_its_job_and_is_counted(shop):
         return note
 
     assert with_server(shop, conversation) in shop.shell("pytest")
-    assert sum(entry.kind == "call" for entry in log.read_entries(log.session_file(shop.workspace, ""))) == 11
+    assert sum(entry.kind == "call" for entry in journal.read_entries(journal.session_file(shop.workspace, ""))) == 11

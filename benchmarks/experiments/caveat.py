@@ -13,7 +13,7 @@ import cued
 from benchmarks.experiments.models import Model, from_command_line, opening
 from benchmarks.experiments.sandbox import add_notes, cell, sandbox
 from benchmarks.support import print_table
-from cued.delivery.render import HEADING
+from cued.recall.render import HEADING
 
 # A constant, what a note says of it, and the question.
 FACTS = (

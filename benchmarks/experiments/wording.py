@@ -3,7 +3,7 @@
 from benchmarks.experiments.models import DEFAULT_MODEL, Local, opening
 from benchmarks.experiments.sandbox import holds, token
 from benchmarks.support import print_table
-from cued.delivery.render import HEADING
+from cued.recall.render import HEADING
 
 PREFERENCES = {
     "The user wants the linter run with `just lint-{}`.": (

@@ -8,29 +8,29 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from benchmarks.fuzz import samples
-from cued import engine, harnesses
-from cued.capture.answer_format import blocks_in, parse_block
-from cued.capture.passages import MAX_DOCUMENT_BYTES, passages_in
+from cued import clients, engine
+from cued.clients.transcripts import read_transcript
 from cued.code.checker import Checker
 from cued.code.mentions import find_mentions
-from cued.continuity.failures.signatures import signature_of
-from cued.harnesses.setup.plan import Target as Place
-from cued.harnesses.transcripts import read_transcript
-from cued.journal.describe import describe
-from cued.journal.patches import patched_paths
-from cued.journal.patterns import applies, same_command
+from cued.features.capture.answer_format import blocks_in, parse_block
+from cued.features.capture.passages import MAX_DOCUMENT_BYTES, passages_in
+from cued.features.failures.signatures import signature_of
+from cued.install.plan import Target as Place
 from cued.notes.exchange import import_notes, parse_lines
 from cued.notes.note import Author
 from cued.notes.note_file import MAX_FILE_BYTES, format_note, parse_note
 from cued.notes.records import to_record
 from cued.notes.store import open_store
+from cued.session.describe import describe
+from cued.shell.patches import patched_paths
+from cued.shell.patterns import applies, same_command
 from cued.workspace.config_file import read_settings
 from cued.workspace.errors import CuedError
 from cued.workspace.events import ToolCall
 from cued.workspace.globs import matches_path
 from cued.workspace.redaction import redact
+from tests.adapters.test_forwarded_input import TRANSCRIPTS
 from tests.faults.hooks import FILE, payloads
-from tests.harnesses.test_forwarded_input import TRANSCRIPTS
 from tests.support.project import Project
 from tests.support.shop import BACKOFF, CLAIM, save
 
@@ -50,7 +50,7 @@ def targets(shop: Project) -> dict[str, Target]:
     records = [json.dumps({"text": "A claim"} | to_record(parse_note(note, "a"))) for note in notes]
     hooks = [
         json.dumps({"client": name, "sent": json.loads(sent)})
-        for name in harnesses.NAMES
+        for name in clients.NAMES
         for sent in payloads(name, root).values()
     ]
     logs = [*samples.TRANSCRIPTS, *("\n".join(map(json.dumps, rows)) for rows in TRANSCRIPTS.values())]
@@ -132,7 +132,7 @@ def _read_markdown(text: str) -> None:
 def _hook(text: str) -> None:
     try:
         message = dict(json.loads(text))
-        harness = harnesses.load(message["client"])
+        harness = clients.load(message["client"])
     except (ValueError, TypeError, KeyError, RecursionError, CuedError):
         return
     for event in harness.events(message.get("sent"), {}):
@@ -146,7 +146,7 @@ def _log(shop: Project, text: str) -> None:
 
 
 def _settings(shop: Project) -> Callable[[str], None]:
-    installations = [harness.installation(Place(shop.workspace)) for harness in harnesses.HARNESSES]
+    installations = [harness.installation(Place(shop.workspace)) for harness in clients.HARNESSES]
     every = [edit for each in installations for edit in each.hooks + each.mcp]
     edits = [edit for edit in every if edit.what != "plugin" and edit.path.endswith(tuple(samples.SETTINGS))]
 

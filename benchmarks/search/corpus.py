@@ -52,7 +52,7 @@ def with_model(cache: Path) -> None:
     for variable in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "HF_HOME"):
         os.environ[variable] = str(cache / variable.lower())
     # In another process, since a child's peak memory starts from its parent's.
-    program = "from cued.delivery.model import Config, download; download(Config())"
+    program = "from cued.recall.model import Config, download; download(Config())"
     run(sys.executable, "-c", program)
 
 

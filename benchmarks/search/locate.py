@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.search.corpus import checkout, options, print_table
-from cued.search.index import Index
-from cued.search.locating import find
+from cued.features.search.index import Index
+from cued.features.search.locating import find
 from cued.workspace.paths import find_workspace
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from benchmarks.drift.corpus import fetch
 from benchmarks.search.corpus import checkout, options, print_table, share, store_of, with_model
-from cued.search.answers import search
-from cued.search.index import Index
+from cued.features.search.answers import search
+from cued.features.search.index import Index
 from cued.workspace.config import Config
 from cued.workspace.paths import find_workspace
 from cued.workspace.terms import STOP_WORDS, any_of

@@ -11,9 +11,9 @@ from pathlib import Path
 from benchmarks.drift.corpus import fetch
 from benchmarks.search.corpus import checkout, options, print_table, share
 from benchmarks.search.locate import definitions
-from cued.search.index import Index
-from cued.search.linking import Linker
-from cued.search.tracing import follow
+from cued.features.search.index import Index
+from cued.features.search.linking import Linker
+from cued.features.search.tracing import follow
 from cued.workspace.paths import find_workspace
 
 SOURCES = {"werkzeug": "src/werkzeug", "scrapy": "scrapy"}

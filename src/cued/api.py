@@ -7,12 +7,12 @@ import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cued import engine, harnesses
-from cued.capture.saving import anchor_from, save
-from cued.delivery.recall import recall
-from cued.delivery.render import render_note
+from cued import clients, engine
 from cued.notes.note import Author, Cue, Note
+from cued.notes.saving import anchor_from, save
 from cued.notes.store import open_store
+from cued.recall.asked import recall
+from cued.recall.render import render_note
 from cued.workspace.config import load_config
 from cued.workspace.database import closing_caches
 from cued.workspace.errors import CuedError
@@ -78,8 +78,8 @@ class Memory:
             if event.call and isinstance(event.call.paths, str):
                 event = event._replace(call=event.call._replace(paths=(event.call.paths,)))
             workspace = engine.workspace_of(event).with_time_limit(_SECONDS_PER_EVENT)
-            if event.client in harnesses.NAMES:
-                return engine.handle(workspace, event, harnesses.load(event.client).replies)
+            if event.client in clients.NAMES:
+                return engine.handle(workspace, event, clients.load(event.client).replies)
             return engine.handle(workspace, event)
         except Exception as error:  # noqa: BLE001 - the agent must work as it would without cued
             with contextlib.suppress(Exception):

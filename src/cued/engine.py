@@ -6,18 +6,18 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from cued.capture import asking
-from cued.continuity import progress
-from cued.delivery.deliver import deliver, is_held_out
-from cued.delivery.matching import Moment
-from cued.delivery.moments import moments_of
-from cued.delivery.situation import Block, Situation
-from cued.journal import log
-from cued.journal.activity import Activity
-from cued.journal.describe import describe
-from cued.journal.session import Session
+from cued.features.brief import observing as progress
+from cued.features.capture import asking
+from cued.features.search import PENDING_SEARCHES
 from cued.notes.store import Store
-from cued.search import PENDING_SEARCHES
+from cued.recall.deliver import deliver, is_held_out
+from cued.recall.matching import Moment
+from cued.recall.moments import moments_of
+from cued.recall.situation import Block, Situation
+from cued.session import journal
+from cued.session.describe import describe
+from cued.session.ledger import Session
+from cued.workspace.activity import Activity
 from cued.workspace.config import Config, load_config
 from cued.workspace.database import drop_caches, is_damage
 from cued.workspace.errors import CuedError
@@ -27,7 +27,7 @@ from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.text import count_tokens
 
 if TYPE_CHECKING:
-    from cued.continuity.guards import Ruling
+    from cued.features.guards import Ruling
 
 # The model's own recent messages in an event's session. Reading them costs time, so they are fetched on demand.
 Replies = Callable[[Event], Sequence[str]]
@@ -75,7 +75,7 @@ def _answer(situation: Situation, replies: Replies) -> Reply:
     is_indexed = _catch_up(situation)
     ruling = _ruling(situation)
     if ruling and ruling.verdict == "block" and event.kind == "pre-tool":
-        denial = log.Delivery(ruling.key, ruling.verdict, "a guard blocked the call", count_tokens(ruling.reason))
+        denial = journal.Delivery(ruling.key, ruling.verdict, "a guard blocked the call", count_tokens(ruling.reason))
         return _journalled(situation, Reply(deny=ruling.reason), (denial,))
     capture = asking.observe(situation, lambda: replies(event), lambda: _instructions(workspace))
     captured = capture.saved + _trails(situation)
@@ -101,7 +101,7 @@ def _ruling(situation: Situation) -> "Ruling | None":
     """Reads and searches, which are most events, never concern the guards."""
     if situation.event.kind != "stop" and not (situation.activity.edits or situation.activity.invocations):
         return None
-    from cued.continuity import guards
+    from cued.features import guards
 
     return guards.judge(situation)
 
@@ -134,13 +134,13 @@ def _catch_up(situation: Situation) -> bool:
     elif activity.reads:
         store.checker.notice_reads(store, [read.path for read in activity.reads if not os.path.isabs(read.path)])
     if event.kind == "post-tool" and activity.invocations:
-        from cued.delivery.checks import record_seen_checks
+        from cued.recall.checks import record_seen_checks
 
         record_seen_checks(situation)
     if event.kind == "session-start":
         from cued.notes.indexing import drop_vanished_worktrees
 
-        log.trim(workspace, config.journal_megabytes)
+        journal.trim(workspace, config.journal_megabytes)
         session.drop_old_sessions()
         drop_vanished_worktrees(store.index)
     return is_indexed
@@ -151,18 +151,18 @@ def _collect_outbox(store: Store) -> None:
     if workspace.is_sandboxed:
         return
     if list_files(os.path.join(workspace.outbox, "notes"), ".md"):
-        from cued.capture.evidence import was_typed
+        from cued.features.upkeep.forgetting import forget
+        from cued.notes.evidence import was_typed
         from cued.notes.removal import collect_outbox
-        from cued.upkeep.forgetting import forget
 
         for stored in collect_outbox(store, lambda note: was_typed(workspace, note.quote, note.session)):
             forget(store, stored)
     if list_files(os.path.join(workspace.outbox, "tasks"), ""):
-        from cued.continuity.tasks import store as task_store
+        from cued.features.tasks import store as task_store
 
         task_store.collect_outbox(workspace)
     if list_files(os.path.join(workspace.outbox, "failures"), ".json"):
-        from cued.continuity.failures.records import adopt_outbox
+        from cued.features.failures.records import adopt_outbox
 
         adopt_outbox(workspace)
 
@@ -189,8 +189,8 @@ def _blocks(situation: Situation, opening: str) -> list[Block]:
 
 
 def _instructions(workspace: Workspace) -> list[str]:
-    from cued.capture.passages import read_document
-    from cued.harnesses.instructions import instruction_files
+    from cued.clients.instructions import instruction_files
+    from cued.features.capture.passages import read_document
 
     texts = []
     for path in instruction_files(workspace):
@@ -204,17 +204,17 @@ def _trails(situation: Situation) -> tuple[str, ...]:
     has_searched = event.kind == "post-tool" and (activity.searches or (event.call and event.call.own))
     may_follow = event.kind in _TURN_ENDS or (event.kind == "post-tool" and (activity.reads or activity.edits))
     if has_searched or (may_follow and situation.session.get(PENDING_SEARCHES)):
-        from cued.search import trails
+        from cued.features.search import trails
 
         return trails.observe(situation)
     return ()
 
 
 def _journalled(
-    situation: Situation, reply: Reply, deliveries: tuple[log.Delivery, ...], captured: tuple[str, ...] = ()
+    situation: Situation, reply: Reply, deliveries: tuple[journal.Delivery, ...], captured: tuple[str, ...] = ()
 ) -> Reply:
     workspace, _, event, activity, session, _ = situation
-    entry = log.entry_for(event, activity)._replace(
+    entry = journal.entry_for(event, activity)._replace(
         window=session.window,
         root=workspace.root,
         deliveries=deliveries,
@@ -223,9 +223,9 @@ def _journalled(
         held_out=is_held_out(situation),
     )
     seen = {read.path: signature(os.path.join(workspace.root, read.path)) for read in entry.activity.reads}
-    log.append(workspace, entry._replace(seen=tuple(seen.items())))
+    journal.append(workspace, entry._replace(seen=tuple(seen.items())))
     for invocation in entry.activity.invocations:
         if invocation.words[0] == "cued":
-            call = log.Entry(event.time, "call", event.client, event.session, event.agent, entry.window, entry.root)
-            log.append(workspace, call._replace(text=" ".join(invocation.words[1:2])))
+            call = journal.Entry(event.time, "call", event.client, event.session, event.agent, entry.window, entry.root)
+            journal.append(workspace, call._replace(text=" ".join(invocation.words[1:2])))
     return reply

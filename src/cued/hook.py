@@ -31,10 +31,10 @@ class _Run:
     def work(self) -> str:
         import json
 
-        from cued import harnesses
+        from cued import clients
         from cued.workspace.errors import CuedError
 
-        harness = harnesses.load(self.client)
+        harness = clients.load(self.client)
         raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
         if len(raw) > MAX_PAYLOAD_BYTES:
             raise CuedError(f"the event is over the limit of {MAX_PAYLOAD_BYTES:,} bytes")
@@ -55,14 +55,14 @@ class _Run:
         return harness.respond(self.event, Reply.joined(replies))
 
     def apologise(self, error: BaseException) -> str:
-        from cued import harnesses
+        from cued import clients
         from cued.workspace.events import Event, Reply
         from cued.workspace.faults import report_fault
         from cued.workspace.paths import find_workspace
 
         event = self.event or Event("post-tool", self.client, "", os.getcwd(), time.time())
         notice = report_fault(find_workspace(event.cwd), event.session, error)
-        return harnesses.load(self.client).respond(event, Reply(notice=notice)) if notice else ""
+        return clients.load(self.client).respond(event, Reply(notice=notice)) if notice else ""
 
     def watch(self) -> None:
         time.sleep(_HARD_DEADLINE)

@@ -13,21 +13,21 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
 
-from cued.capture.saving import anchor_from, save
-from cued.continuity.brief.resume import resume as brief
-from cued.continuity.finalize import finalize
-from cued.continuity.guards.questions import guard_command, guard_edit, guard_final
-from cued.continuity.tasks import lifecycle as tasks
-from cued.continuity.tasks.task import Update
-from cued.delivery.recall import recall as recall_notes
-from cued.delivery.render import render_note, render_notes
-from cued.harnesses import shell_author
-from cued.journal import log
+from cued.clients import shell_author
+from cued.features.brief.finalize import finalize
+from cued.features.brief.resume import resume as brief
+from cued.features.guards.questions import guard_command, guard_edit, guard_final
+from cued.features.search import answers
+from cued.features.tasks import lifecycle as tasks
+from cued.features.tasks.task import Update
 from cued.notes import lifecycle
 from cued.notes.note import Author, Cue, Note
+from cued.notes.saving import anchor_from, save
 from cued.notes.standing import judge
 from cued.notes.store import Store, open_store
-from cued.search import answers
+from cued.recall.asked import recall as recall_notes
+from cued.recall.render import render_note, render_notes
+from cued.session import journal
 from cued.workspace.config import Config, load_config
 from cued.workspace.database import closing_caches
 from cued.workspace.errors import CuedError
@@ -163,8 +163,8 @@ def _reported(tool: Callable[Arguments, str]) -> Callable[Arguments, str]:
         except (CuedError, OSError) as error:
             raise ToolError(str(error)) from None
         if workspace.is_set_up and not workspace.is_sandboxed:
-            entry = log.Entry(time.time(), "call", author.client, author.session, root=workspace.root)
-            log.append(workspace, entry._replace(text=tool.__name__))
+            entry = journal.Entry(time.time(), "call", author.client, author.session, root=workspace.root)
+            journal.append(workspace, entry._replace(text=tool.__name__))
         return result
 
     return call

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from cued.capture import unreviewed
-from cued.capture.answer_format import parse_block
 from cued.engine import handle
+from cued.features.capture import unreviewed
+from cued.features.capture.answer_format import parse_block
 from cued.workspace.events import ToolCall
 from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, save
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from cued.capture.passages import passages_in
+from cued.features.capture.passages import passages_in
 from cued.workspace.text import timestamp
 from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, stored_bytes
 

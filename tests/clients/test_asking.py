@@ -2,8 +2,8 @@
 
 import pytest
 
-from cued.capture.question import WHAT
-from cued.harnesses import NAMES
+from cued.clients import NAMES
+from cued.features.capture.question import WHAT
 from tests.clients.drivers import driver_for
 from tests.clients.script import Aloud, Edit, Read, Say, Shell
 from tests.clients.terminal import Dialogue

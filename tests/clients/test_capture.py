@@ -2,7 +2,7 @@
 
 import pytest
 
-from cued.capture.question import WHAT
+from cued.features.capture.question import WHAT
 from cued.workspace.config import Config
 from tests.clients.script import Aloud, Compact, Read, Say, Shell, Subagent, heading_of
 from tests.clients.terminal import Dialogue

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from cued.harnesses import NAMES, load
+from cued.clients import NAMES, load
 from tests.clients.drivers import driver_for
 from tests.clients.script import Compact, Edit, Read, Say, Shell, Subagent, heading_of
 from tests.support.project import Project

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cued.harnesses import load
+from cued.clients import load
 from tests.clients.drivers.gemini_cli import GeminiCli
 from tests.clients.script import Edit, Read, Say, Shell, Subagent, Tool
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from cued.capture.question import WHAT
-from cued.harnesses.transcripts import read_transcript
+from cued.clients.transcripts import read_transcript
+from cued.features.capture.question import WHAT
 from tests.clients.drivers.hermes import Hermes
 from tests.clients.script import Aloud, Compact, Edit, Read, Say, Shell, Tool, heading_of
 from tests.clients.terminal import Dialogue

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from cued.capture.question import WHAT
-from cued.harnesses.transcripts import read_transcript
+from cued.clients.transcripts import read_transcript
+from cued.features.capture.question import WHAT
 from tests.clients.drivers.opencode import OpenCode
 from tests.clients.script import Compact, Read, Say, Shell, Tool, heading_of
 

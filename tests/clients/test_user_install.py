@@ -2,7 +2,7 @@
 
 import pytest
 
-from cued.harnesses import NAMES
+from cued.clients import NAMES
 from tests.clients.drivers import driver_for
 from tests.clients.script import Mcp, Read, Say, Shell
 from tests.support.project import Project

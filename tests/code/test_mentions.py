@@ -1,8 +1,8 @@
 import pytest
 
+from cued.clients.instructions import clients_loading, instruction_files
 from cued.code.mentions import Mentions
 from cued.code.stale_mentions import StaleFinder
-from cued.harnesses.instructions import clients_loading, instruction_files
 from tests.code.judging.support import RETRY
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from cued.continuity.failures.signatures import signature_of
-from cued.journal.tools import shows_failure, shows_success
+from cued.features.failures.signatures import signature_of
+from cued.shell.tools import shows_failure, shows_success
 from cued.workspace.events import ToolCall
 
 OUTPUTS = json.loads((Path(__file__).parent / "data" / "failing_tools.json").read_text(encoding="utf-8"))

@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
-from cued.continuity.failures import lists, records
-from cued.continuity.progress import observe
-from cued.delivery.situation import Situation
-from cued.journal.describe import describe
-from cued.journal.session import Session
+from cued.features.brief.observing import observe
+from cued.features.failures import lists, records
+from cued.recall.situation import Situation
+from cued.session.describe import describe
+from cued.session.ledger import Session
 from cued.workspace.config import Config
 from cued.workspace.events import ToolCall
 from cued.workspace.paths import Workspace

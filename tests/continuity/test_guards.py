@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from cued.continuity.guards.questions import guard_command, guard_edit, guard_final
-from cued.continuity.tasks.lifecycle import pause_task, start_task, update_task
-from cued.continuity.tasks.task import Update
+from cued.features.guards.questions import guard_command, guard_edit, guard_final
+from cued.features.tasks.lifecycle import pause_task, start_task, update_task
+from cued.features.tasks.task import Update
 from cued.notes.note import Author
 from cued.notes.store import open_store
 from cued.workspace.config import load_config

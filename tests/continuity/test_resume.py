@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from cued.continuity.tasks.lifecycle import close_task, pause_task, start_task, update_task
-from cued.continuity.tasks.task import Update
-from cued.continuity.work import handoffs
-from cued.continuity.work.state import WorkState
+from cued.features.progress import handoffs
+from cued.features.progress.state import WorkState
+from cued.features.tasks.lifecycle import close_task, pause_task, start_task, update_task
+from cued.features.tasks.task import Update
 from cued.notes.note import Author
 from cued.workspace.database import drop_caches
 from cued.workspace.events import ToolCall

@@ -9,10 +9,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cued.continuity.scrubbing import scrub
-from cued.continuity.tasks.file_format import dump_changes, read_changes
-from cued.continuity.tasks.index import current_tasks
-from cued.continuity.tasks.lifecycle import (
+from cued.features.tasks.file_format import dump_changes, read_changes
+from cued.features.tasks.index import current_tasks
+from cued.features.tasks.lifecycle import (
     close_task,
     find_task,
     list_tasks,
@@ -21,8 +20,9 @@ from cued.continuity.tasks.lifecycle import (
     start_task,
     update_task,
 )
-from cued.continuity.tasks.store import collect_outbox, load_tasks
-from cued.continuity.tasks.task import Change, Update, build_task
+from cued.features.tasks.store import collect_outbox, load_tasks
+from cued.features.tasks.task import Change, Update, build_task
+from cued.features.upkeep.scrubbing import scrub
 from cued.notes.note import Author
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
@@ -32,10 +32,10 @@ AGENT, USER = Author("agent", "test", "one"), Author("user")
 WRITER = """
 import sys
 import time
-from cued.continuity.tasks.task import Update
-from cued.continuity.tasks.index import current_tasks
-from cued.continuity.tasks.store import collect_outbox
-from cued.continuity.tasks.lifecycle import update_task
+from cued.features.tasks.task import Update
+from cued.features.tasks.index import current_tasks
+from cued.features.tasks.store import collect_outbox
+from cued.features.tasks.lifecycle import update_task
 from cued.notes.note import Author
 from cued.workspace.paths import Workspace, find_workspace
 

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import psutil
 
-from cued.capture import unreviewed
-from cued.continuity.tasks.lifecycle import start_task
-from cued.continuity.tasks.task import Update
+from cued.features.capture import unreviewed
+from cued.features.tasks.lifecycle import start_task
+from cued.features.tasks.task import Update
 from cued.notes.lifecycle import share
 from cued.notes.note import Author, Cue, Note
 from cued.notes.store import open_store
 from cued.workspace.paths import Workspace
-from tests.harnesses.samples import captured
+from tests.adapters.samples import captured
 from tests.support.shop import BACKOFF, CLAIM, save
 
 FILE = "src/retry.py"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from cued.harnesses import NAMES, load
+from cued.clients import NAMES, load
 from tests.faults import hooks
 from tests.faults.hooks import delivered, faults, files_in, fire, fire_all, notices, payloads
 from tests.support.project import CUED

@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.fuzz.mutation import damaged
 from benchmarks.fuzz.targets import targets
-from cued.capture.passages import passages_in
+from cued.clients.payloads import paths
 from cued.code.anchors import Ref, parse_ref
-from cued.harnesses.payloads import paths
+from cued.features.capture.passages import passages_in
 from cued.workspace.errors import CuedError
 from tests.support.shop import BACKOFF, CLAIM, save
 

@@ -4,18 +4,18 @@ import os
 
 import pytest
 
-from cued.capture.answer_format import parse_block
-from cued.capture.passages import read_document
+from cued.clients.payloads import bounded
 from cued.code.checker import Checker
 from cued.code.syntax import parse
-from cued.continuity.tasks.lifecycle import start_task, update_task
-from cued.continuity.tasks.store import load_tasks
-from cued.continuity.tasks.task import Update
-from cued.harnesses.payloads import bounded
-from cued.journal import log
+from cued.features.capture.answer_format import parse_block
+from cued.features.capture.passages import read_document
+from cued.features.tasks.lifecycle import start_task, update_task
+from cued.features.tasks.store import load_tasks
+from cued.features.tasks.task import Update
 from cued.notes.exchange import parse_lines
 from cued.notes.note import Author, Cue
 from cued.notes.store import open_store
+from cued.session import journal
 from cued.workspace.config import load_config_and_problems
 from cued.workspace.errors import CuedError
 from cued.workspace.faults import last_fault
@@ -145,7 +145,7 @@ def test_a_file_too_large_or_too_deep_has_no_symbols(path, source, most):
 )
 def test_of_a_command_past_a_limit_the_start_counts_and_nothing_has_passed(shop, filler):
     assert save(shop, CLAIM, anchors=[BACKOFF]) in shop.shell(f"cat {FILE} && {filler} && pytest")
-    entry = list(log.read_entries(log.session_file(shop.workspace, "one")))[-1]
+    entry = list(journal.read_entries(journal.session_file(shop.workspace, "one")))[-1]
     assert not [each for each in entry.activity.invocations if (each.words[0], each.outcome) == ("pytest", "passed")]
 
 
@@ -154,7 +154,7 @@ def test_a_long_result_loses_its_middle_and_a_long_prompt_its_end(shop):
     note = save(shop, "Zebra", cues=(Cue(path=FILE),))
     assert shop.prompt(" " * 20_000 + FILE) == ""
     assert note in shop.prompt(FILE.rjust(20_000))
-    entries = log.read_entries(log.session_file(shop.workspace, "one"))
+    entries = journal.read_entries(journal.session_file(shop.workspace, "one"))
     assert {len(entry.text) for entry in entries if entry.kind == "prompt"} == {8000}
 
 
@@ -166,6 +166,6 @@ def test_an_answers_eleventh_note_is_kept_for_review():
 def test_the_journal_drops_its_oldest_sessions_but_never_the_newest(shop):
     shop.write(".git/cued/config.toml", "journal_megabytes = 1")
     for age, name in enumerate(["old", "new"]):
-        os.utime(shop.write(log.session_file(shop.workspace, name), "x" * 1_500_000), (age, age))
+        os.utime(shop.write(journal.session_file(shop.workspace, name), "x" * 1_500_000), (age, age))
     shop.send("session-start", session="new")
-    assert log.session_files(shop.workspace) == [log.session_file(shop.workspace, "new")]
+    assert journal.session_files(shop.workspace) == [journal.session_file(shop.workspace, "new")]

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from cued.notes.store import open_store
+from tests.adapters.samples import captured
 from tests.faults import hooks
 from tests.faults.hooks import FILE, delivered, files_in, fire, payloads
-from tests.harnesses.samples import captured
 from tests.support.project import CUED, Project
 from tests.support.shop import BACKOFF, CLAIM, RETRY, save, stored_bytes
 

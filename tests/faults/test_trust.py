@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 
 import cued
-from cued.delivery.render import HEADING, inert
-from cued.harnesses import NAMES
+from cued.clients import NAMES
 from cued.notes.lifecycle import share
 from cued.notes.note import Author, Note
 from cued.notes.store import open_store
 from cued.notes.writing import remember
+from cued.recall.render import HEADING, inert
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.events import ToolCall

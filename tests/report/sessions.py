@@ -4,10 +4,10 @@ import json
 from collections import Counter
 from functools import partial
 
-from cued.harnesses.transcripts import read_transcript
-from cued.report.history import KINDS
-from cued.report.measure import measure_transcripts
-from cued.report.sources import in_order, transcript_source
+from cued.clients.transcripts import read_transcript
+from cued.features.report.history import KINDS
+from cued.features.report.measure import measure_transcripts
+from cued.features.report.sources import in_order, transcript_source
 from cued.workspace.text import timestamp
 
 START = 1_772_442_000  # a Monday, 09:00 UTC

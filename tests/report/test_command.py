@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from cued.harnesses import NAMES
+from cued.clients import NAMES
 from tests.clients.drivers import driver_for
 from tests.clients.script import Read, Say, Shell
 from tests.report.sessions import Transcript, later, split

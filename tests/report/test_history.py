@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from cued.report import results
-from cued.report.history import KINDS
+from cued.features.report import results
+from cued.features.report.history import KINDS
 from tests.report.sessions import CODE, START, Transcript, later, report_on, split
 
 EDITED = [*CODE[:49], "value_50 = 0", *CODE[50:]]

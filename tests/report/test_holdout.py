@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from cued.report.holdout import compare, welch
-from cued.report.sessions import SessionRecord
+from cued.features.report.holdout import compare, welch
+from cued.features.report.sessions import SessionRecord
 
 
 def sessions(sides):

@@ -2,11 +2,11 @@
 
 import time
 
-from cued.journal import log
 from cued.notes.note import Author
 from cued.notes.records import from_record
 from cued.notes.store import open_store
 from cued.notes.writing import remember
+from cued.session import journal
 from cued.workspace.events import ToolCall
 from tests.report.sessions import split
 
@@ -42,7 +42,7 @@ def test_the_journal_gives_the_split_and_sees_a_change_made_outside_any_session(
 
 def test_a_damaged_journal_line_is_counted(project):
     project.read("a.py")
-    with open(log.session_file(project.workspace, "one"), "a") as file:
+    with open(journal.session_file(project.workspace, "one"), "a") as file:
         file.write('{"time": 1, "ki\n\n{"time": "noon", "kind": "stop"}\n{"time": 1, "kind": "stop", "session": []}\n')
     project.read("b.py")
     report = project.json("report")

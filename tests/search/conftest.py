@@ -1,7 +1,7 @@
 import pytest
 
+from cued.features.search import answers
 from cued.notes.store import open_store
-from cued.search import answers
 from cued.workspace.config import load_config
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from cued.search.entry_points import entry_points
-from cued.search.index import Index
-from cued.search.roles import role_of
+from cued.features.search.entry_points import entry_points
+from cued.features.search.index import Index
+from cued.features.search.roles import role_of
 from cued.workspace.errors import CuedError
 from cued.workspace.text import count_tokens
 from tests.support.project import CUED, Project

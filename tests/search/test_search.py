@@ -3,7 +3,7 @@ import random
 import pytest
 
 from cued.code.syntax import parse
-from cued.search.chunks import cut, split_lines
+from cued.features.search.chunks import cut, split_lines
 from cued.workspace.text import count_tokens
 
 

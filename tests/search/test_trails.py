@@ -202,9 +202,9 @@ from cued.workspace.events import Event, ToolCall
 from cued.workspace.paths import find_workspace
 for call in ToolCall("search", query="backoff", output="shop/retry.py"), ToolCall("read", paths=("shop/retry.py",)):
     handle(find_workspace("."), Event("post-tool", "test", "one", ".", time.time(), call=call))
-print(*sorted(name for name in sys.modules if name.startswith(("tree_sitter", "cued.search."))))
+print(*sorted(name for name in sys.modules if name.startswith(("tree_sitter", "cued.features.search."))))
 """
-    assert shop.run(sys.executable, "-c", program).stdout.split() == ["cued.search.trails"]
+    assert shop.run(sys.executable, "-c", program).stdout.split() == ["cued.features.search.trails"]
 
 
 @pytest.mark.client

@@ -1,7 +1,7 @@
 import pytest
 
-from cued.capture import unreviewed
 from cued.code.anchors import Anchor
+from cued.features.capture import unreviewed
 from cued.notes.note import Note
 from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, save, stored_bytes
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cued.harnesses import shell_author
+from cued.clients import shell_author
 from cued.notes.note import Author
 from cued.workspace.errors import CuedError
 

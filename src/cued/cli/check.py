@@ -101,8 +101,8 @@ def _rows(standing: Standing) -> list[tuple[str, ...]]:
 
 
 def _check_instructions(workspace: Workspace, as_json: bool) -> int:
+    from cued.clients.instructions import instruction_files
     from cued.code.stale_mentions import StaleFinder
-    from cued.harnesses.instructions import instruction_files
 
     finder, paths = StaleFinder(workspace), instruction_files(workspace)
     texts = {}

@@ -8,7 +8,7 @@ import textwrap
 import typer
 
 from cued.cli.common import Json, say, say_json
-from cued.harnesses.demo import DemoSession
+from cued.clients.demo import DemoSession
 from cued.workspace.files import write_atomic
 
 _FILE = "src/retry.py"

@@ -1,8 +1,8 @@
 import typer
 
 from cued.cli.common import Json, here, say_json, say_table
-from cued.harnesses.setup.checkup import check_clients
-from cued.upkeep.health import examine
+from cued.features.upkeep.health import examine
+from cued.install.checkup import check_clients
 
 
 def command(json: Json = False) -> None:

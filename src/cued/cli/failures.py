@@ -8,9 +8,9 @@ import typer
 
 from cued.cli.author import current_author
 from cued.cli.common import Json, here, say, say_json, tell
-from cued.continuity.failures import lists
-from cued.continuity.failures.records import Failure
-from cued.continuity.failures.text import describe, render
+from cued.features.failures import lists
+from cued.features.failures.records import Failure
+from cued.features.failures.text import describe, render
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
 from cued.workspace.text import timestamp

@@ -7,8 +7,8 @@ import typer
 from cued.cli.author import By, current_author
 from cued.cli.common import Json, here, say, say_json
 from cued.cli.task import Goal, Next, Risks, Summary, Unverified, Verified
-from cued.continuity.finalize import finalize
-from cued.continuity.tasks.task import Update
+from cued.features.brief.finalize import finalize
+from cued.features.tasks.task import Update
 from cued.notes.store import open_store
 
 

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from cued.cli.common import here, progress, say, say_json
+from cued.features.search.answers import Answer
+from cued.features.search.index import Progress
 from cued.notes.store import Store, open_store
-from cued.search.answers import Answer
-from cued.search.index import Progress
 from cued.workspace.config import Config, load_config
 
 Budget = Annotated[int, typer.Option(metavar="N", help="The most tokens that the text may take.")]

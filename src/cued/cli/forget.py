@@ -6,9 +6,9 @@ import typer
 
 from cued.cli.author import By, current_author
 from cued.cli.common import Json, note_ids, notes_here, say, say_json, tell
+from cued.features.upkeep.forgetting import forget
 from cued.notes.lifecycle import refuse_agent_on_guard
 from cued.notes.removal import archived
-from cued.upkeep.forgetting import forget
 
 
 def command(

@@ -7,7 +7,7 @@ import typer
 
 from cued.cli.author import current_author
 from cued.cli.common import Json, here, say, say_json
-from cued.continuity.guards.questions import guard_command, guard_edit, guard_final
+from cued.features.guards.questions import guard_command, guard_edit, guard_final
 from cued.notes.store import open_store
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError

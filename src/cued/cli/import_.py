@@ -6,16 +6,16 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from cued.capture.importers.documents import drafts_in, outdated
-from cued.capture.importers.sessions import Replayed, replay
 from cued.cli import sources as finding
 from cued.cli.author import By, current_author, is_interactive
 from cued.cli.common import Json, Yes, notes_here, progress, say, say_json, say_table, tell
 from cued.code.mentions import Mentions
-from cued.delivery.similarity import warm
+from cued.features.capture.importers.documents import drafts_in, outdated
+from cued.features.capture.importers.sessions import Replayed, replay
 from cued.notes.exchange import MAX_IMPORT_BYTES, Imported, import_notes, parse_lines
 from cued.notes.note import Author, Note
 from cued.notes.store import Store, Stored
+from cued.recall.similarity import warm
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text

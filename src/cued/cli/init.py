@@ -3,11 +3,11 @@ from typing import Annotated
 import typer
 
 from cued.cli.common import Json, here, progress, say, say_json
-from cued.harnesses import NAMES
-from cued.harnesses.setup.clients import install
-from cued.harnesses.setup.editors import EDITORS
-from cued.harnesses.setup.plan import Target
-from cued.harnesses.setup.telling import as_lines, as_record
+from cued.clients import NAMES
+from cued.install.clients import install
+from cued.install.editors import EDITORS
+from cued.install.plan import Target
+from cued.install.telling import as_lines, as_record
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
@@ -58,7 +58,7 @@ def command(
 
 
 def _download_model(workspace: Workspace) -> list[str]:
-    from cued.delivery.model import download
+    from cued.recall.model import download
 
     try:
         with progress("Downloading the embedding model") as advance:
@@ -71,9 +71,9 @@ def _download_model(workspace: Workspace) -> list[str]:
 def _prepare_indexes(workspace: Workspace) -> None:
     """Spares the first hooks the work on a clone's shared notes, and gives the resume brief its entry points."""
     from cued.code.judging.listing import list_checkout
-    from cued.delivery.similarity import warm
+    from cued.features.search.answers import code_map
     from cued.notes.store import open_store
-    from cued.search.answers import code_map
+    from cued.recall.similarity import warm
 
     store, config = open_store(workspace), load_config(workspace)
     with progress("Reading the notes") as advance:

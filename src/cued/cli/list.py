@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from cued.capture.saving import anchor_from
 from cued.cli.common import Json, notes_here, tell
 from cued.cli.note_views import say_notes
 from cued.code.anchors import STATES, parse_ref
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
+from cued.notes.saving import anchor_from
 from cued.notes.standing import WITHDRAWN, judge_all
 from cued.workspace.errors import CuedError
 from cued.workspace.globs import matches_path

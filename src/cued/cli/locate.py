@@ -6,7 +6,7 @@ import typer
 
 from cued.cli.common import Json
 from cued.cli.finding import Budget, answer
-from cued.search.answers import BUDGETS, locate
+from cued.features.search.answers import BUDGETS, locate
 
 
 def command(

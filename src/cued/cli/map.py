@@ -7,7 +7,7 @@ import typer
 
 from cued.cli.common import Json, here
 from cued.cli.finding import Budget, answer
-from cued.search.answers import BUDGETS, code_map
+from cued.features.search.answers import BUDGETS, code_map
 from cued.workspace.errors import CuedError
 
 

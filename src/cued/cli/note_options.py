@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cued.capture.saving import anchor_from
 from cued.code.anchors import Anchor
 from cued.notes.note import EVENTS, KINDS, Cue
+from cued.notes.saving import anchor_from
 from cued.workspace.globs import has_wildcard, matches_path
 from cued.workspace.paths import Workspace
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from cued.cli.common import say, say_json, say_table, tell
 from cued.code.anchors import Verdict
-from cued.delivery.recall import summary
 from cued.notes.cues import OWN_TEXT, effective_cues
 from cued.notes.note import Cue
 from cued.notes.standing import Standing, judge
 from cued.notes.store import Store
+from cued.recall.asked import summary
 from cued.workspace.text import counted, one_line
 
 

@@ -6,12 +6,12 @@ import typer
 
 from cued.cli.author import is_interactive
 from cued.cli.common import Json, notes_here, say, say_json, say_table
-from cued.delivery.recall import summary
+from cued.features.upkeep.pruning import prunable
 from cued.notes import removal
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
 from cued.notes.standing import judge_all
 from cued.notes.store import Store
-from cued.upkeep.pruning import prunable
+from cued.recall.asked import summary
 from cued.workspace.errors import CuedError
 from cued.workspace.text import counted, shortened
 

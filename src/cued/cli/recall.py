@@ -6,7 +6,7 @@ import typer
 
 from cued.cli.common import Json, notes_here
 from cued.cli.note_views import say_notes
-from cued.delivery.recall import recall
+from cued.recall.asked import recall
 from cued.workspace.config import load_config
 
 

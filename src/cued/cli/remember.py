@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from cued.capture.saving import save
 from cued.cli import note_options as options
 from cued.cli.author import By, current_author
 from cued.cli.common import Json, notes_here, say, say_json, tell
-from cued.harnesses import HARNESSES
-from cued.harnesses.setup.clients import installed_at
+from cued.clients import HARNESSES
+from cued.install.clients import installed_at
 from cued.notes.note import Cue, Note
+from cued.notes.saving import save
 from cued.workspace.config import load_config
 
 

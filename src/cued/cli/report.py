@@ -10,18 +10,18 @@ from typing import Annotated
 import typer
 
 from cued.cli.common import Json, here, notes_here, progress, say_json, tell
-from cued.continuity.failures import lists as failures
-from cued.continuity.failures.text import describe
-from cued.continuity.tasks.lifecycle import list_tasks
-from cued.harnesses import Harness
-from cued.harnesses.transcripts import detect, find_transcripts
-from cued.journal import log
+from cued.clients import Harness
+from cued.clients.transcripts import detect, find_transcripts
+from cued.features.failures import lists as failures
+from cued.features.failures.text import describe
+from cued.features.report.measure import Report, measure_journal, measure_transcripts
+from cued.features.report.page import Item, Surroundings, render_page
+from cued.features.report.sources import HOOK_KINDS, in_order, journal_sources, transcript_source
+from cued.features.report.terminal import print_report
+from cued.features.tasks.lifecycle import list_tasks
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
 from cued.notes.standing import Standing, judge_all
-from cued.report.measure import Report, measure_journal, measure_transcripts
-from cued.report.page import Item, Surroundings, render_page
-from cued.report.sources import HOOK_KINDS, in_order, journal_sources, transcript_source
-from cued.report.terminal import print_report
+from cued.session import journal
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.files import write_atomic
@@ -89,7 +89,9 @@ def _print(report: Report, as_json: bool) -> None:
 
 
 def _has_hook_events(workspace: Workspace) -> bool:
-    return any(entry.kind in HOOK_KINDS for path in log.session_files(workspace) for entry in log.read_entries(path))
+    return any(
+        entry.kind in HOOK_KINDS for path in journal.session_files(workspace) for entry in journal.read_entries(path)
+    )
 
 
 def _named(paths: list[str], skipped: Counter[str]) -> list[tuple[Harness, str]]:

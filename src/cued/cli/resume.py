@@ -6,7 +6,7 @@ import typer
 
 from cued.cli.author import current_author, is_interactive
 from cued.cli.common import Json, here, say, say_json, tell
-from cued.continuity.brief.resume import resume
+from cued.features.brief.resume import resume
 from cued.notes.store import open_store
 from cued.workspace.config import load_config
 

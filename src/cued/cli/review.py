@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import typer
 
-from cued.capture import unreviewed
 from cued.cli.author import is_interactive, require_user
 from cued.cli.common import Json, notes_here, say, say_json, tell
 from cued.cli.edit import changes_in_editor
 from cued.cli.note_views import say_note
-from cued.delivery.recall import summary
+from cued.features.capture import unreviewed
+from cued.features.upkeep.forgetting import forget
+from cued.features.upkeep.reviewing import Item, mark_as_read, waiting_items
 from cued.notes import lifecycle
 from cued.notes.note import KINDS, Author, Note
 from cued.notes.standing import WITHDRAWN, judge_all
 from cued.notes.store import Store
 from cued.notes.writing import record_approval, remember
-from cued.upkeep.forgetting import forget
-from cued.upkeep.reviewing import Item, mark_as_read, waiting_items
+from cued.recall.asked import summary
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.text import counted, one_line

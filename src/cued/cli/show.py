@@ -2,9 +2,9 @@
 
 from cued.cli.common import Json, NoteId, notes_here, say_json
 from cued.cli.note_views import say_note
-from cued.delivery.recall import summary
 from cued.notes.exchange import exported
 from cued.notes.standing import judge
+from cued.recall.asked import summary
 
 
 def command(note_id: NoteId, as_json: Json = False) -> None:

@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
-from cued.capture.importers.documents import Document
-from cued.harnesses import Harness
-from cued.harnesses.instructions import clients_loading, instruction_files
-from cued.harnesses.transcripts import detect, find_transcripts, native_memory
+from cued.clients import Harness
+from cued.clients.instructions import clients_loading, instruction_files
+from cued.clients.transcripts import detect, find_transcripts, native_memory
+from cued.features.capture.importers.documents import Document
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files
 from cued.workspace.paths import Workspace

@@ -27,10 +27,10 @@ def _show_status(as_json: bool) -> None:
     # Every command passes through this module, so what only the status needs is imported here.
     import time
 
-    from cued.continuity.failures.lists import open_failures
-    from cued.continuity.tasks.lifecycle import list_tasks
-    from cued.harnesses import HARNESSES
-    from cued.harnesses.setup.clients import installed_at
+    from cued.clients import HARNESSES
+    from cued.features.failures.lists import open_failures
+    from cued.features.tasks.lifecycle import list_tasks
+    from cued.install.clients import installed_at
     from cued.notes.standing import judge_all
 
     workspace, store = here(), notes_here()

@@ -7,9 +7,9 @@ import typer
 
 from cued.cli.author import By, current_author
 from cued.cli.common import Json, here, say, say_json, say_table, tell
-from cued.continuity.tasks import lifecycle
-from cued.continuity.tasks.store import load_tasks
-from cued.continuity.tasks.task import LIST_FIELDS, SINGLE_FIELDS, Task, Update
+from cued.features.tasks import lifecycle
+from cued.features.tasks.store import load_tasks
+from cued.features.tasks.task import LIST_FIELDS, SINGLE_FIELDS, Task, Update
 from cued.workspace.text import one_line, timestamp
 
 app = typer.Typer(

@@ -1,8 +1,8 @@
 from cued.cli.common import Json, here, say, say_json
 from cued.cli.init import Clients, Editors, User
-from cued.harnesses.setup.clients import uninstall
-from cued.harnesses.setup.plan import Target
-from cued.harnesses.setup.telling import as_lines, as_record
+from cued.install.clients import uninstall
+from cued.install.plan import Target
+from cued.install.telling import as_lines, as_record
 
 
 def command(harness: Clients = None, editor: Editors = None, user: User = False, json: Json = False) -> None:

@@ -6,10 +6,10 @@ import typer
 
 from cued.cli.author import is_interactive
 from cued.cli.common import Json, NoteId, notes_here, say, say_json
-from cued.delivery.recall import summary
-from cued.delivery.verifying import verify
 from cued.notes.standing import judge
+from cued.notes.verifying import verify
 from cued.notes.writing import record_approval
+from cued.recall.asked import summary
 from cued.workspace.config import load_config
 from cued.workspace.text import one_line
 

@@ -8,16 +8,16 @@ import typer
 
 from cued.cli.common import Json, notes_here, say, say_json
 from cued.cli.note_views import describe_cue
-from cued.delivery.candidates import candidates
-from cued.delivery.explaining import HELD_BACK, explain, history
-from cued.delivery.matching import Moment
-from cued.delivery.moments import tool_moments
-from cued.delivery.prompts import prompt_moment
-from cued.journal.describe import describe
 from cued.notes.cues import effective_cues
 from cued.notes.note import EVENTS
 from cued.notes.standing import Standing, judge
 from cued.notes.store import Store
+from cued.recall.candidates import candidates
+from cued.recall.explaining import HELD_BACK, explain, history
+from cued.recall.matching import Moment
+from cued.recall.moments import tool_moments
+from cued.recall.prompts import prompt_moment
+from cued.session.describe import describe
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, ToolCall

@@ -27,6 +27,7 @@ class Config(NamedTuple):
     model: str = "Xenova/all-MiniLM-L6-v2"  # a Hugging Face name, a local folder, or "" for none
     similarity_floor: float = 0.0  # 0 uses the fitted floor
     distill_command: str = ""
+    ignored_paths: tuple[str, ...] = ()  # never read, copied or indexed
 
 
 def config_files(workspace: Workspace) -> tuple[str, str, str]:

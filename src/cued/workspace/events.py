@@ -18,6 +18,14 @@ EventKind = Literal[
 Action = Literal["read", "search", "edit", "run", "delegate", "other"]
 
 
+class PlanStep(NamedTuple):
+    """One line of a client's own plan or to-do list. A step with an `id` updates that step; others replace the list."""
+
+    text: str  # may be empty in an update
+    status: Literal["pending", "doing", "done", "dropped"] = "pending"
+    id: str = ""
+
+
 class ToolCall(NamedTuple):
     """One use of a tool. The result fields are set only once it has run."""
 
@@ -32,6 +40,7 @@ class ToolCall(NamedTuple):
     exit_code: int | None = None  # None when the client did not say, or the command has not finished
     failed: bool = False  # the tool itself failed, such as a read of a missing file
     own: bool = False  # a call to one of cued's MCP tools
+    plan: tuple[PlanStep, ...] = ()  # what the call wrote to the client's plan
 
 
 class Event(NamedTuple):

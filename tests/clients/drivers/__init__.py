@@ -1,4 +1,4 @@
-"""A module for each client, named like its package in cued.harnesses, with its subclass of Driver as `DRIVER`."""
+"""A module for each client, named like its package in cued.clients, with its subclass of Driver as `DRIVER`."""
 
 import importlib
 

@@ -1,0 +1,69 @@
+"""Claude Code's tools, as hooks and transcripts both describe them."""
+
+from cued.clients.payloads import MCP_SERVER, Fields, bounded, content, fields, fileless_call, number, paths, text
+from cued.workspace.events import Action, ToolCall
+
+ACTIONS: dict[str, Action] = {
+    "Read": "read",
+    "Grep": "search",
+    "Glob": "search",
+    "Edit": "edit",
+    "MultiEdit": "edit",
+    "Write": "edit",
+    "NotebookEdit": "edit",
+    "Bash": "run",
+    "Agent": "delegate",
+    "Task": "delegate",
+}
+OWN_TOOLS = f"mcp__{MCP_SERVER}__"
+
+_EXIT_PREFIX = "Exit code "
+# With any of these, a command that is reported as a success has not been seen to exit with 0.
+_NO_CLEAN_EXIT = ("interrupted", "backgroundTaskId", "timedOutAfterMs", "exitMeaning", "returnCodeInterpretation")
+
+
+def requested(name: str, arguments: Fields, call_id: str) -> ToolCall:
+    action = ACTIONS.get(name, "other")
+    if action not in ("read", "edit"):
+        return fileless_call(ToolCall(action, call_id, own=name.startswith(OWN_TOOLS)), arguments, "path")
+    call = ToolCall(action, call_id, paths(arguments.get("file_path"), arguments.get("notebook_path")))
+    first, count = max(number(arguments.get("offset")) or 1, 1), number(arguments.get("limit")) or 0
+    return call._replace(first_line=first, last_line=first + count - 1 if count > 0 else None)
+
+
+def succeeded(call: ToolCall, response: object, shown: str = "") -> ToolCall:
+    """The call with its result. `shown` is the text that the model read, where that is known."""
+    result = fields(response)
+    call = call._replace(output=bounded(shown or _output(call, response)))
+    if call.action == "run":
+        return call if any(result.get(key) for key in _NO_CLEAN_EXIT) else call._replace(exit_code=0)
+    file = fields(result.get("file"))
+    first, count, total = (number(file.get(key)) for key in ("startLine", "numLines", "totalLines"))
+    if call.action == "read" and first and count and total:
+        last = first + count - 1
+        return call._replace(first_line=first, last_line=last if last < total else None)
+    return call
+
+
+def failed(call: ToolCall, error: str) -> ToolCall:
+    heading, _, output = error.partition("\n")
+    code = heading.removeprefix(_EXIT_PREFIX)
+    if call.action == "run" and heading.startswith(_EXIT_PREFIX) and code.isdecimal() and len(code) < 11 and int(code):
+        return call._replace(exit_code=int(code), output=bounded(output))
+    return call._replace(failed=True, output=bounded(error))
+
+
+def _output(call: ToolCall, response: object) -> str:
+    result = fields(response)
+    if call.action == "edit":
+        return ""  # the payload repeats the whole file, which the model is not shown
+    names = result.get("filenames")
+    parts = [
+        content(response),
+        content(result.get("content")),
+        text(fields(result.get("file")).get("content")),
+        text(result.get("stdout")),
+        text(result.get("stderr")),
+        *(paths(*names) if isinstance(names, list) else ()),
+    ]
+    return "\n".join(filter(None, parts))

@@ -1,0 +1,85 @@
+"""What Gemini CLI tells no hook but leaves in its files: compressions, subagents, and who typed a prompt."""
+
+import json
+import os
+
+from cued.clients.payloads import Fields, content, fields, records, text
+from cued.session.ledger import Session
+from cued.workspace.database import transaction
+from cued.workspace.files import list_files
+
+# The client puts this reply in the model's mouth after each summary. Real replies are stored as plain strings.
+ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
+
+_MARKER = f'"type":"gemini","content":[{{"text":"{ACKNOWLEDGEMENT}"}}]'.encode()
+_LONGEST_SCAN = 4_000_000
+_LONGEST_RESCAN = 128_000  # reading this much again costs less than a write to the database
+_MOST_AT_ONCE = 8
+
+
+def new_summary(session: Session, transcript: str) -> str | None:
+    """The summary, if the history was compressed since the last hook. Of parallel hooks, only one is told."""
+    start = _scanned(session, transcript)
+    added, end = _read_from(transcript, start)
+    place = added.rfind(_MARKER)
+    if place < 0 and len(added) < _LONGEST_RESCAN:
+        return None
+    with transaction(session.database):
+        if _scanned(session, transcript) != start:
+            return None
+        session.put("scanned", [transcript, end])
+    if place < 0:
+        return None
+    row_before = added[:place].rpartition(b"\n")[0].rpartition(b"\n")[2]
+    return content(fields(_parsed(row_before)).get("content"))
+
+
+def calling_agent(transcript: str, session: str, tool: str, arguments: Fields) -> str:
+    """The subagent that is making a call. Payloads name only the parent, but each agent logs a call before it runs."""
+    others = [entry.path for entry in list_files(os.path.join(os.path.dirname(transcript), session), ".jsonl")]
+    if not others or not os.path.exists(transcript):
+        return ""
+    from cued.clients.rows import last_rows
+
+    for path in sorted([transcript, *others], key=os.path.getmtime, reverse=True)[:_MOST_AT_ONCE]:
+        latest = records(next(last_rows(path, '"toolCalls"'), {}).get("toolCalls"))
+        if any((c.get("name"), c.get("args"), "result" in c) == (tool, arguments, False) for c in latest):
+            return "" if path == transcript else os.path.basename(path).removesuffix(".jsonl")
+    return ""
+
+
+def last_typed(transcript: str, session: str, since: str) -> Fields:
+    """The latest entry for this run in the history of the input box. A headless run has none."""
+    path = os.path.join(os.path.dirname(os.path.dirname(transcript)), "logs.json")
+    try:
+        with open(path, "rb") as file:
+            entries = records(_parsed(file.read()))
+    except OSError:
+        return {}
+    return next(
+        (e for e in reversed(entries) if e.get("sessionId") == session and text(e.get("timestamp")) >= since), {}
+    )
+
+
+def _scanned(session: Session, transcript: str) -> int:
+    path, offset = session.get("scanned", ["", 0])
+    return int(offset) if path == transcript else 0
+
+
+def _read_from(path: str, start: int) -> tuple[bytes, int]:
+    """The whole rows after `start`, and where they end."""
+    try:
+        size = os.path.getsize(path)
+        with open(path, "rb") as file:
+            start = file.seek(max(start if start <= size else 0, size - _LONGEST_SCAN))
+            added = file.read(_LONGEST_SCAN).rpartition(b"\n")[0]
+    except OSError:
+        return b"", start
+    return added, start + len(added)
+
+
+def _parsed(source: bytes) -> object:
+    try:
+        return json.loads(source)
+    except (ValueError, RecursionError):
+        return None

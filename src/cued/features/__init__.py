@@ -1,0 +1,1 @@
+"""What cued does with an event or a command. Each folder is one feature."""

@@ -1,0 +1,199 @@
+"""Which commands are worth remembering, and when one run says something about another."""
+
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from cued.features.failures.names import key
+from cued.shell.patterns import essence
+from cued.shell.wrappers import Words
+from cued.workspace.activity import Activity, Invocation, Outcome
+
+if TYPE_CHECKING:
+    from cued.features.failures.records import Failure
+
+# Looking around and moving files: their failures teach nothing.
+_EVERYDAY = (
+    " cd pushd popd echo printf true false : set unset read sleep pwd source . exit wait date test [ which type command"
+    " cat head tail sed awk nl less more bat cut sort uniq tr wc tee jq column ls tree stat file du df basename dirname"
+    " readlink realpath grep egrep fgrep rg ag ack find fd diff cmp mkdir rmdir rm cp mv touch ln chmod ps pgrep pkill"
+    " kill lsof env xargs strings xxd od apply_patch cued "
+)
+_EVERYDAY_GIT = ("status", "diff", "log", "show", "grep", "blame", "ls-files", "rev-parse", "branch", "add", "stash")
+_INTERPRETERS = ("python", "node", "ruby", "perl", "php", "sh", "bash")
+_VERBS = ("run", "test", "t", "check", "build", "vet", "clippy", "nextest", "lint", "typecheck")
+_NEEDING_TARGETS = ("make", "gradle", "mvn", "just", "rake", "go")  # with none named, they do not do them all
+# Options that pick some of a check's work, with a value and without.
+_FILTERS = (
+    "-k", "-t", "-run", "-pl", "-Dtest", "--deselect", "--ignore", "--ignore-glob", "--skip", "--exclude", "--filter",
+    "--grep", "--tests", "--test", "--testNamePattern", "--testPathPattern",
+)  # fmt: skip
+_FILTERING_FLAGS = ("--lf", "--last-failed", "--lib", "-short")
+_NARROWING = (
+    *_FILTERS, *_FILTERING_FLAGS, "-m", "--select", "--exit-zero", "--passWithNoTests", "--dry-run", "-DskipTests",
+    "--help", "-h", "--version",
+)  # fmt: skip
+_STOPPING_EARLY = ("-x", "--exitfirst", "--maxfail", "--bail", "-s", "-xvs", "-xq", "-xv", "--")
+
+
+class Run(NamedTuple):
+    """A program that an agent ran, or several, when only their common exit code is known."""
+
+    words: Words
+    command: str  # as it could be typed again at the root; not yet redacted
+    folder: str
+    purpose: str
+    outcome: Outcome
+    reported_success: bool = False
+
+    @property
+    def key(self) -> str:
+        return key("command", self.folder, *self.words)
+
+    @property
+    def program_key(self) -> str:
+        return key("program", self.words[0])
+
+    @property
+    def is_inline_script(self) -> bool:
+        """Its words do not tell one script from the next."""
+        return self.words[0] in _INTERPRETERS and self.words[1:2] in ((), ("-",), ("-c",), ("-e",))
+
+    def start_of(self, command: str) -> list[str]:
+        """How a form of this command starts its program: with which variables and wrappers, and from where."""
+        program, words = self.words[0].rpartition("/")[2], command.split()
+        return words[: next((at + 1 for at, word in enumerate(words) if program in word), len(words))]
+
+
+class _Selection(NamedTuple):
+    """What a check was asked to look at."""
+
+    verbs: Words
+    options: set[str]
+    filters: set[str]
+    places: list[str]
+
+
+def runs_in(activity: Activity) -> list[Run]:
+    """The last run of each command that is worth remembering."""
+    notable = [invocation for invocation in activity.invocations if invocation.purpose or not _is_everyday(invocation)]
+    runs = list({run.key: run for run in map(_run, notable)}.values())
+    blamed = any(invocation.outcome == "failed" for invocation in activity.invocations)
+    if len(runs) > 1 and not blamed:
+        words = tuple(word for run in runs for word in ("&&", *run.words))[1:]
+        alike = all(run.folder == runs[0].folder for run in runs)
+        text = " && ".join(quoted(i.written) if alike else f"({_run(i).command})" for i in notable)
+        outcome = (
+            "unknown" if activity.outcome == "passed" and {r.outcome for r in runs} != {"passed"} else activity.outcome
+        )
+        purpose = next((run.purpose for run in runs if run.purpose), "")
+        return [
+            *runs,
+            Run(words, _in_folder(runs[0].folder, text) if alike else text, runs[0].folder, purpose, outcome),
+        ]
+    return runs
+
+
+def covers(run: Run, failure: "Failure") -> bool:
+    """Whether `run` does all that the failed command did, as `pytest tests` does for `pytest tests/a.py -k x`."""
+    if run.key in failure.keys:
+        return True
+    same_tool = (run.words[:1], run.purpose, run.folder) == (failure.words[:1], failure.purpose, failure.folder)
+    return same_tool and not failure.setup and includes(run.words, failure.words, run.purpose)
+
+
+def includes(words: Words, others: Words, purpose: str) -> bool:
+    """Whether a check looks at all that another run of the same tool did."""
+    if not purpose or "&&" in others:
+        return False
+    wide, narrow = _selection(words), _selection(others)
+    if (wide.verbs, wide.options) != (narrow.verbs, narrow.options) or not wide.filters <= narrow.filters:
+        return False
+    if not wide.places and purpose != "build" and words[0] not in _NEEDING_TARGETS:
+        return True
+    return (
+        all(any(_is_under(path, place) for place in wide.places) for path in narrow.places or ["."])
+        or wide.places == narrow.places
+    )
+
+
+def stands_in_for(run: Run, failure: "Failure") -> bool:
+    """Whether `run` is another way to do what the failed command was for, and not merely less of it."""
+    added = [word for word in run.words if word not in failure.words]
+    if "&&" in (*run.words, *failure.words) or any(word.partition("=")[0] in _NARROWING for word in added):
+        return False
+    if _names(_paths(run.words)) != _names(_paths(failure.words)) or run.is_inline_script:
+        return False
+    same_operands = _operands(run.words) == _operands(failure.words)
+    if not failure.setup:
+        return same_operands and (run.words[:1], run.purpose, run.folder) == (
+            failure.words[:1],
+            failure.purpose,
+            failure.folder,
+        )
+    mistyped = not failure.purpose and run.words[:1] == failure.words[:1]
+    same_work = bool(run.purpose) and (run.purpose == failure.purpose or mistyped)
+    return same_work or (
+        bool(_operands(run.words)) and _names(_operands(run.words)) == _names(_operands(failure.words))
+    )
+
+
+def quoted(words: Words) -> str:
+    return " ".join(word if word and not set(word) & set(" \t\n'\"|&;<>()\\") else _quote(word) for word in words)
+
+
+def _quote(word: str) -> str:
+    name, equals, value = word.partition("=")
+    if equals and name.isidentifier():
+        return f"{name}={_quote(value)}"
+    return f'"{word}"' if "'" in word and '"' not in word else "'" + word.replace("'", "'\\''") + "'"
+
+
+def _run(invocation: Invocation) -> Run:
+    command = _in_folder(invocation.folder, quoted(invocation.written))
+    words, outcome = essence(invocation.words), invocation.outcome
+    return Run(words, command, invocation.folder, invocation.purpose, outcome, invocation.reported_success)
+
+
+def _in_folder(folder: str, command: str) -> str:
+    return command if folder in (".", "?") else f"cd {quoted((folder,))} && {command}"
+
+
+def _is_everyday(invocation: Invocation) -> bool:
+    program = invocation.words[0]
+    return f" {program} " in _EVERYDAY or (program == "git" and any(w in _EVERYDAY_GIT for w in invocation.words[1:4]))
+
+
+def _selection(words: Words) -> _Selection:
+    found = _Selection(tuple(takewhile(_VERBS.__contains__, words[1:])), set(), set(), [])
+    rest = iter(words[1 + len(found.verbs) :])
+    for word in rest:
+        if word in _FILTERS:
+            found.filters.add(f"{word}={next(rest, '')}")
+        elif word.partition("=")[0] in _FILTERS or word in _FILTERING_FLAGS:
+            found.filters.add(word)
+        elif not word.startswith("-"):
+            found.places.append(word)
+        elif word.partition("=")[0] not in _STOPPING_EARLY:
+            found.options.add(word)
+    return found
+
+
+def _operands(words: Words) -> list[str]:
+    return [word for word in words[1:] if not word.startswith("-")]
+
+
+def _paths(words: Words) -> list[str]:
+    return [
+        word
+        for word in _operands(words)
+        if "/" in word or "." in word or (word in ("tests", "src") and "run" not in words)
+    ]
+
+
+def _names(paths: list[str]) -> list[str]:
+    return sorted(path.rpartition("/")[2] for path in paths)
+
+
+def _is_under(path: str, place: str) -> bool:
+    place = place.removesuffix("...").rstrip("/")
+    return place in (".", "", path) or path.startswith((f"{place}/", f"{place}::"))

@@ -1,0 +1,146 @@
+"""The lines of a command's output that say what went wrong, in a form that is the same when it happens again."""
+
+import re
+from typing import NamedTuple
+
+from cued.shell.tools import plain_output
+from cued.workspace.redaction import excerpt
+
+_MOST_ERRORS = 4
+_LONGEST_ERROR = 200
+
+
+class Signature(NamedTuple):
+    errors: tuple[str, ...]  # redacted, without line numbers, temporary paths or timings
+    telling: tuple[str, ...]  # those that identify the error whatever command meets it
+    setup: bool  # about how the command was started, not about the code
+    files: tuple[str, ...]
+
+
+# Tool, text that must occur (which saves compiling the pattern), and the error: the pattern's groups, joined.
+_RULES = (
+    ("pytest", "\nFAILED ", r"^(FAILED \S+::.*)"),
+    ("pytest", "\nERROR ", r"^(ERROR \S+\.py\b.*)"),
+    ("pytest", "\nE   ", r"^E {3,12}([\w.]*(?:Error|Exception|Failed)\b:? .*|fixture .* not found)"),
+    ("unittest", "\n=======", r"^={70}\n((?:FAIL|ERROR): \w+ \(.*)"),
+    ("python", "Traceback (", r"^  File .*\n(?:    .*\n){0,9}((?:\w+\.)*[A-Z]\w+(?::.*)?)$"),
+    ("tsc", "error TS", r"^(?:(\S+?)(?:\(\d+,\d+\):|:\d+:\d+ -) )?(error TS\d+: .*)"),
+    (
+        "mypy, gcc, clang, javac",
+        " error: ",
+        r"^(\S+?):\d+(?::\d+)?: ((?:fatal )?error: .*)(?:\n.*\n.*\n +(symbol: .*))?",
+    ),
+    ("pyright", " - error: ", r"^ +(\S+?):\d+:\d+ - (error: .*)"),
+    ("linker", "undefined reference", r"(undefined reference to .*)"),
+    ("ruff", "--> ", r"^(?P<last>(?:[A-Z]+\d+|[a-z]+(?:-[a-z]+)+:) .*)\n *--> (\S+?):\d+"),
+    ("ruff, flake8, pylint", ".py:", r"^(\S+?\.py):\d+:\d+: ((?:[A-Z]+\d+:?|[a-z]+(?:-[a-z]+)+:) .*)"),
+    ("eslint", "  error  ", r"^(\S+)\n(?: +\d+:\d+ +warning .*\n){0,50} +\d+:\d+ +(error  .*)"),
+    ("jest", "● ", r"^ +● ((?!Console$).*)\n\n +(\S.*)"),
+    ("vitest", " FAIL  ", r"^ FAIL  (\S.*)\n(\w*Error: .*)?"),
+    ("cargo", "--> ", r"^(?P<last>error(?:\[E\d+\])?: .*)\n *--> (\S+?):\d+"),
+    ("cargo", " panicked at ", r"^thread ('.*')(?: \(\d+\))? (panicked at \S+?):\d+:\d+:\n(.*)"),
+    ("cargo", "... FAILED", r"^(test \S+ \.\.\. FAILED)"),
+    ("go", "--- FAIL: ", r"^ *--- (FAIL: \S+).*(?:\n +(\S+\.go):\d+: (.*))?"),
+    ("go", ".go:", r"^(?:vet: )?(?:\./)?(\S+\.go):\d+:\d+: (.*)"),
+    ("go", "panic: ", r"^(panic: .*)"),
+    ("maven", "[ERROR] ", r"^\[ERROR\] (\S+?\.(?:java|kt|scala)):\[\d+,\d+\] (.*)(?:\n(?:\[ERROR\])? +(symbol: .*))?"),
+    ("maven", "[ERROR]   ", r"^\[ERROR\] {3}(?:Run \d+: )?(\w+[.>]\w+\S* .*)"),
+    ("gradle", " FAILED\n", r"^(\S.{0,200} > .* FAILED)\n +(\S+)"),
+    ("kotlin", "\ne: ", r"^e: (?:file://)?(\S+?\.kts?):\d+:\d+:? (.*)"),
+    ("rspec", "\nrspec ", r"^rspec (\S+?):\d+ # (.*)"),
+    ("dotnet", ": error CS", r"^ *(\S+?)\(\d+,\d+\): (error CS\d+: [^[\n]*)"),
+)
+# Tried in turn when no rule above finds anything.
+_FALLBACKS = (
+    ("maven", "[ERROR] Failed", r"^\[ERROR\] (Failed to execute goal .*)"),
+    ("gradle", "What went wrong", r"^\* What went wrong:\n(.*)(?:\n> (.*))?"),
+    ("shell", "not found", r"(?:^|: )([^\s:]+: (?:command )?not found)$|(command not found: \S+)"),
+    (
+        "any",
+        "",
+        r"(?i)^(.{0,200}?(?:error\b|\bfatal\b|\berr!|exception\b|\bcannot\b|\bdenied\b|no such |no module ).*)",
+    ),
+    ("any", "", r"(?i)^(.{0,200}?\b(?:fail(?:ed|ure)?|unknown|invalid|missing|unable|refused|no rule)\b.*)"),
+    ("any", "", r"^(.*\S)\s*\Z"),
+)
+_TEMPORARY = r"(?<![\w.-])(?:(?:/private)?(?:/var)?/tmp/|(?:/private)?/var/folders/|\w:\\\S*\\Temp\\)"
+# Text of which some must occur, what differs from run to run, and what stands for it.
+_VARYING = (
+    (("/tmp/", "/var/folders/", "\\Temp\\"), _TEMPORARY + r"[^\s'\":,)]*", "<tmp>"),
+    (("0x",), r"\b0x[0-9a-fA-F]{6,}", "<address>"),
+    (("-",), r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d{4}-\d\d-\d\d[T ][\d:_.,]+Z?", "<varies>"),
+    ((":", "("), r"(\.[A-Za-z]\w*|<tmp>|\))(?:(?::\d+)+\b(?!\.\d)|\(\d+,\d+\))|\b\d\d:\d\d:\d\d(?:\.\d+)?", r"\1"),
+    (("line ", "pid "), r"\b(line|pid) \d+", r"\1 N"),
+    (("s", "min"), r"\b\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds|min)\b", "<time>"),
+)  # fmt: skip
+_SETUP_SIGNS = (
+    "command not found", ": not found", "no module named", "cannot find module", "missing script", "no rule to make",
+    "unrecognized argument", "unrecognized option", "unknown option", "unknown flag", "unknown command", "usage:",
+    "unexpected argument", "no such command", "file or directory not found", "can't open file", "permission denied",
+    "externally-managed", "could not find `cargo.toml`", "could not read package.json", "no pom in", "go.mod file",
+    "could not resolve dependencies", "not found in root project", "no makefile found", "no tests found",
+)  # fmt: skip
+_SHORTEST_TELLING = 24
+# Every test suite prints these, so they say nothing of which failure it is.
+_COMMONPLACE = (
+    "AssertionError",
+    "make: ",
+    "Failed: ",
+    "npm error A complete log",
+    "Found ",
+    "error: could not compile",
+)
+
+
+def signature_of(output: str, root: str) -> Signature:
+    text = "\n" + _shortened(plain_output(output).replace(root + "/", ""))
+    lines = [line for rule in _RULES for line in _found(rule, text)]
+    for position, rule in enumerate(() if lines else _FALLBACKS):
+        if lines := _found(rule, text)[:1]:
+            if position == len(_FALLBACKS) - 1:
+                return Signature((_steady(lines[0]),), (), _is_setup(lines[0]), ())
+            break
+    errors = tuple(dict.fromkeys(map(_steady, lines)))[:_MOST_ERRORS]
+    telling = tuple(
+        e for e in errors if (len(e) >= _SHORTEST_TELLING or _is_setup(e)) and not e.startswith(_COMMONPLACE)
+    )
+    return Signature(errors, telling, any(map(_is_setup, errors)), files_among(" ".join(errors).split()))
+
+
+def files_among(words: list[str]) -> tuple[str, ...]:
+    """The words that look like source files of the checkout."""
+    from cued.code.languages import language_of
+
+    names = (word.strip("'\"(),").partition(":")[0].removeprefix("./") for word in words)
+    return tuple(dict.fromkeys(n for n in names if "." in n and not n.startswith(("/", "-", "..")) and language_of(n)))
+
+
+def _shortened(text: str) -> str:
+    """With no line so long that a pattern could be slow on it. A key's body goes before its lines are parted."""
+    if "PRIVATE KEY" in text:
+        text = excerpt(text, len(text))
+    return "\n".join(line[:1000].rstrip() for line in text.split("\n")) + "\n"
+
+
+def _found(rule: tuple[str, str, str], text: str) -> list[str]:
+    _, needle, pattern = rule
+    lines: list[str] = []
+    for match in re.finditer(pattern, text, re.MULTILINE) if needle in text else ():
+        parts = [part for part in match.groups() if part]
+        lines.append(": ".join(parts[::-1] if "last" in match.groupdict() else parts))
+        if len(lines) == _MOST_ERRORS - 1:  # leaves room for another rule's view of the same failure
+            break
+    return lines
+
+
+def _steady(line: str) -> str:
+    line = excerpt(line, 1000)
+    for needles, pattern, replacement in _VARYING:
+        if any(needle in line for needle in needles) and (replacement == "<tmp>" or any(map(str.isdigit, line))):
+            line = re.sub(pattern, replacement, line)
+    line = " ".join(line.replace("[*] ", "").split())
+    return line if len(line) <= _LONGEST_ERROR else line[: _LONGEST_ERROR - 1] + "…"
+
+
+def _is_setup(error: str) -> bool:
+    return any(sign in error.lower() for sign in _SETUP_SIGNS)

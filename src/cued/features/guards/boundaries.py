@@ -1,0 +1,129 @@
+"""What the guards look at once an event has turned out to be a boundary."""
+
+import os
+from collections.abc import Sequence
+
+from cued.features.guards import ALLOW, Ruling, combined
+from cued.features.guards.contracts import allowed_paths, contracts, find_gaps, first_action_missing, outside_scope
+from cued.features.progress.state import WorkState
+from cued.features.progress.tree import changed_at
+from cued.recall.situation import Situation
+from cued.recall.wording import listed, plain, quoted
+from cued.session.work import is_project_file
+from cued.workspace.git import Head, git_paths
+from cued.workspace.text import count_tokens
+
+_FRAME_TOKENS = 200  # of an event's budget, left for the heading and for other guards
+_SCOPE = "guard:scope:"
+_MOST_SCOPE_CAUTIONS = 2  # in a window; an agent that goes on after these means to
+
+
+def at_call(situation: Situation, mark: str) -> Ruling:
+    """`mark` is set at a first edit, and stands for the tasks as they are."""
+    session = situation.session
+    state = WorkState(situation.workspace, situation.event.session)
+    moved = session.get("moved")
+    if moved:
+        session.put("moved", None)
+    if mark:
+        session.put("contract", {"mark": mark, "scope": allowed_paths(contracts(state))})
+    rulings = [reground(situation, state, Head(*moved) if moved else None) if mark or moved else ALLOW]
+    rulings += contract_rulings(state, situation.activity.edits, is_first=bool(mark))
+    said = session.delivered()
+    has_heard_enough = sum(key.startswith(_SCOPE) for key in said) >= _MOST_SCOPE_CAUTIONS
+    return combined([r for r in rulings if r.key not in said and not (has_heard_enough and r.key.startswith(_SCOPE))])
+
+
+def at_stop(situation: Situation) -> Ruling:
+    state = WorkState(situation.workspace, situation.event.session)
+    gaps = find_gaps(state, contracts(state))
+    if not gaps:
+        return ALLOW
+    reason = " ".join(f"Task {gap.task}: {gap.text}." for gap in gaps)
+    return Ruling("caution", reason, "guard:final:" + " ".join(f"{gap.task}:{gap.kind}" for gap in gaps))
+
+
+def contract_rulings(state: WorkState, edits: Sequence[str], is_first: bool) -> list[Ruling]:
+    if not (edits := list(filter(is_project_file, edits))):
+        return []
+    tasks = contracts(state)
+    rulings = []
+    if (scope := allowed_paths(tasks)) and (strays := outside_scope(edits, scope)):
+        evidence = listed(sorted({point.evidence for task in tasks for point in task.points["scope"]}))
+        names = listed([task.id for task in tasks])
+        text = f"{listed(strays)}: outside the edit scope of task {names} ({evidence}), which is {listed(scope)}."
+        rulings.append(Ruling("caution", f"- [guard, scope] {text}", _SCOPE + os.path.dirname(strays[0])))
+    for task in tasks if is_first else ():
+        first = task.point("first")
+        if first.text and not state.has_edits_since(first.time) and first_action_missing(state, task):
+            text = f"Task {task.id} names a first action ({first.evidence}) that was not seen: {quoted(first.text)}"
+            rulings.append(Ruling("caution", f"- [guard, first edit] {text}", f"guard:first:{task.id}"))
+    return rulings
+
+
+def reground(situation: Situation, state: WorkState, before: Head | None) -> Ruling:
+    """The brief again, if the ground has moved. `before` is where HEAD was until someone else moved it."""
+    cause, key = (
+        _head_move(state, before) or _file_moves(situation, state) or _client_change(situation, state) or ("", "")
+    )
+    if not cause:
+        return ALLOW
+    from cued.features.brief.parts import brief, in_time
+
+    lines = [f"- [guard, re-ground, observed] {cause}"]
+    room = situation.config.event_budget - _FRAME_TOKENS - count_tokens(lines[0])
+    for block in in_time(brief(state, None, situation.event.time)):
+        if (tokens := count_tokens(block.text) + 1) <= room:
+            lines.append(block.text)
+            room -= tokens
+    return Ruling("re-ground", "\n".join(lines), f"guard:re-ground:{key}")
+
+
+def _head_move(state: WorkState, before: Head | None) -> tuple[str, str] | None:
+    now = state.head
+    if before is None or before == now:
+        return None
+    key = f"{before.commit[:7]}:{now.branch}:{now.commit[:7]}"
+    if before.branch != now.branch:
+        return f"The checkout was switched from {_name(before)} to {_name(now)}, not by this agent.", key
+    options = ("-r", "--name-only", "--end-of-options", before.commit, now.commit)
+    own = state.own_work.edits if state.own_work else {}
+    # Someone who commits what the agent wrote has moved nothing under it.
+    paths = [p for p in git_paths(state.workspace, "diff-tree", *options) if p not in own and is_project_file(p)]
+    moved = f"HEAD was moved from {before.commit[:7]} to {now.commit[:7]}, not by this agent. That changed"
+    return (f"{moved} {listed(paths)}.", key) if paths else None
+
+
+def _file_moves(situation: Situation, state: WorkState) -> tuple[str, str] | None:
+    """Files that changed after the session last used them, and while none of its commands was running."""
+    work, event = state.own_work, situation.event
+    has_run = event.kind == "post-tool"  # and is not in the journal yet
+    if work is None or (has_run and situation.activity.invocations):
+        return None
+    earliest = work.spells[0][0] if work.has_forgotten_spells else 0.0
+    changed = {}
+    for path in (work.reads.keys() | work.edits.keys()) - set(situation.activity.edits if has_run else ()):
+        used = max(touches[path].time for touches in (work.reads, work.edits) if path in touches)
+        is_there = os.path.lexists(os.path.join(state.workspace.root, path))
+        moment = changed_at(state.workspace, path) if is_there else 0.0
+        if moment > max(used, earliest) and not any(start <= moment <= end for start, end in work.spells):
+            changed[path] = moment
+    if not changed:
+        return None
+    return f"Changed outside this session since it last used them: {listed(sorted(changed))}.", str(
+        max(changed.values())
+    )
+
+
+def _client_change(situation: Situation, state: WorkState) -> tuple[str, str] | None:
+    """Work that another client left, where no brief has told this session of it."""
+    event = situation.event
+    if event.agent or not event.client or not state.handoffs or (last := state.handoffs[0]).client == event.client:
+        return None
+    if f"brief:handoff:{last.session}" in situation.session.delivered():
+        return None
+    return f"The last edits on this branch were made in another client, {plain(last.client, 40)}.", last.session
+
+
+def _name(place: Head) -> str:
+    return plain(place.branch) or f"commit {place.commit[:7]}"

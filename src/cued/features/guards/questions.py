@@ -1,0 +1,73 @@
+"""The guards on request: would this edit, this command or a final answer call for a word? Asking changes nothing."""
+
+import time
+
+from cued.features.brief.work_lines import describe_check
+from cued.features.guards import Ruling, combined, note_ruling, risk_ruling
+from cued.features.guards.boundaries import contract_rulings, reground
+from cued.features.guards.contracts import contracts, find_gaps
+from cued.features.progress.handoffs import latest_entry
+from cued.features.progress.state import WorkState
+from cued.notes.note import Author
+from cued.notes.store import Store
+from cued.recall.situation import Situation
+from cued.session.describe import describe
+from cued.session.heads import Position
+from cued.session.ledger import Session
+from cued.workspace.config import Config
+from cued.workspace.errors import CuedError
+from cued.workspace.events import Event, ToolCall
+from cued.workspace.git import Head
+from cued.workspace.paths import Workspace
+
+_LIVE_SECONDS = 3600  # a session that was active this recently is taken for the asker's
+
+
+def guard_edit(store: Store, config: Config, author: Author, path: str, cwd: str = "") -> Ruling:
+    """`path` is absolute, or relative to `cwd`, which is the root by default."""
+    if not path.strip():
+        raise CuedError("the path to ask about is empty; name a file")
+    return _before_call(store, config, author, ToolCall("edit", paths=(path,)), cwd)
+
+
+def guard_command(store: Store, config: Config, author: Author, command: str, cwd: str = "") -> Ruling:
+    """The command is only read, never run."""
+    return _before_call(store, config, author, ToolCall("run", command=command), cwd)
+
+
+def guard_final(workspace: Workspace, author: Author) -> Ruling:
+    """The gaps in the contract. Where no task names a validation, edits that no passing check covers."""
+    state = WorkState(workspace, _session(workspace, author))
+    tasks = contracts(state)
+    lines = [f"- [task {gap.task} GAP, observed] {gap.text}." for gap in find_gaps(state, tasks, final=True)]
+    if state.handoffs and not any(task.point("validate").text for task in tasks):
+        lines += [f"- [guard, final answer, observed] {doubt}" for doubt in _doubts(state)]
+    return Ruling("caution", "\n".join(lines), "guard:final") if lines else Ruling()
+
+
+def _doubts(state: WorkState) -> list[str]:
+    if not state.checks:
+        return ["Files were edited, and no test, build, lint or type check was seen to run."]
+    latest = {check.run.invocation.purpose: check for check in reversed(state.checks)}
+    return [describe_check(check) for check in latest.values() if not check.holds]
+
+
+def _before_call(store: Store, config: Config, author: Author, call: ToolCall, cwd: str) -> Ruling:
+    workspace, now = store.workspace, time.time()
+    state = WorkState(workspace, _session(workspace, author))
+    event = Event("pre-tool", author.client, state.session, cwd or workspace.root, now, call=call)
+    activity = describe(event, workspace.root, config)
+    session = Session(workspace, state.session, "", now)
+    situation = Situation(workspace, config, event, activity, session, store)
+    rulings = [note_ruling(situation, blocking_only=False), risk_ruling(situation)]
+    rulings += contract_rulings(state, activity.edits, is_first=True)
+    last = Position(*session.get("head", ()))
+    before = session.get("moved") or ((last.branch, last.commit) if last.root == workspace.root else None)
+    rulings.append(reground(situation, state, Head(*before) if before else None))
+    session.database.close()
+    return combined(rulings)
+
+
+def _session(workspace: Workspace, author: Author) -> str:
+    entry = None if author.session else latest_entry(workspace)
+    return entry.session if entry and time.time() - entry.time < _LIVE_SECONDS else author.session

@@ -1,0 +1,104 @@
+"""The words and figures that the terminal and the page have in common."""
+
+from typing import NamedTuple
+
+from cued.features.report.deliveries import Deliveries, Estimate
+from cued.features.report.holdout import FEWEST_SESSIONS, Comparison
+from cued.features.report.measure import Report
+from cued.workspace.text import counted
+
+KIND_NAMES = {
+    "same_window": "In the same window",
+    "after_compaction": "After a compaction",
+    "across_agents": "Across agents",
+    "across_sessions": "Across sessions",
+}
+DEFINITION = "returned what had already been found here and had not changed"
+NOT_ALL_WASTE = (
+    "A repeat is not always avoidable: an agent must read a file before it edits it, "
+    "and no note can stand in for all of the code."
+)
+ESTIMATE_BASIS = (
+    "It supposes that each sound note spared another session the work of finding it, so it leans high. "
+    "A holdout measures the real difference."
+)
+NOTHING_YET = "No reads or searches to count yet."
+_MEASURE_NAMES = {
+    "rate": "Re-derivation rate",
+    "lookups": "Reads and searches",
+    "tokens": "Tokens read and injected",
+}
+_MOST_IDS = 5
+
+
+class Figure(NamedTuple):
+    name: str
+    value: int
+    detail: str = ""
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def coverage(report: Report) -> str:
+    dates = " to ".join(dict.fromkeys(moment[:10] for moment in report.span or ()))
+    source = "from the journal" if report.source == "journal" else "from transcripts"
+    return ", ".join(filter(None, [f"{counted(len(report.sessions.records), 'session')} {source}", dates]))
+
+
+def left_out(report: Report) -> list[str]:
+    """A sentence for each thing that the figures leave out."""
+    skipped, unconfirmed = report.skipped, report.discovery.unconfirmed
+    nouns = {"broken": "broken row", "unknown": "unknown row", "files": "unreadable file"}
+    passed_over = ", ".join(counted(skipped[name], noun) for name, noun in nouns.items() if skipped[name])
+    sentences = [f"Skipped: {passed_over}."] if passed_over else []
+    if unconfirmed:
+        sentences.append(f"Not counted: {counted(unconfirmed, 're-read')} of a file that may have changed unseen.")
+    return sentences
+
+
+def delivery_figures(deliveries: Deliveries) -> list[Figure]:
+    others, idle = deliveries.others, deliveries.never_fired()
+    reasons = (f"{count:,} {why}" for why, count in deliveries.suppressed.most_common())
+    commands = (f"{count:,} {command}" for command, count in deliveries.calls.most_common(_MOST_IDS))
+    return [
+        Figure("Hooks run", deliveries.hooks),
+        Figure("Notes delivered", deliveries.by_note.total(), f"{deliveries.caveats:,} with a caveat"),
+        Figure("Notes suppressed", deliveries.suppressed.total(), ", ".join(reasons)),
+        Figure("Failures recalled", others["failure"], f"and {counted(others['guard'], 'guard warning')}"),
+        Figure("Tokens injected", deliveries.tokens_injected),
+        Figure("Voluntary calls", deliveries.calls.total(), ", ".join(commands)),
+        Figure("Asks", others["ask"], f"{others['answer']:,} answered"),
+        Figure("Notes that never fired", len(idle), ", ".join(idle[:_MOST_IDS] + ["…"] * (len(idle) > _MOST_IDS))),
+    ]
+
+
+def estimate_sentence(estimate: Estimate) -> str:
+    if not estimate.discoveries:
+        return "No note with a recorded cost has reached another session yet."
+    net = f"{abs(estimate.net_tokens):,} tokens {'saved' if estimate.net_tokens >= 0 else 'lost'}"
+    avoided = f"{counted(estimate.calls, 'call')} and {counted(estimate.tokens, 'token')}"
+    return f"About {avoided}. Net of all that cued injected: {net}."
+
+
+def holdout_sentence(comparison: Comparison) -> str:
+    setting = f"Notes are withheld in {comparison.share * 100:g}% of sessions" if comparison.share else "It has ended"
+    sides = (
+        f"{setting}. Compared: {counted(comparison.with_notes, 'session')} with notes, {comparison.held_out:,} without."
+    )
+    return sides if comparison.measures else f"{sides} An interval needs {FEWEST_SESSIONS} on each side."
+
+
+HOLDOUT_HEADINGS = ("Mean for a session", "With notes", "Without", "Difference", "95% interval", "Reading")
+
+
+def holdout_rows(comparison: Comparison) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = []
+    for name, each in comparison.measures.items():
+        shape = {"rate": ".1%", "tokens": ",.0f"}.get(name, ",.1f")
+        means = format(each.with_notes, shape), format(each.held_out, shape)
+        interval = f"{each.low:+{shape}} to {each.high:+{shape}}"
+        reading = ("lower" if each.difference < 0 else "higher") if each.is_clear else "unclear"
+        rows.append((_MEASURE_NAMES[name], *means, f"{each.difference:+{shape}}", interval, reading))
+    return rows

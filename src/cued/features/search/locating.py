@@ -1,0 +1,96 @@
+"""Where a name is defined."""
+
+import os
+import re
+from typing import NamedTuple
+
+from cued.code.anchors import Ref
+from cued.features.search.index import Index, fold
+from cued.features.search.roles import ROLES, role_of
+
+_MOST_GUESSES = 8
+_NOT_CODE = ("key", "heading")
+_SELECT = "SELECT path, name, kind, line, first_line, last_line FROM symbols JOIN files ON files.id = file"
+
+
+class Place(NamedTuple):
+    path: str
+    symbol: str
+    kind: str
+    line: int  # of the name
+    first_line: int
+    last_line: int
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.path, self.symbol)
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind not in _NOT_CODE
+
+
+class Located(NamedTuple):
+    places: list[Place]
+    match: str  # exact, or how the places differ from the name: one of INEXACT
+
+
+INEXACT = {
+    "qualifier": "the same name under another qualifier",
+    "spelling": "the same name in another case or style",
+    "partial": "names that contain it",
+    "similar": "similar names",
+}
+
+
+def places_folding_to(index: Index, name: str) -> list[Place]:
+    return [Place(*row) for row in index.database.execute(f"{_SELECT} WHERE folded = ?", (fold(name),))]
+
+
+def places_in(index: Index, path: str) -> list[Place]:
+    return [Place(*row) for row in index.database.execute(f"{_SELECT} WHERE path = ?", (path,))]
+
+
+def find(index: Index, written: str) -> Located:
+    """`name`, `Class.name`, `package.module.name` or `path::name`. Inexact matches come only if none is exact."""
+    name = _dotted(written)
+    alike = sorted(places_folding_to(index, name), key=lambda place: _order(place, name))
+    bare = name.rpartition(".")[2]
+    if exact := [place for place in alike if _answers_to(place, name)]:
+        # `path::save` means the function there, if the file has one, and not its methods of that name.
+        whole = [place for place in exact if name.endswith(f".{place.symbol}")]
+        return Located(whole or exact, "exact")
+    if same := [place for place in alike if place.ref.name == bare]:
+        return Located(same, "qualifier")
+    return Located(alike, "spelling") if alike else _guesses(index, fold(name))
+
+
+def _dotted(written: str) -> str:
+    name = re.sub(r"^(?:async +)?(?:def|class|func|function|fn|struct|type) +", "", written.strip().strip("`"))
+    name = re.sub(r"^([^:]+)\.\w{1,4}::", r"\1.", name.removeprefix("./").removesuffix("()"))
+    return re.sub(r"::|->|[/\\]|(?<=\w)#", ".", name)
+
+
+def _answers_to(place: Place, name: str) -> bool:
+    """Packages pass names on, so a module in front of a name may be the file or any folder above it."""
+    if f".{place.symbol}".endswith(f".{name}"):
+        return True
+    dotted_path = f".{os.path.splitext(place.path)[0].replace('/', '.')}."
+    modules = (name.removesuffix(f".{ending}") for ending in (place.symbol, place.ref.name))
+    return any(module != name and f".{module}." in dotted_path for module in modules)
+
+
+def _order(place: Place, name: str) -> tuple[object, ...]:
+    role = ROLES.index(role_of(place.path))
+    return not place.is_code, role, place.symbol != name, place.kind == "constant", place.path, place.line
+
+
+def _guesses(index: Index, folded: str) -> Located:
+    import difflib
+
+    names = [row[0] for row in index.database.execute("SELECT DISTINCT folded FROM symbols")] if folded else []
+    near, match = sorted((name for name in names if folded in name), key=len), "partial"
+    if not near:
+        near, match = difflib.get_close_matches(folded, names, _MOST_GUESSES, cutoff=0.8), "similar"
+    places = [place for name in near[: 4 * _MOST_GUESSES] for place in places_folding_to(index, name)]
+    return Located(sorted(places, key=lambda place: _order(place, "")[:2])[:_MOST_GUESSES], match)

@@ -1,0 +1,80 @@
+"""What waits for a person's decision: stale notes, conflicts, and what nobody has read yet."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from cued.features.capture import unreviewed
+from cued.features.capture.unreviewed import Unreviewed
+from cued.notes.identity import content_digest
+from cued.notes.note import EVIDENCE, Note
+from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing, judge_all
+from cued.notes.store import Store
+from cued.recall.duplicates import near_duplicate_pairs
+from cued.recall.ranking import are_rivals
+from cued.workspace.config import Config
+from cued.workspace.files import append_line, read_text
+
+_MOST_COMPARED = 200  # notes on one anchor
+
+
+class Item(NamedTuple):
+    why: str  # stale, conflict, unreviewed or answer
+    standings: tuple[Standing, ...] = ()  # in a conflict two, the better evidence first
+    answer: Unreviewed | None = None
+
+    @property
+    def notes(self) -> list[Note]:
+        return [standing.stored.note for standing in self.standings]
+
+
+def waiting_items(store: Store, config: Config) -> list[Item]:
+    live = {each.stored.note.id: each for each in judge_all(store, store.all()) if each.state not in WITHDRAWN}
+    stale = [Item("stale", (each,)) for each in live.values() if _is_stale(each)]
+    items = [Item("conflict", pair) for pair in _conflicts(store, config, live)]
+    items += [Item("unreviewed", (each,)) for each in live.values() if _is_unread(each) and not _is_stale(each)]
+    path = _marks_file(store)
+    marks = set(read_text(path).split()) if os.path.isfile(path) else set()
+    answers = [Item("answer", answer=answer) for answer in unreviewed.waiting(store.workspace)]
+    return [*stale, *(item for item in items if _mark(item) not in marks), *answers]
+
+
+def mark_as_read(store: Store, item: Item) -> None:
+    """Until the content changes, the item does not come up again."""
+    store.workspace.set_up()
+    append_line(_marks_file(store), _mark(item))
+
+
+def _is_stale(standing: Standing) -> bool:
+    return standing.state in DOUBTFUL or standing.evidence == "contradicted"
+
+
+def _is_unread(standing: Standing) -> bool:
+    stored, note = standing.stored, standing.stored.note
+    if not stored.trusted:
+        return bool(note.guard or note.verify or note.kind == "directive")
+    return note.by == "agent" and note.evidence != "unknown" and not stored.approved
+
+
+def _conflicts(store: Store, config: Config, live: dict[str, Standing]) -> Iterator[tuple[Standing, ...]]:
+    by_anchor: dict[str, list[Note]] = defaultdict(list)
+    for standing in live.values():
+        for anchor in standing.stored.note.anchors:
+            by_anchor[anchor.ref].append(standing.stored.note)
+    pairs = set(near_duplicate_pairs(store, config))
+    for notes in by_anchor.values():
+        rivals = (pair for pair in combinations(notes[-_MOST_COMPARED:], 2) if are_rivals(*pair))
+        pairs.update((min(one.id, other.id), max(one.id, other.id)) for one, other in rivals)
+    for pair in sorted(pairs):
+        if live.keys() >= set(pair):
+            yield tuple(sorted((live[key] for key in pair), key=lambda each: EVIDENCE.index(each.evidence)))
+
+
+def _mark(item: Item) -> str:
+    return "+".join(sorted(map(content_digest, item.notes)))
+
+
+def _marks_file(store: Store) -> str:
+    return store.workspace.in_store("reviewed")

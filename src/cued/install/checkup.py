@@ -1,0 +1,88 @@
+"""Whether the hooks in the clients' settings really work."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from cued.clients import HARNESSES, Harness
+from cued.install.clients import installed_at, is_in_use
+from cued.install.installer import is_current, is_present
+from cued.install.plan import Edit, Target
+from cued.install.receipts import Receipts
+from cued.install.settings_file import is_tracked, read_settings
+from cued.workspace.errors import CuedError
+from cued.workspace.paths import Workspace
+
+_PROBE_ANSWER = "cued-probe-ok"
+_PATIENCE = 30
+
+
+class Check(NamedTuple):
+    topic: str
+    level: Literal["ok", "warning", "failed"]
+    message: str
+
+
+def check_clients(workspace: Workspace) -> list[Check]:
+    checks: list[Check] = []
+    absent = []
+    for harness in HARNESSES:
+        try:
+            targets = installed_at(harness, workspace)
+            for target in targets:
+                checks += _check(harness, target)
+        except CuedError as error:
+            checks.append(Check(harness.name, "failed", str(error)))
+            continue
+        if len(targets) > 1:
+            twice = f"is installed both here and for all repositories; run `cued uninstall --harness {harness.name}`"
+            checks.append(Check(harness.name, "warning", twice))
+        if not targets and is_in_use(harness, Target(workspace)):
+            absent.append(Check(harness.name, "warning", f"has no hooks; run `cued init --harness {harness.name}`"))
+    return checks + absent or [Check("clients", "warning", "no client has cued's hooks; run `cued init`")]
+
+
+def _check(harness: Harness, target: Target) -> Iterator[Check]:
+    installation = harness.installation(target)
+    remedy = f"run `cued init --harness {harness.name}{' --user' if target.user else ''}`"
+    for edit in [*installation.hooks, *filter(is_present, installation.mcp)]:
+        if not is_present(edit):
+            yield Check(harness.name, "failed", f"{edit.path} lacks cued's {edit.what}; {remedy}")
+            continue
+        current = is_current(edit)
+        if not current:
+            yield Check(harness.name, "warning", f"{edit.what} in {edit.path}: not what this cued installs; {remedy}")
+        for command in dict.fromkeys(edit.commands(read_settings(edit.path).text)):
+            if not current and not _was_written_here(edit, target):
+                yield Check(
+                    harness.name, "failed", f"{edit.path} came from elsewhere, so its hook was not run; {remedy}"
+                )
+            elif _answers(command, installation.probe, target.root):
+                yield Check(harness.name, "ok", f"the hook in {edit.path} ran and answered")
+            else:
+                yield Check(harness.name, "failed", f"the hook `{command}` in {edit.path} does not answer; {remedy}")
+    yield from (Check(harness.name, "failed", problem) for problem in installation.problems())
+
+
+def _was_written_here(edit: Edit, target: Target) -> bool:
+    """A cloned repository can bring settings whose command merely looks like cued's."""
+    outside = not edit.path.startswith((os.path.join(target.root, ""), os.path.join(target.main_root, "")))
+    return outside or (Receipts(target).get(edit.path) is not None and not is_tracked(edit.path))
+
+
+def _answers(command: str, payload: Mapping[str, object], cwd: str) -> bool:
+    try:
+        done = subprocess.run(
+            ["sh", "-c", command],
+            input=json.dumps(payload).encode(),
+            cwd=cwd,
+            env=os.environ | {"CUED_PROBE": "1"},
+            capture_output=True,
+            timeout=_PATIENCE,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return False
+    return done.returncode == 0 and _PROBE_ANSWER.encode() in done.stdout

@@ -1,0 +1,191 @@
+"""From the moments of an event to the text that the model reads."""
+
+import binascii
+from collections.abc import Sequence
+
+from cued.code.anchors import parse_ref
+from cued.notes.cues import WINDOW_EVENTS
+from cued.notes.note import EVIDENCE, Note
+from cued.notes.standing import Standing, judge
+from cued.recall.candidates import Candidate, candidates
+from cued.recall.matching import Moment
+from cued.recall.packing import Packed, Packer
+from cued.recall.ranking import are_rivals, claimed_evidence, in_view_bonus, worth
+from cued.recall.render import render_note
+from cued.recall.situation import Block, Situation
+from cued.workspace.database import transaction
+from cued.workspace.text import count_tokens
+
+_LABEL_TOKENS = 18  # the least that a note costs beside its text
+_MOST_REJUDGED = 40
+_NEWS = ("changed", "missing", "suspect", "revoked", "superseded")
+
+
+def deliver(situation: Situation, moments: Sequence[Moment], blocks: Sequence[Block]) -> Packed:
+    """Directives and guards come first, then the other features' blocks, then the rest by worth."""
+    config, session = situation.config, situation.session
+    opens_window = any(moment.event in WINDOW_EVENTS for moment in moments)
+    for_summariser = situation.event.kind == "pre-compaction"
+    packer = Packer(config.window_budget if opens_window else config.event_budget, None if for_summariser else session)
+    seen = {} if for_summariser else session.delivered()
+    found = {each.stored.note.id: each for each in _uncued(situation, moments, seen)}
+    found.update((each.stored.note.id, each) for each in candidates(situation.store, moments))
+    if not found and not blocks:
+        return packer.packed()
+    with situation.store.checker.batch():
+        due = _due(situation, list(found.values()), seen, packer)
+    sent: list[Note] = []
+    with transaction(session.database):
+        for binding in (True, False):
+            for candidate, standing in due:
+                if _is_binding(standing.stored.note) == binding:
+                    _offer(situation, packer, candidate, standing, sent)
+            for block in blocks if binding else ():
+                if seen.get(block.key) != block.state:
+                    packer.offer(block)
+        return packer.packed()
+
+
+def is_held_out(situation: Situation) -> bool:
+    """The same for every event of a session, with nothing to store."""
+    return binascii.crc32(situation.event.session.encode("utf-8", "replace")) < situation.config.holdout * 2**32
+
+
+def ledger_state(standing: Standing) -> str:
+    return f"{standing.state} contradicted" if standing.evidence == "contradicted" else standing.state
+
+
+def _uncued(situation: Situation, moments: Sequence[Moment], seen: dict[str, str]) -> list[Candidate]:
+    """Notes that are due though no cue holds: those that a compaction took away, and those that an edit outdated."""
+    store, session, activity = situation.store, situation.session, situation.activity
+    if any(moment.event == "post-compaction" for moment in moments):
+        earlier = store.load(session.delivered(session.window - 1))
+        return [Candidate(stored, 0.5, "it was in the window before this compaction") for stored in earlier]
+    if situation.event.kind == "prompt" or _has_edited(situation):
+        ids = [*store.index.triggered("anchor", activity.edits), *list(seen)[:_MOST_REJUDGED]]
+        return [Candidate(stored, 0.8, "its state has changed", only_if_news=True) for stored in store.load(ids)]
+    return []
+
+
+def _due(
+    situation: Situation, found: list[Candidate], seen: dict[str, str], packer: Packer
+) -> list[tuple[Candidate, Standing]]:
+    """The notes that should go out if there is room, the best first. The others are held back with their reason."""
+    uses = situation.session.uses([each.stored.note.id for each in found]) if len(found) > 1 else {}
+
+    def value(candidate: Candidate, standing: Standing | None = None) -> tuple[int, float, str]:
+        stored = candidate.stored
+        evidence = standing.evidence if standing else claimed_evidence(stored)
+        relevance = candidate.relevance * in_view_bonus(stored.note, situation.activity.reads)
+        return worth(stored, evidence, relevance, uses.get(stored.note.id, 0))
+
+    # Judging reads files, so of hundreds of matches it goes only to the most promising, until they fill the budget.
+    room = packer.room
+    due: list[tuple[Candidate, Standing]] = []
+    for candidate in sorted(found, key=lambda each: (not each.only_if_news, value(each)), reverse=True):
+        note = candidate.stored.note
+        tokens = count_tokens(note.text) + _LABEL_TOKENS
+        if room < tokens and not (note.id in seen or candidate.only_if_news or _may_be_outdated(situation, note)):
+            packer.hold_back(Block(note.id, "", reason=candidate.reason), "budget", is_note=True)
+            continue
+        standing = judge(situation.store, candidate.stored)
+        state = ledger_state(standing)
+        if candidate.only_if_news and not _is_news(situation, standing, seen.get(note.id)):
+            continue
+        is_crowded_out = room < tokens and note.id not in seen and not _is_own_edit(situation, standing)
+        if why := _why_not(situation, candidate, standing, seen) or ("budget" if is_crowded_out else ""):
+            packer.hold_back(Block(note.id, "", state, candidate.reason), why, is_note=True)
+        else:
+            due.append((candidate, standing))
+            room -= tokens
+    due.sort(key=lambda pair: (_is_own_edit(situation, pair[1]), value(*pair)), reverse=True)
+    return _rivals_by_evidence(due)
+
+
+def _rivals_by_evidence(due: list[tuple[Candidate, Standing]]) -> list[tuple[Candidate, Standing]]:
+    """Where two notes dispute the same code, evidence decides which is read first, whatever each cost to find."""
+    for first in range(len(due)):
+        for second in range(first + 1, len(due)):
+            one, other = due[first][1], due[second][1]
+            weaker = EVIDENCE.index(one.evidence) > EVIDENCE.index(other.evidence)
+            if weaker and are_rivals(one.stored.note, other.stored.note):
+                due[first], due[second] = due[second], due[first]
+    return due
+
+
+def _is_news(situation: Situation, standing: Standing, seen_as: str | None) -> bool:
+    if standing.stored.note.kind in ("trail", "episode"):
+        return False
+    if seen_as is None:
+        return _is_own_edit(situation, standing)
+    return seen_as != ledger_state(standing) and (standing.state in _NEWS or standing.evidence == "contradicted")
+
+
+def _why_not(situation: Situation, candidate: Candidate, standing: Standing, seen: dict[str, str]) -> str:
+    note = standing.stored.note
+    if seen.get(note.id) == ledger_state(standing):
+        return "seen"
+    if standing.state == "other-branch" or (standing.state == "superseded" and note.id not in seen):
+        return standing.state
+    if situation.event.client in note.loaded_by and not _outdates_its_source(standing):
+        return "loaded"
+    if not _is_binding(note) and is_held_out(situation):
+        return "holdout"
+    if note.kind == "trail" and _adds_nothing(situation, standing):
+        return "in-view"
+    last = situation.session.last_delivery(note.id) if candidate.cooldown and note.id not in seen else None
+    return "cooldown" if last is not None and situation.event.time - last < candidate.cooldown else ""
+
+
+def _outdates_its_source(standing: Standing) -> bool:
+    """The client has the passage already, but not the news. A file that is merely named may change freely."""
+    return any(
+        verdict.state in ("missing", "moved") or (verdict.state == "changed" and "::" in verdict.ref)
+        for verdict in standing.verdicts
+    )
+
+
+def _adds_nothing(situation: Situation, standing: Standing) -> bool:
+    """A trail helps only where the search at hand does not already point straight at its place."""
+    call = situation.event.call
+    if call is None:
+        return False
+    if situation.event.kind == "pre-tool":
+        return True
+    hits = call.output.splitlines()
+    paths = [parse_ref(verdict.now).path.rpartition("/")[2] for verdict in standing.verdicts if verdict.now]
+    return len(hits) <= 3 and any(path in hit for path in paths for hit in hits)
+
+
+def _offer(situation: Situation, packer: Packer, candidate: Candidate, standing: Standing, sent: list[Note]) -> None:
+    note = standing.stored.note
+    rival = next((other.id for other in sent if are_rivals(note, other)), "")
+    own_edit = _is_own_edit(situation, standing)
+    text = render_note(standing, own_edit, rival)
+    if not packer.fits(text):
+        text = render_note(standing, rival=rival, brief=True)
+    if packer.offer(Block(note.id, text, ledger_state(standing), candidate.reason), is_note=True):
+        sent.append(note)
+
+
+def _is_binding(note: Note) -> bool:
+    return note.kind == "directive" or bool(note.guard)
+
+
+def _has_edited(situation: Situation) -> bool:
+    activity = situation.activity
+    return situation.event.kind == "post-tool" and bool(activity.edits or activity.edits_unknown_files)
+
+
+def _may_be_outdated(situation: Situation, note: Note) -> bool:
+    """The agent is told at once of a note that its edit outdated, however little that note promises."""
+    edits = situation.activity.edits if _has_edited(situation) else ()
+    return any(parse_ref(anchor.ref).path in edits for anchor in note.anchors)
+
+
+def _is_own_edit(situation: Situation, standing: Standing) -> bool:
+    return _has_edited(situation) and any(
+        verdict.state in ("changed", "missing")
+        and parse_ref(verdict.now or verdict.ref).path in situation.activity.edits
+        for verdict in standing.verdicts
+    )

@@ -1,0 +1,65 @@
+"""Notes that say nearly the same. They are only ever pointed out, so a rival claim in the same words counts too."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+
+from cued.notes.note import KINDS
+from cued.notes.store import Store
+from cued.recall.model import load
+from cued.workspace.config import Config
+from cued.workspace.terms import query_terms
+
+_LEAST_COSINE = 0.8
+_LEAST_SHARED = 0.6  # of all the words in either text
+_CANDIDATES = 50
+
+
+def near_duplicates(store: Store, config: Config, text: str) -> list[str]:
+    """The ids of the notes that say nearly this, the nearest first. A saved note is among its own."""
+    words = query_terms(text)
+    likeness = {
+        (passage.note_id, passage.semantic): share
+        for passage, other, _ in store.index.matching(words, _CANDIDATES)
+        if (share := _shared(set(words), set(query_terms(other)))) >= _LEAST_SHARED
+    }
+    if (model := load(config)) and model.can_read(text):
+        from cued.recall.matrix import Matrix
+
+        matrix = Matrix(store, model)
+        cosines = matrix.products(model.embed(text)).tolist()
+        likeness |= {matrix.key(row): cosine for row, cosine in enumerate(cosines) if cosine >= _LEAST_COSINE}
+    keys = sorted((key for key in likeness if not key[1]), key=lambda key: -likeness[key])
+    claims = {stored.note.id for stored in store.load(key[0] for key in keys) if stored.note.kind in KINDS}
+    return [key[0] for key in keys if key[0] in claims]
+
+
+def near_duplicate_pairs(store: Store, config: Config) -> list[tuple[str, str]]:
+    """Every such pair of ids, once."""
+    texts = {stored.note.id: stored.note.text for stored in store.all()}
+    pairs = set(_pairs_by_words({note_id: set(query_terms(text)) for note_id, text in texts.items()}))
+    if len(texts) > 1 and (model := load(config)):
+        from cued.recall.matrix import Matrix
+
+        readable = {(note_id, "") for note_id, text in texts.items() if model.can_read(text)}
+        close = Matrix(store, model, complete=True).close_pairs(_LEAST_COSINE)
+        pairs |= {(first[0], second[0]) for first, second in close if first in readable and second in readable}
+    return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})
+
+
+def _pairs_by_words(notes: Mapping[str, set[str]]) -> Iterator[tuple[str, str]]:
+    """Two texts that share enough must share one of their rarest words, so only those are compared."""
+    frequency = Counter(word for words in notes.values() for word in words)
+    holders: dict[str, list[str]] = defaultdict(list)
+    for note_id, words in notes.items():
+        spare = len(words) - math.floor(len(words) * _LEAST_SHARED)
+        rarest = sorted(words, key=lambda word: (frequency[word], word))[: spare + 1]
+        for other in {other for word in rarest for other in holders[word]}:
+            if _shared(words, notes[other]) >= _LEAST_SHARED:
+                yield other, note_id
+        for word in rarest:
+            holders[word].append(note_id)
+
+
+def _shared(first: set[str], second: set[str]) -> float:
+    return len(first & second) / max(len(first | second), 1)

@@ -1,0 +1,99 @@
+"""The embedding model: where it is, getting it, and loading it. Importing this module is cheap."""
+
+import binascii
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from cued.workspace.config import Config
+from cued.workspace.errors import CuedError
+from cued.workspace.paths import user_folder
+
+if TYPE_CHECKING:
+    from cued.recall.embedding import Model
+
+Progress = Callable[[int, int], None]
+
+TOKENIZER = "tokenizer.json"
+RULES = "rules.json"  # a tokenizer without its vocabulary
+PREPARED = "prepared.onnx"
+# Where exports keep the network, the smallest first.
+NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+
+class ModelFiles(NamedTuple):
+    key: str  # differs between models, so that their vectors are never mixed
+    tokenizer: str
+    network: str
+
+
+def download(config: Config, progress: Progress | None = None) -> None:
+    """Fetch the model unless it is here and works, and prepare it to load quickly. `progress` counts bytes."""
+    from cued.recall.model_setup import set_up
+
+    if config.model and not (load(config) and os.path.isdir(cache_folder(config))):
+        set_up(config, progress)
+
+
+def load(config: Config) -> "Model | None":
+    """The model, or None if it is switched off, absent or damaged. Never uses the network."""
+    files = find(config)
+    try:
+        return _opened(files) if files else None
+    except CuedError:
+        return None
+
+
+def status(config: Config) -> tuple[bool, str]:
+    """Whether matching works as configured, and a line that says how it works."""
+    if not config.model:
+        return True, "prompts are matched by their words alone, because the `model` setting is empty"
+    if not (files := find(config)):
+        cause = f"holds none of {', '.join(NETWORKS)}" if local_folder(config) else "is not here; run `cued init`"
+        return False, f"prompts are matched by their words alone, because {config.model} {cause}"
+    try:
+        _opened(files)
+    except CuedError as error:
+        return False, f"prompts are matched by their words alone: {error}"
+    line = f"prompts are matched by meaning, with {config.model}"
+    if config.model != Config().model and not config.similarity_floor:
+        line += f"; the floor was fitted for {Config().model}, so another model may need `similarity_floor`"
+    return True, line
+
+
+def find(config: Config) -> ModelFiles | None:
+    if not config.model:
+        return None
+    folder = cache_folder(config)
+    key = os.path.basename(folder)
+    if os.path.isfile(prepared := os.path.join(folder, PREPARED)):
+        rules = os.path.join(folder, RULES)
+        return ModelFiles(key, rules if os.path.isfile(rules) else os.path.join(folder, TOKENIZER), prepared)
+    network = network_in(source := local_folder(config))
+    return ModelFiles(key, os.path.join(source, TOKENIZER), network) if network else None
+
+
+def local_folder(config: Config) -> str:
+    """The folder that the setting names, if it names one. A relative path could lead into a cloned repository."""
+    path = os.path.expanduser(config.model)
+    return path if os.path.isabs(path) else ""
+
+
+def network_in(folder: str) -> str:
+    paths = [os.path.join(folder, name) for name in NETWORKS if folder]
+    return next(filter(os.path.isfile, paths), "")
+
+
+def cache_folder(config: Config) -> str:
+    identity = config.model
+    if network := network_in(local_folder(config)):
+        identity += f":{os.path.getsize(network)}:{os.path.getmtime(network)}"
+    return os.path.join(user_folder("cache"), "models", f"{binascii.crc32(os.fsencode(identity)):08x}")
+
+
+@lru_cache(maxsize=1)
+def _opened(files: ModelFiles) -> "Model":
+    from cued.recall.embedding import Model
+
+    return Model(files)

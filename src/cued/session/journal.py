@@ -1,0 +1,187 @@
+"""The append-only record of sessions: a JSON Lines file for each, redacted and bounded in size."""
+
+import binascii
+import json
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from cued.workspace.activity import Activity, Invocation, Outcome, Read, Search
+from cued.workspace.events import Event
+from cued.workspace.files import append_line, list_files, remove, write_atomic
+from cued.workspace.paths import Workspace
+from cued.workspace.redaction import excerpt
+from cued.workspace.text import count_tokens
+
+_SUFFIX = ".jsonl"
+_LONGEST_TEXT = 2000
+_LONGEST_PROMPT = 8000  # a quote can be checked only against what is kept
+_LONGEST_WORD = 300
+_MOST_ITEMS = 100
+
+
+class Delivery(NamedTuple):
+    """The fate of one thing that cued had to say."""
+
+    key: str  # a note's id, or a name such as `failure:…`, `guard:…`, `ask` or `brief`
+    state: str = ""
+    reason: str = ""  # why it fired
+    tokens: int = 0
+    suppressed: str = ""  # why it was held back: seen, budget, cooldown, other-branch or holdout
+
+
+class Entry(NamedTuple):
+    """One event, with what the agent did in it and what cued said."""
+
+    time: float
+    kind: str  # an EventKind, or `call` for a deliberate use of cued
+    client: str = ""
+    session: str = ""
+    agent: str = ""
+    window: int = 0
+    root: str = ""  # the worktree
+    text: str = ""  # the prompt or the command
+    typed: bool = False
+    activity: Activity = Activity()
+    result_tokens: int = 0  # what the tool's result cost the model
+    seen: tuple[tuple[str, str], ...] = ()  # path and signature of each file read, to tell a re-read from a new one
+    deliveries: tuple[Delivery, ...] = ()
+    injected_tokens: int = 0
+    captured: tuple[str, ...] = ()  # ids of the notes that this event produced
+    held_out: bool = False
+    result_digest: int = 0  # of a read or a search, to tell whether a later one returned the same
+
+
+def entry_for(event: Event, activity: Activity) -> Entry:
+    """What the journal keeps of an event. A tool call is recorded once, after it ran; the model's words never are."""
+    entry = Entry(event.time, event.kind, event.client, event.session, event.agent)
+    if event.kind == "prompt":
+        return entry._replace(text=event.text, typed=event.typed)
+    if event.kind != "post-tool" or event.call is None:
+        return entry
+    text = event.call.command
+    if any(map(_holds_a_note, activity.invocations)):
+        # A note's words belong in its own file alone, where `forget` finds them.
+        kept = (
+            each._replace(words=each.words[:2], written=()) if _holds_a_note(each) else each
+            for each in activity.invocations
+        )
+        activity = activity._replace(invocations=tuple(kept))
+        text = "; ".join(" ".join(each.words) for each in activity.invocations)
+    output = event.call.output
+    if activity.reads or activity.searches:
+        # Parallel searchers give their hits in any order.
+        shown = "\n".join(sorted(output.split("\n"))) if activity.searches else output
+        entry = entry._replace(result_digest=binascii.crc32(shown.encode("utf-8", "replace")))
+    return entry._replace(text=text, activity=activity, result_tokens=count_tokens(output))
+
+
+def append(workspace: Workspace, entry: Entry) -> None:
+    append_line(session_file(workspace, entry.session), _line(entry))
+
+
+def session_file(workspace: Workspace, session: str) -> str:
+    name = "".join(c if c.isascii() and (c.isalnum() or c in "-_") else f"%{ord(c):x}" for c in session)
+    return workspace.in_store("journal", (name[-150:] or "none") + _SUFFIX)
+
+
+def session_files(workspace: Workspace) -> list[str]:
+    """The most recently active session comes first."""
+    files = list_files(workspace.in_store("journal"), _SUFFIX)
+    return [entry.path for entry in sorted(files, key=lambda entry: entry.stat().st_mtime_ns, reverse=True)]
+
+
+def read_entries(path: str, last_bytes: int | None = None) -> Iterator[Entry]:
+    """The entries of a session file, or of its end, oldest first. A torn or foreign line is passed over."""
+    if not os.path.exists(path):
+        return
+    with open(path, "rb") as file:
+        if last_bytes is not None:
+            file.seek(max(0, os.path.getsize(path) - last_bytes))
+        for line in file:
+            try:
+                yield _entry(json.loads(line))
+            except (ValueError, TypeError, AttributeError):
+                continue
+
+
+def trim(workspace: Workspace, megabytes: int) -> None:
+    """Drop the oldest sessions until the journal fits. The newest always stays."""
+    room = megabytes * 1_000_000
+    for position, path in enumerate(session_files(workspace)):
+        room -= os.path.getsize(path)
+        if room < 0 and position:
+            remove(path)
+
+
+def scrub(workspace: Workspace, mentions: Callable[[str], bool]) -> None:
+    """Blank the words of every entry that `mentions` accepts. This is the only change ever made to old entries."""
+    for path in session_files(workspace):
+        entries = list(read_entries(path))
+        if any(mentions(_words_of(entry)) for entry in entries):
+            status = os.stat(path)
+            lines = [_line(_blanked(entry) if mentions(_words_of(entry)) else entry) + "\n" for entry in entries]
+            write_atomic(path, "".join(lines))
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _line(entry: Entry) -> str:
+    record = _changed_fields(entry._replace(time=round(entry.time, 6)))
+    if "activity" in record:
+        record["activity"] = _bounded(_changed_fields(entry.activity))
+    if entry.text:
+        record["text"] = excerpt(entry.text, _LONGEST_PROMPT if entry.typed else _LONGEST_TEXT)
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+
+
+def _words_of(entry: Entry) -> str:
+    return " ".join([entry.text, *(search.query for search in entry.activity.searches)])
+
+
+def _blanked(entry: Entry) -> Entry:
+    deliveries = tuple(delivery._replace(reason="") for delivery in entry.deliveries)
+    return entry._replace(text="", activity=entry.activity._replace(invocations=(), searches=()), deliveries=deliveries)
+
+
+def _holds_a_note(invocation: Invocation) -> bool:
+    return invocation.words[:2] in (("cued", "remember"), ("cued", "edit"))
+
+
+def _changed_fields(record: Entry | Activity) -> dict[str, Any]:
+    defaults = record._field_defaults
+    return {
+        name: v for name, v in zip(record._fields, record, strict=True) if name not in defaults or v != defaults[name]
+    }
+
+
+def _bounded(value: Any) -> Any:
+    if isinstance(value, str):
+        return excerpt(value, _LONGEST_WORD)
+    if isinstance(value, dict):
+        return {name: _bounded(item) for name, item in value.items()}
+    if isinstance(value, Invocation):
+        # Joined first, because a secret is often known only by the word before it.
+        words, written = (excerpt(" ".join(w), _LONGEST_WORD).split(" ") for w in (value.words, value.written))
+        return value._replace(words=tuple(words), written=tuple(written))
+    return [_bounded(item) for item in value[:_MOST_ITEMS]] if isinstance(value, tuple) else value
+
+
+def _entry(record: dict[str, Any]) -> Entry:
+    if "activity" in record:
+        record["activity"] = _activity(record["activity"])
+    record["seen"] = tuple((path, mark) for path, mark in record.get("seen", ()))
+    record["deliveries"] = tuple(Delivery(*fields) for fields in record.get("deliveries", ()))
+    record["captured"] = tuple(record.get("captured", ()))
+    return Entry(**{name: value for name, value in record.items() if name in Entry._fields})
+
+
+def _activity(record: dict[str, Any]) -> Activity:
+    outcome: Outcome = record.get("outcome", "unknown")
+    return Activity(
+        tuple(Read(*fields) for fields in record.get("reads", ())),
+        tuple(Search(query, tuple(paths), by_name) for query, paths, by_name in record.get("searches", ())),
+        tuple(record.get("edits", ())),
+        tuple(Invocation(tuple(w), tuple(raw), *rest) for w, raw, *rest in record.get("invocations", ())),
+        outcome,
+        record.get("edits_unknown_files", False),
+    )

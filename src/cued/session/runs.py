@@ -1,0 +1,84 @@
+"""Commands that were seen to run, and what kind of check each one is."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cued.session.journal import Entry
+from cued.shell.patterns import essence
+from cued.workspace.activity import Activity, Invocation
+
+_LONGEST_COMMAND = 240
+_SELECTORS = ("-k", "-m", "-t", "-p", "-pl", "-run", "-Dtest", "--lf", "--filter", "--tests", "--test", "--grep")
+_ROUTINE = frozenset(
+    "[ awk basename cat cd chmod cp cued cut date diff dirname du echo egrep env export false fd file find git grep "  # noqa: SIM905
+    "head jq less ls mkdir mv nl printf pwd rg rm sed set sleep sort stat tail tee test touch tr tree true uniq wc "
+    "which xargs".split()
+)
+
+
+class Run(NamedTuple):
+    """The latest run of one program with the same arguments."""
+
+    invocation: Invocation
+    command: str  # as it was typed, where that is short and holds no other check
+    time: float
+    began: float
+    first_time: float  # of the first such run
+    commit: str = ""
+    then_edited: bool = False  # the same shell command may have edited files afterwards
+
+    @property
+    def key(self) -> str:
+        return " ".join((self.invocation.folder, *essence(self.invocation.words)))
+
+
+def runs_in(entry: Entry, began: float, commit: str) -> Iterator[Run]:
+    invocations = entry.activity.invocations
+    is_short = "\n" not in entry.text and 0 < len(entry.text) <= _LONGEST_COMMAND
+    is_whole = is_short and not entry.activity.edits and sum(bool(i.purpose) for i in invocations) <= 1
+    for position, invocation in enumerate(invocations):
+        if invocation.words:
+            command = entry.text if is_whole else " ".join(invocation.written)
+            then_edited = bool(invocation.purpose) and _edits_after(entry.activity, position)
+            yield Run(invocation, command, entry.time, began, entry.time, commit, then_edited)
+
+
+def replaces(later: Run, earlier: Run) -> bool:
+    """Whether a check passed on all that an earlier one looked at."""
+    from cued.features.failures.runs import includes
+
+    new, old = later.invocation, earlier.invocation
+    same_tool = (new.words[0], new.purpose, new.folder) == (old.words[0], old.purpose, old.folder)
+    return same_tool and new.outcome == "passed" and includes(essence(new.words), essence(old.words), new.purpose)
+
+
+def is_routine(run: Run) -> bool:
+    """Whether nobody needs reminding that this command works."""
+    words = run.invocation.words
+    is_aside = len(words) > 1 and words[1] in ("-c", "-", "--version", "-version", "--help")
+    return not run.invocation.purpose and (os.path.basename(words[0]) in _ROUTINE or is_aside)
+
+
+def is_filtered(run: Run) -> bool:
+    """Whether a test command names a file, a subfolder or particular tests."""
+    program, *arguments = run.invocation.words
+    if program == "cargo" and any(not word.startswith("-") for word in arguments[1:]):
+        return True
+    return any(word.partition("=")[0] in _SELECTORS or _names_a_part(word) for word in arguments)
+
+
+def _names_a_part(word: str) -> bool:
+    inner = word.removesuffix("...").removeprefix("./").strip("/")
+    return not word.startswith("-") and ("::" in word or "/" in inner or "." in inner.strip("."))
+
+
+def _edits_after(activity: Activity, position: int) -> bool:
+    # The journal has a command's edits but not their order: an edit counts as later unless an earlier program names it.
+    later = [i for i in activity.invocations[position + 1 :] if not i.purpose or activity.edits_unknown_files]
+    if not later:
+        return False
+    named = {os.path.basename(word) for i in activity.invocations[:position] for word in i.words}
+    return activity.edits_unknown_files or any(
+        not os.path.isabs(path) and os.path.basename(path) not in named for path in activity.edits
+    )

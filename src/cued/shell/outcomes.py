@@ -1,0 +1,89 @@
+"""What a command's exit code and output show about each program in it."""
+
+from cued.shell.arguments import git_command
+from cued.shell.steps import ELSEWHERE, Plan, Step
+from cued.shell.tools import shows_failure
+from cued.workspace.activity import Outcome
+
+# They all but never fail, so a failure is not theirs. A failed `cd` is known by its message.
+SCAFFOLDING = frozenset({
+    "cd", "pushd", "popd", "echo", "printf", "true", ":", "set", "export", "unset", "sleep", "pwd", "source", ".",
+    "clear", "wait", "date", "mkdir",
+})  # fmt: skip
+# For these, exit code 1 is an answer: no match, a difference, no such program.
+_ANSWERING = frozenset({
+    "grep", "egrep", "fgrep", "rg", "ag", "ack", "diff", "cmp", "test", "[", "which", "type", "command", "pgrep",
+    "pkill", "lsof", "false", "git grep", "git diff", "git check-ignore", "git merge-base",
+})  # fmt: skip
+_INTERRUPTED = (124, 130, 137, 141, 143)  # a timeout, or a signal from outside
+_NO_FOLDER = ("No such file or directory", "no such file or directory", "can't cd to", "Not a directory")
+
+
+def step_outcomes(plan: Plan, exit_code: int | None, output: str) -> list[Outcome]:
+    steps = plan.steps
+    outcomes: list[Outcome] = ["unknown"] * len(steps)
+    if exit_code == 0:
+        for at in plan.status.proven:
+            outcomes[at] = "passed"
+    if exit_code is not None and _was_interrupted(exit_code):
+        return outcomes
+    failed = _plainly_failed(steps, outcomes, output)
+    if exit_code and not failed & plan.status.suspects and ELSEWHERE not in plan.status.suspects:
+        suspects = _suspects(plan, failed)
+        if len(suspects) == 1 and not _is_answer(steps[suspects[0]], exit_code):
+            failed.add(suspects[0])
+    for at in failed:
+        for earlier in steps[at].requires:
+            outcomes[earlier] = "passed"
+    return ["failed" if at in failed else outcome for at, outcome in enumerate(outcomes)]
+
+
+def overall(plan: Plan, outcomes: list[Outcome], checks: list[int], exit_code: int | None, output: str) -> Outcome:
+    """The outcome of the whole command. `checks` are the steps that test, build, lint or type-check."""
+    if "failed" in outcomes:
+        return "failed"
+    if exit_code == 0:
+        work = checks or [at for at, step in enumerate(plan.steps) if step.words and step.words[0] not in SCAFFOLDING]
+        proven = plan.status.proven and all(outcomes[at] == "passed" for at in work)
+        return "passed" if proven else "unknown"
+    if exit_code is None or _was_interrupted(exit_code):
+        return "unknown"
+    suspects = range(len(plan.steps)) if ELSEWHERE in plan.status.suspects else _suspects(plan, set())
+    return "unknown" if any(_is_answer(plan.steps[at], exit_code) for at in suspects) else "failed"
+
+
+def _plainly_failed(steps: list[Step], outcomes: list[Outcome], output: str) -> set[int]:
+    """The steps whose failure is there to read in the output."""
+    if not output:
+        return set()
+    undecided = [at for at, step in enumerate(steps) if outcomes[at] == "unknown" and step.words]
+    lost = [at for at in undecided if steps[at].words[0] == "cd" and _has_no_folder(steps[at], output)]
+    missing = [at for at in undecided if f"{steps[at].words[0]}: command not found" in output[-2000:]]
+    reports = {steps[at].words for at in undecided}
+    reports = {words for words in reports if shows_failure(words, output)}
+    # With two runs that could have printed the report, either may have passed.
+    reported = [at for at in undecided if steps[at].words in reports]
+    programs = [steps[at].words[0] for at in reported]
+    return {*lost[:1], *missing[:1], *(at for at in reported if programs.count(steps[at].words[0]) == 1)}
+
+
+def _has_no_folder(step: Step, output: str) -> bool:
+    lines = output[:2000].splitlines()
+    return any("cd:" in line and step.words[-1] in line and any(m in line for m in _NO_FOLDER) for line in lines)
+
+
+def _suspects(plan: Plan, failed: set[int]) -> list[int]:
+    """The steps that may have given the command its exit code."""
+    named = [at for at in sorted(plan.status.suspects) if at != ELSEWHERE and plan.steps[at].words]
+    ran = [at for at in named if not plan.steps[at].requires & failed]
+    return [at for at in ran if plan.steps[at].words[0] not in SCAFFOLDING] or ran
+
+
+def _is_answer(step: Step, exit_code: int) -> bool:
+    words = git_command(step.words)[0] if step.words[:1] == ("git",) else step.words
+    # xargs turns its program's 1 into 123.
+    return exit_code in (1, 123) and bool(words) and words[0] in _ANSWERING
+
+
+def _was_interrupted(exit_code: int) -> bool:
+    return exit_code < 0 or exit_code in _INTERRUPTED
