@@ -5,16 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cued.session.journal import Entry
+from cued.shell.arguments import program_of
 from cued.shell.patterns import essence
 from cued.workspace.activity import Activity, Invocation
 
 _LONGEST_COMMAND = 240
 _SELECTORS = ("-k", "-m", "-t", "-p", "-pl", "-run", "-Dtest", "--lf", "--filter", "--tests", "--test", "--grep")
-_ROUTINE = frozenset(
-    "[ awk basename cat cd chmod cp cued cut date diff dirname du echo egrep env export false fd file find git grep "  # noqa: SIM905
-    "head jq less ls mkdir mv nl printf pwd rg rm sed set sleep sort stat tail tee test touch tr tree true uniq wc "
-    "which xargs".split()
-)
 
 
 class Run(NamedTuple):
@@ -57,7 +53,9 @@ def is_routine(run: Run) -> bool:
     """Whether nobody needs reminding that this command works."""
     words = run.invocation.words
     is_aside = len(words) > 1 and words[1] in ("-c", "-", "--version", "-version", "--help")
-    return not run.invocation.purpose and (os.path.basename(words[0]) in _ROUTINE or is_aside)
+    return not run.invocation.purpose and (
+        words[0] == "git" or program_of(words).role in ("scaffolding", "everyday", "relay") or is_aside
+    )
 
 
 def is_filtered(run: Run) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cued.shell.programs import Program, known
 from cued.shell.wrappers import Words
 
 _GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
@@ -41,6 +42,11 @@ def split_arguments(words: Words, valued: str = "") -> Arguments:
                     break
                 found.options.append((f"-{letter}", ""))
     return found
+
+
+def program_of(words: Words) -> Program:
+    """What is known about the program that a command starts."""
+    return known(git_command(words)[0][0] if words[0] == "git" else words[0].rpartition("/")[2])
 
 
 def git_command(words: Words) -> tuple[Words, list[str]]:

@@ -3,62 +3,19 @@
 import os
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from cued.shell.arguments import split_arguments
 from cued.shell.patches import patched_paths
-from cued.shell.reading import SED_VALUED, sed_parts
+from cued.shell.programs import known
+from cued.shell.reading import sed_parts
 from cued.shell.words import Unknown
 from cued.shell.wrappers import Words
 
 ANY_FILE = Unknown("*")  # among the files that a program changes: others, which it does not name
 IsFolder = Callable[[str], bool]
 
-
-class _Formatter(NamedTuple):
-    needs: str = ""  # it writes only with one of these
-    spares: str = "--check --diff --version --help"  # and never with one of these
-
-
-_ALWAYS = _Formatter()
-_FORMATTERS = {
-    "autopep8": _Formatter("-i --in-place"),
-    "biome": _Formatter("--write --fix --apply"),
-    "black": _ALWAYS,
-    "cargo clippy": _Formatter("--fix"),
-    "cargo fix": _ALWAYS,
-    "cargo fmt": _ALWAYS,
-    "clang-format": _Formatter("-i"),
-    "dotnet format": _Formatter(spares="--verify-no-changes"),
-    "eslint": _Formatter("--fix"),
-    "go fmt": _ALWAYS,
-    "go generate": _ALWAYS,
-    "gofmt": _Formatter("-w"),
-    "goimports": _Formatter("-w"),
-    "gradle": _Formatter("spotlessApply ktlintFormat"),
-    "isort": _Formatter(spares="--check --check-only -c --diff --version"),
-    "mvn": _Formatter("spotless:apply"),
-    "npm": _Formatter("format fmt lint:fix --fix"),
-    "pnpm": _Formatter("format fmt lint:fix --fix"),
-    "pre-commit run": _ALWAYS,
-    "prettier": _Formatter("--write -w"),
-    "rubocop": _Formatter("-a -A --autocorrect"),
-    "ruff check": _Formatter("--fix --fix-only", "--diff"),
-    "ruff format": _ALWAYS,
-    "rustfmt": _ALWAYS,
-    "shfmt": _Formatter("-w"),
-    "yapf": _Formatter("-i --in-place"),
-    "yarn": _Formatter("format fmt lint:fix --fix"),
-}
 _FORMATTER_VALUED = "--config -c --line-length -l --select --ignore --exclude --ext --ignore-path --edition --style"
-# Programs that change each operand, with their options that take a value.
-_ON_OPERANDS = {"git rm": "", "rm": "", "sponge": "", "tee": "", "touch": "-d -r -t", "truncate": "-s -r", "unlink": ""}
-_COPIERS = ("cp", "install", "ln")
-_MOVERS = ("mv", "git mv")
-_PATCHERS = ("apply_patch", "applypatch", "patch", "git apply")
-_GIT_REWRITERS = ("am", "cherry-pick", "clean", "merge", "pull", "rebase", "revert", "stash", "switch", "checkout")
 _GIT_SPARES = ("-b", "-c", "list", "show", "drop", "-n", "--dry-run")
-_INTERPRETERS = ("python", "node", "ruby")
 _WRITE_CALLS = (".write(", ".write_text(", ".write_bytes(", ".writelines(", "writeFileSync(", ".dump(")
 _TARGET = r"""(\w+|["'][^"'\n]+["'])"""
 _WRITTEN = (
@@ -69,23 +26,23 @@ _WRITTEN = (
 
 def edits_of(words: Words, given: str, is_folder: IsFolder) -> list[str]:
     """The files that a program changes, as written. `given` is the text on its input."""
-    program = words[0]
-    if program in _ON_OPERANDS:
-        return [] if "--cached" in words else split_arguments(words, _ON_OPERANDS[program]).operands
-    if program in _COPIERS or program in _MOVERS:
+    program = known(words[0])
+    if program.edits == "operands":
+        return [] if "--cached" in words else split_arguments(words, program.valued).operands
+    if program.edits in ("copy", "move"):
         return _copied(words, is_folder)
-    if program in _PATCHERS:
+    if program.edits == "patch":
         return _patched(words, given)
-    if program.startswith("git "):
+    if program.edits == "tree":
         return _git(words)
-    if program in _INTERPRETERS:
+    if program.edits == "script":
         return _scripted("\n".join([given, *split_arguments(words, "-c -e").values("-c -e")]))
-    return _in_place(words) or _formatted(words, is_folder)
+    return _in_place(words) if program.edits == "in-place" else _formatted(words, is_folder)
 
 
 def _in_place(words: Words) -> list[str]:
     if words[0] == "sed" and any(word.startswith(("-i", "--in-place", "-Ei", "-ri", "-ni")) for word in words):
-        return sed_parts(split_arguments(_without_suffix(words), SED_VALUED))[1] or [ANY_FILE]
+        return sed_parts(split_arguments(_without_suffix(words), known("sed").valued))[1] or [ANY_FILE]
     if words[0] == "perl":
         arguments = split_arguments(_without_suffix(words), "-e -E -M -I")
         return (arguments.operands or [ANY_FILE]) if arguments.has("-i") else []
@@ -105,7 +62,7 @@ def _copied(words: Words, is_folder: IsFolder) -> list[str]:
     arguments = split_arguments(words, "-t --target-directory -m -S")
     folders = arguments.values("-t --target-directory")
     *sources, target = [*arguments.operands, *folders] or [ANY_FILE]
-    moved = sources if words[0] in _MOVERS else []
+    moved = sources if known(words[0]).edits == "move" else []
     if isinstance(target, Unknown) or not (folders or len(sources) > 1 or target.endswith("/") or is_folder(target)):
         return [*moved, target]
     return moved + [type(source)(os.path.join(target, os.path.basename(source.rstrip("/")))) for source in sources]
@@ -127,17 +84,16 @@ def _git(words: Words) -> list[str]:
         return list(words[words.index("--") + 1 :])
     if verb == "reset":
         return [ANY_FILE] if "--hard" in words else []
-    return [ANY_FILE] if verb in _GIT_REWRITERS and not set(_GIT_SPARES) & set(words) else []
+    return [] if set(_GIT_SPARES) & set(words) else [ANY_FILE]
 
 
 def _formatted(words: Words, is_folder: IsFolder) -> list[str]:
-    with_verb = " ".join(words[:2]) in _FORMATTERS
-    formatter = _FORMATTERS.get(" ".join(words[: 1 + with_verb]))
+    formatter = next((each for each in known(words[0]).formats if each.verb in ("", *words[1:2])), None)
     if formatter is None or set(formatter.spares.split()) & set(words):
         return []
     if formatter.needs and not set(formatter.needs.split()) & set(words):
         return []
-    operands = split_arguments(words[with_verb:], _FORMATTER_VALUED).operands
+    operands = split_arguments(words[bool(formatter.verb) :], _FORMATTER_VALUED).operands
     return [word if os.path.splitext(word)[1] and not is_folder(word) else ANY_FILE for word in operands] or [ANY_FILE]
 
 

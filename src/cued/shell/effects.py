@@ -8,6 +8,7 @@ from cued.session.describe import place
 from cued.shell.arguments import git_command
 from cued.shell.editing import ANY_FILE, edits_of
 from cued.shell.outcomes import overall, step_outcomes
+from cued.shell.programs import known
 from cued.shell.reading import WHOLE, Span, narrow, view_of
 from cued.shell.searching import search_of
 from cued.shell.steps import Plan, Step
@@ -23,8 +24,6 @@ from cued.workspace.paths import LONGEST_PATH
 MOST_FILES = 200  # that one glob stands for
 _MOST_SPANS = 50
 _LARGEST_COUNTED = 2_000_000  # bytes of a file whose lines are counted, for `tail`
-_PASSING_ON = ("sort", "uniq", "tee", "tr", "column", "fold", "expand", "rev", "json.tool")
-_FROM_INPUT = ("grep", "egrep", "fgrep", "rg", "ag", "ack")
 
 
 def describe_command(event: Event, call: ToolCall, root: str, config: Config) -> Activity:
@@ -124,7 +123,7 @@ class _Effects:
         """The lines that each program of a pipeline lets through. Nothing, if the agent never sees the text."""
         step = self._steps[at]
         view = view_of(step.words) if step.words else None
-        if not step.streams.shown or not (view or (step.words and step.words[0] in _PASSING_ON)):
+        if not step.streams.shown or not (view or (step.words and known(step.words[0]).views == "input")):
             return []
         own = [view.spans if view else [WHOLE]]
         if at not in self._piped_into:
@@ -137,7 +136,7 @@ class _Effects:
         if search is None:
             return
         where = list(search.paths) or [step.streams.input_file or "."]
-        if not search.paths and words[0] in _FROM_INPUT and "xargs" not in step.written:
+        if not search.paths and known(step.words[0]).searches == "content" and "xargs" not in step.written:
             if step.streams.input_text:
                 return
             if step.streams.source is not None:

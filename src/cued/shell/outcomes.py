@@ -1,20 +1,10 @@
 """What a command's exit code and output show about each program in it."""
 
-from cued.shell.arguments import git_command
+from cued.shell.arguments import program_of
 from cued.shell.steps import ELSEWHERE, Plan, Step
 from cued.shell.tools import shows_failure
 from cued.workspace.activity import Outcome
 
-# They all but never fail, so a failure is not theirs. A failed `cd` is known by its message.
-SCAFFOLDING = frozenset({
-    "cd", "pushd", "popd", "echo", "printf", "true", ":", "set", "export", "unset", "sleep", "pwd", "source", ".",
-    "clear", "wait", "date", "mkdir",
-})  # fmt: skip
-# For these, exit code 1 is an answer: no match, a difference, no such program.
-_ANSWERING = frozenset({
-    "grep", "egrep", "fgrep", "rg", "ag", "ack", "diff", "cmp", "test", "[", "which", "type", "command", "pgrep",
-    "pkill", "lsof", "false", "git grep", "git diff", "git check-ignore", "git merge-base",
-})  # fmt: skip
 _INTERRUPTED = (124, 130, 137, 141, 143)  # a timeout, or a signal from outside
 _NO_FOLDER = ("No such file or directory", "no such file or directory", "can't cd to", "Not a directory")
 
@@ -43,7 +33,7 @@ def overall(plan: Plan, outcomes: list[Outcome], checks: list[int], exit_code: i
     if "failed" in outcomes:
         return "failed"
     if exit_code == 0:
-        work = checks or [at for at, step in enumerate(plan.steps) if step.words and step.words[0] not in SCAFFOLDING]
+        work = checks or [at for at, step in enumerate(plan.steps) if _is_work(step)]
         proven = plan.status.proven and all(outcomes[at] == "passed" for at in work)
         return "passed" if proven else "unknown"
     if exit_code is None or _was_interrupted(exit_code):
@@ -76,13 +66,16 @@ def _suspects(plan: Plan, failed: set[int]) -> list[int]:
     """The steps that may have given the command its exit code."""
     named = [at for at in sorted(plan.status.suspects) if at != ELSEWHERE and plan.steps[at].words]
     ran = [at for at in named if not plan.steps[at].requires & failed]
-    return [at for at in ran if plan.steps[at].words[0] not in SCAFFOLDING] or ran
+    return [at for at in ran if _is_work(plan.steps[at])] or ran
+
+
+def _is_work(step: Step) -> bool:
+    return bool(step.words) and program_of(step.words).role != "scaffolding"
 
 
 def _is_answer(step: Step, exit_code: int) -> bool:
-    words = git_command(step.words)[0] if step.words[:1] == ("git",) else step.words
     # xargs turns its program's 1 into 123.
-    return exit_code in (1, 123) and bool(words) and words[0] in _ANSWERING
+    return exit_code in (1, 123) and bool(step.words) and program_of(step.words).answers
 
 
 def _was_interrupted(exit_code: int) -> bool:

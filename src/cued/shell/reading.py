@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cued.shell.arguments import Arguments, split_arguments
+from cued.shell.programs import known
 from cued.shell.wrappers import Words
 
 Span = tuple[int, int | None]  # first and last line; a negative first line counts from the end
 WHOLE: Span = (1, None)
-SED_VALUED = "-e --expression -f --file -l"
 
 
 class View(NamedTuple):
@@ -19,10 +19,10 @@ class View(NamedTuple):
 
 def view_of(words: Words) -> View | None:
     """What a program shows of its files or its input. None for a program that is no viewer."""
-    if words[0] not in _VIEWERS:
+    program = known(words[0])
+    if program.views not in _READERS or (words[0] == "yq" and split_arguments(words).has("-i --inplace")):
         return None
-    valued, reader = _VIEWERS[words[0]]
-    view = reader(split_arguments(words, valued))
+    view = _READERS[program.views](split_arguments(words, program.valued))
     return view and view._replace(files=[file for file in view.files if file != "-"])
 
 
@@ -117,21 +117,12 @@ def _awk_span(condition: str) -> Span:
     return min(firsts, default=1), max(lasts, default=None)
 
 
-_BAT = ("-r --line-range -l --language -H --highlight-line --style --theme --paging --color", _bat)
-# Program: the options that take a value, and how to read the rest.
-_VIEWERS: dict[str, tuple[str, Callable[[Arguments], View | None]]] = {
-    "awk": ("-F -v -f -i", _awk),
-    "bat": _BAT,
-    "batcat": _BAT,
-    "cat": ("", _whole),
-    "cut": ("-d -f -c -b", _whole),
-    "head": ("-n --lines -c --bytes", _head),
-    "jq": ("--indent", _after_program),
-    "less": ("-p -x", _whole),
-    "more": ("-n", _whole),
-    "nl": ("-b -w -s -v -n -i", _whole),
-    "sed": (SED_VALUED, _sed),
-    "tac": ("-s", _whole),
-    "tail": ("-n --lines -c --bytes -s --pid", _tail),
-    "yq": ("-o -p", lambda arguments: None if arguments.has("-i --inplace") else _after_program(arguments)),
+_READERS: dict[str, Callable[[Arguments], View | None]] = {
+    "whole": _whole,
+    "query": _after_program,
+    "head": _head,
+    "tail": _tail,
+    "bat": _bat,
+    "sed": _sed,
+    "awk": _awk,
 }

@@ -3,47 +3,33 @@
 from itertools import takewhile
 
 from cued.shell.arguments import split_arguments
+from cued.shell.programs import known
 from cued.shell.wrappers import Words
 from cued.workspace.activity import Search
 
-_COMMON = "-e --regexp -f --file -A -B -C -m --max-count --after-context --before-context --context"
-_GREP = f"{_COMMON} -d -D --include --exclude --exclude-dir"
-# Program: the options that take a value.
-_BY_CONTENT = {
-    "ack": "-A -B -C -m --type --ignore-dir",
-    "ag": "-A -B -C -m -G --ignore --ignore-dir --depth",
-    "egrep": _GREP,
-    "fgrep": _GREP,
-    "git grep": f"{_COMMON} --max-depth",
-    "grep": _GREP,
-    "rg": f"{_COMMON} -g --glob --iglob -t --type -T --type-not -r --replace -j --threads -M --max-columns -d"
-    " --max-depth --color --sort --sortr --type-add --max-filesize -E --encoding --ignore-file",
-}
-_FD_VALUED = "-e --extension -t --type -d --max-depth -E --exclude -S --size -c --color"
 _FIND_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex")
 _OWN_SEARCHES = ("locate", "trace", "search")
-SEARCHERS = (*_BY_CONTENT, "find", "fd", "fdfind")
 
 
 def search_of(words: Words) -> Search | None:
     """What a program looks for. The paths are as written, and empty if it names none."""
-    program = words[0]
-    if program in _BY_CONTENT:
+    program = known(words[0])
+    if program.searches == "content":
         return _by_content(words)
-    if program == "find":
+    if program.searches == "find":
         return _find(words)
-    if program in ("fd", "fdfind"):
+    if program.searches == "fd":
         own = tuple(takewhile(lambda word: word not in ("-x", "-X", "--exec", "--exec-batch"), words))
-        arguments = split_arguments(own, _FD_VALUED)
+        arguments = split_arguments(own, program.valued)
         names = arguments.operands[:1] or [f"*.{extension}" for extension in arguments.values("-e --extension")]
         return Search("|".join(names), tuple(arguments.operands[1:]), by_name=True)
-    if program == "cued" and words[1:] and words[1] in _OWN_SEARCHES:
+    if words[0] == "cued" and words[1:] and words[1] in _OWN_SEARCHES:
         return Search(" ".join(split_arguments(words[1:], "-n --limit --depth --budget").operands))
     return None
 
 
 def _by_content(words: Words) -> Search | None:
-    arguments = split_arguments(words, _BY_CONTENT[words[0]])
+    arguments = split_arguments(words, known(words[0]).valued)
     operands = arguments.operands
     if arguments.has("--files"):
         return Search("|".join(arguments.values("-g --glob --iglob")), tuple(operands), by_name=True)

@@ -3,32 +3,11 @@
 import re
 from itertools import pairwise
 
+from cued.shell.arguments import program_of
 from cued.shell.wrappers import Words
 from cued.workspace.config import Config
 from cued.workspace.events import ToolCall
 
-# A program, then words that must be among its arguments. The first purpose that fits is taken.
-_PURPOSES = {
-    "typecheck": "mypy, dmypy, pyright, basedpyright, pyre, pyrefly check, ty check, tsc, tsgo, vue-tsc, svelte-check,"
-    " flow check, cargo check, deno check, phpstan, psalm, srb tc",
-    "lint": "ruff check, ruff format --check, flake8, pylint, pyflakes, bandit, lint-imports, black --check,"
-    " isort --check, isort --check-only, pre-commit run, eslint, oxlint, stylelint, biome check, biome lint, biome ci,"
-    " prettier --check, next lint, deno lint, cargo clippy, cargo fmt --check, go vet, golangci-lint, staticcheck,"
-    " rubocop, phpcs, shellcheck, clang-tidy, ktlint, detekt, swiftlint, hadolint, yamllint, markdownlint,"
-    " mvn checkstyle:check, mvn spotless:check, gradle spotlessCheck, gradle lint",
-    "test": "pytest, unittest, nose2, tox, nox, python manage.py test, manage.py test, hatch test, jest, vitest, mocha,"
-    " ava, playwright test, cypress run, node --test, deno test, bun test, ng test, cargo test, cargo nextest, go test,"
-    " gotestsum, mvn test, mvn verify, mvn surefire:test, gradle test, gradle check, ctest, meson test, bazel test,"
-    " dotnet test, rspec, rails test, phpunit, pest, swift test, mix test, sbt test, dart test, flutter test, bats",
-    "build": "cargo build, go build, go install, mvn compile, mvn test-compile, mvn package, mvn install, gradle build,"
-    " gradle assemble, gradle classes, gradle compileJava, gradle compileKotlin, cmake --build, ninja, meson compile,"
-    " bazel build, gcc, g++, cc, c++, clang, clang++, rustc, javac, kotlinc, dotnet build, msbuild, swift build,"
-    " xcodebuild, mix compile, sbt compile, zig build, vite build, next build, ng build, webpack, rollup, esbuild,"
-    " tsup, build, uv build, poetry build, hatch build, docker build, sphinx-build, mkdocs build, py_compile",
-}
-# Programs that run a project's own targets, whose names give the purpose.
-_RUNNERS = ("npm", "pnpm", "yarn", "bun", "make", "just", "task", "rake", "composer", "turbo", "nx", "poe", "gradle")
-_RUNNER_VALUED = ("-C", "-f", "-w", "-F", "-x", "--filter", "--prefix", "--workspace", "--dir", "--cwd", "workspace")
 _TARGETS = {
     "typecheck": ("typecheck", "type-check", "check-types", "types", "tsc", "mypy"),
     "lint": ("lint", "eslint"),
@@ -75,7 +54,6 @@ _SUCCESS_MARKS = {
     "mocha": r"^ +\d+ passing\b",
     "mvn gradle": r"BUILD SUCCESS",
 }
-_SILENT_WHEN_WELL = ("tsc", "vue-tsc", "eslint", "flake8", "gcc", "g++", "cc", "clang", "javac", "go", "mvn", "gradle")
 _LONGEST_OUTPUT = 40_000  # characters looked at, from the two ends together
 
 
@@ -83,24 +61,21 @@ def purpose_of(words: Words, written: Words, config: Config) -> str:
     """`test`, `build`, `lint`, `typecheck`, or nothing."""
     if added := _configured(words, written, config):
         return added
-    program, arguments = words[0].rpartition("/")[2], set(words[1:])
+    program, arguments = program_of(words), set(words[1:])
     if arguments & _IDLE:
         return ""
-    for purpose, tools in _PURPOSES.items():
-        if program not in tools or (purpose == "test" and any(w.startswith(_SKIPPING_TESTS) for w in arguments)):
-            continue
-        for name, *needed in map(str.split, tools.split(",")):
-            if name == program and arguments.issuperset(needed):
-                return purpose
-    return _target_purpose(words) if program in _RUNNERS else ""
+    for check in program.checks.split("; ") if program.checks else ():
+        purpose, _, forms = check.partition(": ")
+        is_skipped = purpose == "test" and any(word.startswith(_SKIPPING_TESTS) for word in arguments)
+        if not is_skipped and any(arguments.issuperset(form.split()) for form in forms.split(", ")):
+            return purpose
+    return _target_purpose(words) if program.role == "runner" else ""
 
 
 def shows_failure(words: Words, output: str) -> bool:
     """Whether the output has this tool's own report of a failure. A runner's target may start any tool."""
     program = words[0].rpartition("/")[2]
-    runs_others = program in (*_RUNNERS, "tox", "nox", "cmake", "ninja") and bool(
-        _target_purpose(words) or words[0] not in _RUNNERS
-    )
+    runs_others = program in ("cmake", "ninja") or (program_of(words).role == "runner" and _target_purpose(words))
     return _has_failure_mark(output, None if runs_others else program)
 
 
@@ -129,10 +104,7 @@ def shows_success(words: Words, call: ToolCall, alone: bool = True) -> bool:
     command = " ".join(call.command.split())
     heard = "2>&1 | tail" in command or "2>&1 | head" in command
     return (
-        words[0] in _SILENT_WHEN_WELL
-        and call.exit_code == 0
-        and heard
-        and not {"timeout", "&", ">"} & set(command.split())
+        program_of(words).quiet and call.exit_code == 0 and heard and not {"timeout", "&", ">"} & set(command.split())
     )
 
 
@@ -167,11 +139,11 @@ def _target_purpose(words: Words) -> str:
         word
         for before, word in pairwise(words)
         if word not in ("run", "run-script", "workspace")
-        and before not in _RUNNER_VALUED
+        and before not in program_of(words).valued.split()
         and not (word.startswith("-") or "=" in word or word.isdecimal())
     ]
     if not targets:
-        return "build" if words[0] == "make" else ""
+        return {"make": "build", "tox": "test", "nox": "test"}.get(words[0], "")
     for target in targets if words[0] in ("make", "gradle") else targets[:1]:
         names = {target, *target.replace("_", ":").replace("-", ":").split(":")}
         if purpose := next((purpose for purpose, known in _TARGETS.items() if names.intersection(known)), ""):

@@ -1,64 +1,9 @@
 """Programs that only start another program: `uv run pytest` is `pytest`."""
 
-from typing import NamedTuple
+from cued.shell.programs import Wrapper, known
 
 Words = tuple[str, ...]
 
-
-class _Wrapper(NamedTuple):
-    verbs: str = ""  # one of these must come first
-    valued: str = ""  # options that take a value
-    operands: int = 0  # words before the program, such as a duration
-    instead: str = ""  # options with which it starts nothing
-    moving: str = ""  # options whose value is the folder that the program runs in
-
-
-_UV_VALUED = (
-    "--with --with-requirements --with-editable --python -p --project --package --extra --group --only-group"
-    " --no-group --env-file --from --index --index-url --cache-dir --config-file"
-)
-_NPM_VALUED = "-p --package -w --workspace"
-_CONDA = _Wrapper("run", "-n --name -p --prefix", moving="--cwd")
-_WRAPPERS = {
-    "bun": _Wrapper("x"),
-    "bundle": _Wrapper("exec"),
-    "bunx": _Wrapper(valued="-p --package"),
-    "builtin": _Wrapper(),
-    "command": _Wrapper(instead="-v -V"),
-    "conda": _CONDA,
-    "corepack": _Wrapper(),
-    "coverage": _Wrapper("run", "--source --rcfile --include --omit --data-file"),
-    "cross-env": _Wrapper(),
-    "doas": _Wrapper(valued="-u"),
-    "env": _Wrapper(valued="-u --unset", moving="-C --chdir"),
-    "exec": _Wrapper(valued="-a"),
-    "gtimeout": _Wrapper(valued="-s --signal -k --kill-after", operands=1),
-    "hatch": _Wrapper("run"),
-    "ionice": _Wrapper(valued="-c -n"),
-    "mamba": _CONDA,
-    "micromamba": _CONDA,
-    "nice": _Wrapper(valued="-n --adjustment"),
-    "nohup": _Wrapper(),
-    "npm": _Wrapper("exec x", _NPM_VALUED, moving="--prefix"),
-    "npx": _Wrapper(valued=_NPM_VALUED),
-    "pdm": _Wrapper("run"),
-    "pipenv": _Wrapper("run"),
-    "pipx": _Wrapper("run", "--spec --python"),
-    "pixi": _Wrapper("run", "-e --environment"),
-    "pnpm": _Wrapper("exec dlx", "--filter -F", moving="-C --dir"),
-    "pnpx": _Wrapper(),
-    "poetry": _Wrapper("run", moving="-C --directory"),
-    "rye": _Wrapper("run"),
-    "stdbuf": _Wrapper(valued="-i -o -e"),
-    "sudo": _Wrapper(valued="-u --user -g --group -p", moving="-D --chdir"),
-    "time": _Wrapper(valued="-f --format -o --output"),
-    "timeout": _Wrapper(valued="-s --signal -k --kill-after", operands=1),
-    "uv": _Wrapper("run", _UV_VALUED, moving="--directory"),
-    "uvx": _Wrapper(valued=_UV_VALUED, moving="--directory"),
-    "xargs": _Wrapper(valued="-I -n -P -L -d -a -s -E --max-args --max-procs --delimiter"),
-    "xvfb-run": _Wrapper(valued="-s -n"),
-    "yarn": _Wrapper("exec dlx", moving="--cwd"),
-}
 _ALIASES = {"py.test": "pytest", "gmake": "make", "gsed": "sed", "gawk": "awk", "mvnw": "mvn", "gradlew": "gradle"}
 _PROGRAM_FOLDERS = ("bin", ".bin", "sbin", "Scripts")
 _MOST_LAYERS = 12
@@ -111,11 +56,11 @@ def _peel(words: Words) -> tuple[Words, str]:
         return _python_module(words), ""
     if name in SHELLS:
         return (words[1:] if words[1:] and not words[1].startswith(("-", "+")) else ()), ""
-    wrapper = _WRAPPERS.get(name)
+    wrapper = known(name).wraps
     return _inner(wrapper, words) if wrapper else ((), "")
 
 
-def _inner(wrapper: _Wrapper, words: Words) -> tuple[Words, str]:
+def _inner(wrapper: Wrapper, words: Words) -> tuple[Words, str]:
     verbs, operands, folder, at = wrapper.verbs.split(), wrapper.operands, "", 1
     while at < len(words):
         word = words[at]

@@ -4,6 +4,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from cued.features.failures.names import key
+from cued.shell.arguments import program_of
 from cued.shell.patterns import essence
 from cued.shell.wrappers import Words
 from cued.workspace.activity import Activity, Invocation, Outcome
@@ -11,15 +12,6 @@ from cued.workspace.activity import Activity, Invocation, Outcome
 if TYPE_CHECKING:
     from cued.features.failures.records import Failure
 
-# Looking around and moving files: their failures teach nothing.
-_EVERYDAY = (
-    " cd pushd popd echo printf true false : set unset read sleep pwd source . exit wait date test [ which type command"
-    " cat head tail sed awk nl less more bat cut sort uniq tr wc tee jq column ls tree stat file du df basename dirname"
-    " readlink realpath grep egrep fgrep rg ag ack find fd diff cmp mkdir rmdir rm cp mv touch ln chmod ps pgrep pkill"
-    " kill lsof env xargs strings xxd od apply_patch cued "
-)
-_EVERYDAY_GIT = ("status", "diff", "log", "show", "grep", "blame", "ls-files", "rev-parse", "branch", "add", "stash")
-_INTERPRETERS = ("python", "node", "ruby", "perl", "php", "sh", "bash")
 _VERBS = ("run", "test", "t", "check", "build", "vet", "clippy", "nextest", "lint", "typecheck")
 _NEEDING_TARGETS = ("make", "gradle", "mvn", "just", "rake", "go")  # with none named, they do not do them all
 # Options that pick some of a check's work, with a value and without.
@@ -56,7 +48,7 @@ class Run(NamedTuple):
     @property
     def is_inline_script(self) -> bool:
         """Its words do not tell one script from the next."""
-        return self.words[0] in _INTERPRETERS and self.words[1:2] in ((), ("-",), ("-c",), ("-e",))
+        return program_of(self.words).role == "interpreter" and self.words[1:2] in ((), ("-",), ("-c",), ("-e",))
 
     def start_of(self, command: str) -> list[str]:
         """How a form of this command starts its program: with which variables and wrappers, and from where."""
@@ -159,8 +151,7 @@ def _in_folder(folder: str, command: str) -> str:
 
 
 def _is_everyday(invocation: Invocation) -> bool:
-    program = invocation.words[0]
-    return f" {program} " in _EVERYDAY or (program == "git" and any(w in _EVERYDAY_GIT for w in invocation.words[1:4]))
+    return program_of(invocation.words).role in ("scaffolding", "everyday")
 
 
 def _selection(words: Words) -> _Selection:
