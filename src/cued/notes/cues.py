@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from cued.code.anchors import Ref, parse_ref
-from cued.notes.note import Cue, Note
+from cued.notes.note import CONCLUSION, Cue, Note
 from cued.workspace.globs import has_wildcard
 
 # As a cue's `semantic`, stands for the note's own text.
@@ -18,6 +18,8 @@ Trigger = tuple[str, str]
 
 def effective_cues(note: Note, moved: Mapping[str, str] | None = None) -> list[Cue]:
     """Every way that the note can fire. `moved` maps a ref to where its code is now, and cues follow it."""
+    if note.kind == CONCLUSION:
+        return []  # it is matched as a whole, and a read of its code is too late to save that read
     refs = [parse_ref(anchor.ref) for anchor in note.anchors]
     cues = [filled for cue in note.cues or (Cue(),) for filled in _filled(cue, note.kind, refs)]
     for anchor, old in zip(note.anchors, refs, strict=True):
@@ -45,6 +47,8 @@ def duration_seconds(text: str) -> int | None:
 def triggers(note: Note) -> set[Trigger]:
     """The index keys of a note. Each cue is filed under its most selective condition."""
     found = {("kind", note.kind), *(("supersedes", other) for other in note.supersedes)}
+    if note.kind == CONCLUSION:
+        return found
     if note.verify:
         found.add(("verify", _check_key(note.verify)))
     if note.source:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from cued.code.anchors import Anchor
 
 KINDS = ("finding", "gotcha", "decision", "reference", "directive")
-# What cued keeps by itself: where a search led, and how a task ended.
-AUTOMATIC_KINDS = ("trail", "episode")
+CONCLUSION = "conclusion"
+# What cued keeps by itself: what an agent answered, where a search led, and how a task ended.
+AUTOMATIC_KINDS = (CONCLUSION, "trail", "episode")
 EVENTS = (
     "session-start",
     "prompt",
@@ -59,6 +60,8 @@ class Note(NamedTuple):
     supersedes: tuple[str, ...] = ()
     revoked: str = ""  # the reason
     revoked_on: str = ""
+    question: str = ""  # what a conclusion answers
+    passages: tuple[str, ...] = ()  # for each paragraph of a conclusion, which of the anchors it rests on
 
 
 class Author(NamedTuple):

@@ -14,9 +14,10 @@ from cued.workspace.text import well_formed
 FORMAT = 1
 MAX_ITEMS = 50  # anchors, depends files or cues of one note
 MAX_FIELD_CHARACTERS = 2000
+MAX_CONCLUSION_CHARACTERS = 12_000  # it is delivered by the passage, so it may be longer than other notes
 ID_PATTERN = r"[a-z0-9][a-z0-9_-]{0,39}"
 
-_LISTS = ("anchors", "depends", "cues", "supersedes", "loaded_by")
+_LISTS = ("anchors", "depends", "cues", "supersedes", "loaded_by", "passages")
 _SCALARS = [name for name in Note._fields if name not in (*_LISTS, "text")]
 _CHOICES = {
     "kind": KINDS + AUTOMATIC_KINDS,
@@ -35,6 +36,7 @@ def to_record(note: Note) -> dict[str, Any]:
         **{name: getattr(note, name) for name in _SCALARS},
         "supersedes": list(note.supersedes),
         "loaded_by": list(note.loaded_by),
+        "passages": list(note.passages),
         "anchors": [anchor.ref for anchor in note.anchors],
         "depends": [anchor.ref for anchor in note.depends],
         "cues": [_set_fields(cue._asdict()) for cue in note.cues],
@@ -61,7 +63,8 @@ def from_record(data: Mapping[str, object]) -> Note:
     # Beside other cues, an empty one keeps the defaults.
     fields["cues"] = cues if any(map(any, cues)) else ()
     fields["supersedes"] = tuple(_field("id", other) for other in _items("supersedes", record.get("supersedes")))
-    fields["loaded_by"] = tuple(_field("loaded_by", name) for name in _items("loaded_by", record.get("loaded_by")))
+    for name in ("loaded_by", "passages"):
+        fields[name] = tuple(_field(name, item) for item in _items(name, record.get(name)))
     return Note(well_formed(text).replace("\r\n", "\n").strip(), **fields)
 
 

@@ -21,6 +21,8 @@ class Config(NamedTuple):
     risky_commands: tuple[str, ...] = ()  # added to the built-in table
     safe_commands: tuple[str, ...] = ()  # taken out of it
     capture: bool = True
+    conclusion_limit: int = 300  # how many are kept; 0 keeps and delivers none
+    conclusion_after_tokens: int = 400  # the reading that makes an answer worth keeping
     capture_after: int = 12  # discovery calls before cued asks what was learned
     capture_cooldown_minutes: int = 20
     trail_limit: int = 300

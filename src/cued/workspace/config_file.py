@@ -17,6 +17,8 @@ _RANGES = {
     "event_budget": (100, 2400),
     "holdout": (0, 1),
     "journal_megabytes": (1, 100_000),
+    "conclusion_limit": (0, 5000),
+    "conclusion_after_tokens": (0, 1_000_000),
     "capture_after": (3, 10_000),
     "capture_cooldown_minutes": (0, 10_000),
     "trail_limit": (0, 2000),
