@@ -1,0 +1,1 @@
+"""Replays recorded Claude Code sessions, with their code history, through cued's hook logic."""
