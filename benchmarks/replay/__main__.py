@@ -14,18 +14,15 @@ from pathlib import Path
 from tqdm import tqdm
 
 from benchmarks.replay.outcomes import outcome_of, surroundings
-from benchmarks.replay.player import Played, isolated_player
+from benchmarks.replay.player import INIT, MODEL_CACHE, Played, isolated_player
 from benchmarks.replay.records import RecordedSession
 from benchmarks.replay.sessions import load_sessions
 from benchmarks.replay.tables import Record, print_figures
-from benchmarks.support import CHECKOUT
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
 from cued.notes.store import open_store
 from cued.recall import model
 from cued.workspace.config import load_config
 from cued.workspace.paths import find_workspace
-
-_MODEL_CACHE = CHECKOUT / ".ci" / "tools" / "model-cache"  # shared with the tests
 
 
 def main() -> None:
@@ -58,9 +55,9 @@ def _replay(source: Path, folder: Path, options: argparse.Namespace) -> Iterator
     sessions = load_sessions(source, options.unseen)[options.skip :][: options.sessions]
     if not sessions:
         return
-    commands = [["init", "--harness", "claude-code", "--no-mcp", *(["--no-model"] if options.no_model else [])]]
+    commands = [[*INIT, *(["--no-model"] if options.no_model else [])]]
     commands += [] if options.no_import else [["import"]]
-    with isolated_player(source, folder, folder / "cache" if options.no_model else _MODEL_CACHE) as player:
+    with isolated_player(source, folder, folder / "cache" if options.no_model else MODEL_CACHE) as player:
         player.set_up(sessions[0], commands)
         workspace = find_workspace(str(player.checkout.root))
         if not options.no_model and not model.load(load_config(workspace)):

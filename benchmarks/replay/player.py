@@ -12,6 +12,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from time import gmtime
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -19,13 +20,16 @@ from benchmarks.replay.checkout import ReplayedCheckout
 from benchmarks.replay.hooks import ClaudeCode
 from benchmarks.replay.outputs import Injection, kind_of, named_files, split_reply
 from benchmarks.replay.records import ROOT, RecordedSession
-from benchmarks.support import clean_environment
+from benchmarks.support import CHECKOUT, clean_environment
 from cued import harnesses
 from cued.engine import handle, workspace_of
 from cued.notes.store import Store
-from cued.workspace.events import Reply
+from cued.workspace.events import Event, Reply
 from cued.workspace.paths import Workspace
 from cued.workspace.text import count_tokens
+
+INIT = ("init", "--harness", "claude-code", "--no-mcp")
+MODEL_CACHE = CHECKOUT / ".ci" / "tools" / "model-cache"  # shared with the tests
 
 # The first release, which is the baseline, had its journal in another package.
 journal = importlib.import_module(
@@ -45,12 +49,16 @@ class Player:
     def __init__(self, checkout: ReplayedCheckout, home: Path) -> None:
         self.checkout, self._home = checkout, home
         self.now = 0.0
+        self.after_event: Callable[[Event, Reply, Workspace], None] = lambda event, reply, workspace: None
         self._client: ClaudeCode | None = None
 
     def clock(self) -> float:
         return self.now
 
-    def set_up(self, first: RecordedSession, commands: Sequence[Sequence[str]]) -> None:
+    def calendar(self, moment: float | None = None) -> time.struct_time:
+        return gmtime(self.now if moment is None else moment)
+
+    def set_up(self, first: RecordedSession, commands: Sequence[Sequence[str]] = (INIT,)) -> None:
         self.checkout.begin(first)
         self.now = first.steps[0].time - 1
         for command in commands:
@@ -82,6 +90,7 @@ class Player:
         is_heard = bool(harness.respond(events[-1], reply))
         name = f"{payload['hook_event_name']} {payload.get('tool_name', '')}".strip()
         played.cpu.append((_cpu_seconds() - started, name))
+        self.after_event(events[-1], reply, workspace)
         if not is_heard or not (said := "\n".join(filter(None, [reply.context, reply.deny, reply.ask]))):
             return played
         entries = journal.read_entries(log, _size(log) - size)
@@ -102,13 +111,14 @@ class Player:
 
 
 @contextlib.contextmanager
-def isolated_player(source: Path, folder: Path, model_cache: Path) -> Iterator[Player]:
+def isolated_player(source: Path, folder: Path, model_cache: Path = MODEL_CACHE) -> Iterator[Player]:
     """While it lasts, this process has a new home, a new checkout as its folder, and the transcript's clock."""
     environment = clean_environment(folder / "home") | {"XDG_CACHE_HOME": str(model_cache)}
     player = Player(ReplayedCheckout(source, folder / "checkout"), folder / "home")
     with (
         mock.patch.dict(os.environ, environment, clear=True),
         mock.patch("time.time", player.clock),
+        mock.patch("time.gmtime", player.calendar),
         mock.patch("os.stat", _backdated(os.stat, player)),
         mock.patch("os.lstat", _backdated(os.lstat, player)),
         contextlib.chdir(player.checkout.root),
