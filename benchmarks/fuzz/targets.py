@@ -15,6 +15,7 @@ from cued.code.mentions import find_mentions
 from cued.features.capture.answer_format import blocks_in, parse_block
 from cued.features.capture.passages import MAX_DOCUMENT_BYTES, passages_in
 from cued.features.failures.signatures import signature_of
+from cued.install.layouts import installation_of
 from cued.install.plan import Target as Place
 from cued.notes.exchange import import_notes, parse_lines
 from cued.notes.note import Author
@@ -146,7 +147,7 @@ def _log(shop: Project, text: str) -> None:
 
 
 def _settings(shop: Project) -> Callable[[str], None]:
-    installations = [harness.installation(Place(shop.workspace)) for harness in clients.HARNESSES]
+    installations = [installation_of(harness, Place(shop.workspace)) for harness in clients.HARNESSES]
     every = [edit for each in installations for edit in each.hooks + each.mcp]
     edits = [edit for edit in every if edit.what != "plugin" and edit.path.endswith(tuple(samples.SETTINGS))]
 

@@ -5,8 +5,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cued.clients import load
 from cued.install.clients import install, uninstall
+from cued.install.layouts.hermes import installation
 from cued.install.plan import Target
 from cued.workspace.paths import Workspace
 
@@ -27,8 +27,8 @@ CONFIGS = [
 
 
 def edits():
-    installation = load("hermes").installation(Target(Workspace("/repo", "/repo/.git/cued")))
-    return installation.hooks[-1], installation.mcp[0]
+    planned = installation(Target(Workspace("/repo", "/repo/.git/cued")))
+    return planned.hooks[-1], planned.mcp[0]
 
 
 def hermes_checks(project):

@@ -250,7 +250,10 @@ def test_being_offline_is_a_remark(project):
         ("Edit", 2),
         ("Bash", 2),
         ("mcp__cued__recall", 1),
-        ("TodoWrite", 0),
+        ("PowerShell", 2),
+        ("mcp__plugin_cued_cued__recall", 1),
+        ("TodoWrite", 1),
+        ("WebFetch", 0),
         ("mcp__x__Read", 0),
     ],
 )

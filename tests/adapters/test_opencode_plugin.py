@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from cued.clients import load
+from cued.install.layouts.opencode import installation
 from cued.install.plan import Target
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
@@ -26,7 +26,7 @@ const show = (value) => console.log(JSON.stringify(value))
 
 
 def play(project, command, script):
-    plugin = load("opencode").installation(Target(project.workspace)).hooks[0].add("")
+    plugin = installation(Target(project.workspace)).hooks[0].add("")
     plugin = re.sub(r'"command": \[.*?\]', lambda _: f'"command": {json.dumps(command)}', plugin, count=1)
     project.write(
         "cued.mjs", plugin.replace("TIMEOUT_MS = 5000", "TIMEOUT_MS = 300") if "sleep" in command[-1] else plugin

@@ -2,8 +2,12 @@
 
 import json
 import os
+import pickle
+import re
+import shlex
 import signal
 import subprocess
+import sys
 import threading
 from collections import deque
 from contextlib import contextmanager, suppress
@@ -39,6 +43,25 @@ class Driver:
     def install(self, *flags):
         """`cued init`, and whatever the user must then do in the client."""
         return self.project.json("init", "--harness", self.name, "--no-model", *flags)
+
+    def install_listener(self):
+        """Installs the hooks with listener.py in cued's place. Returns a function that gives the events so far."""
+        folder = self.project.home / "heard"
+        folder.mkdir()
+        words = [sys.executable, "-P", str(Path(__file__).with_name("listener.py")), str(folder), self.name]
+        (python := folder / "python").write_text(f"#!/bin/sh\nexec {shlex.join(words)}\n")
+        python.chmod(0o755)
+        for change in self.install("--no-mcp")["changes"]:
+            file = Path(change["path"])
+            file.write_text(
+                re.sub(re.escape(str(Path(sys.executable).parent)) + r"/python[\d.]*", str(python), file.read_text())
+            )
+
+        def heard():
+            events = (event for file in folder.glob("*.events") for event in pickle.loads(file.read_bytes()))
+            return sorted(events, key=lambda event: event.time)
+
+        return heard
 
     def launch(self, url, prompt, resume):
         """The command line and the extra environment. `resume` continues the latest session."""

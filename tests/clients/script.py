@@ -40,6 +40,18 @@ class Shell:
 
 
 @step
+class Plan:
+    """Writes two steps to the client's own to-do list."""
+
+    done: str
+    doing: str
+
+    def items(self, key, **more):
+        steps = ((self.done, "completed"), (self.doing, "in_progress"))
+        return [{key: text, "status": status, **more} for text, status in steps]
+
+
+@step
 class Mcp:
     """A call to one of cued's MCP tools."""
 

@@ -1,10 +1,11 @@
 """Everything that is particular to one agent client.
 
-Each client is a package of three modules, imported only when used, so that a hook pays for the first alone:
+Each client is a package of two modules, imported only when used, so that a hook pays for the first alone:
 
     hooks       events(payload, environ), respond(event, reply)
     transcript  recognises(head), read(path, skipped), replies(event), find(root)
-    install     installation(target)
+
+Where each one keeps its settings is in `cued.install.layouts`.
 """
 
 import importlib
@@ -17,8 +18,7 @@ from cued.workspace.events import Event, Reply
 if TYPE_CHECKING:
     from collections import Counter
 
-    from cued.clients.protocol import Hooks, Install, Transcript
-    from cued.install.plan import Installation, Target
+    from cued.clients.protocol import Hooks, Transcript
     from cued.notes.note import Author
 
 
@@ -31,7 +31,15 @@ class Harness(NamedTuple):
 
     def events(self, payload: object, environ: Mapping[str, str]) -> list[Event]:
         """What a hook's payload says. Empty for one that is malformed, foreign or of no interest."""
-        return cast("Hooks", self._module("hooks")).events(payload, environ) if isinstance(payload, dict) else []
+        found = cast("Hooks", self._module("hooks")).events(payload, environ) if isinstance(payload, dict) else []
+        if not any(event.typed for event in found):
+            return found
+        from cued.clients.prompts import vetted
+
+        # A client that was started from another agent's shell got its prompt from that agent.
+        if any(environ.get(other.shell_marker) for other in HARNESSES if other is not self):
+            return [event._replace(typed=False) for event in found]
+        return list(map(vetted, found))
 
     def respond(self, event: Event, reply: Reply) -> str:
         """What the hook prints. Empty when there is nothing to say."""
@@ -44,7 +52,10 @@ class Harness(NamedTuple):
         """A past session's events. Rows that were passed over are counted in `skipped`, as `broken` or `unknown`."""
         from collections import Counter
 
-        return cast("Transcript", self._module("transcript")).read(path, Counter() if skipped is None else skipped)
+        from cued.clients.prompts import vetted
+
+        reader = cast("Transcript", self._module("transcript"))
+        return map(vetted, reader.read(path, Counter() if skipped is None else skipped))
 
     def replies(self, event: Event) -> list[str]:
         """The model's own recent messages, oldest first."""
@@ -53,9 +64,6 @@ class Harness(NamedTuple):
     def find_transcripts(self, root: str) -> list[str]:
         """The sessions that this user ran in a checkout or below it."""
         return cast("Transcript", self._module("transcript")).find(root)
-
-    def installation(self, target: "Target") -> "Installation":
-        return cast("Install", self._module("install")).installation(target)
 
     def _module(self, part: str) -> object:
         return importlib.import_module(f"{__name__}.{self.name.replace('-', '_')}.{part}")

@@ -21,7 +21,7 @@ def commands_in(settings: str) -> list[str]:
     """The `command` of a plugin's JSON settings, as a shell would take it."""
     import shlex
 
-    from cued.clients.tables import decoded
+    from cued.clients.payloads import decoded
 
     command = fields(decoded(settings)).get("command")
     return [shlex.join(paths(*command))] if isinstance(command, list) else []

@@ -1,11 +1,10 @@
-"""The three modules of a client's package. Only the type checker reads this."""
+"""The two modules of a client's package. Only the type checker reads this."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Protocol
 
 from cued.clients.payloads import Fields
-from cued.install.plan import Installation, Target
 from cued.workspace.events import Event, Reply
 
 
@@ -25,7 +24,3 @@ class Transcript(Protocol):
     def replies(self, event: Event) -> list[str]: ...
 
     def find(self, root: str) -> list[str]: ...
-
-
-class Install(Protocol):
-    def installation(self, target: Target) -> Installation: ...

@@ -1,6 +1,5 @@
 """Reading the SQLite file in which a client keeps all its sessions. One of them is named `DATABASE#SESSION`."""
 
-import json
 import os
 import sqlite3
 from collections import Counter
@@ -24,14 +23,6 @@ def select(database: str, query: str, *values: object, skipped: Counter[str] | N
     except sqlite3.DatabaseError:
         if skipped is not None:
             skipped["broken"] += 1
-
-
-def decoded(column: object) -> object:
-    """A value that may be stored as JSON text. None if that text is no JSON."""
-    try:
-        return json.loads(column) if isinstance(column, str) else column
-    except (ValueError, RecursionError):
-        return None
 
 
 def session_path(database: str, session: str) -> str:

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from cued.clients import HARNESSES, Harness
 from cued.clients.claude_code.transcript import memory_folder
 from cued.clients.rows import open_bytes
-from cued.install.clients import worktrees
-from cued.install.plan import Target
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event
 from cued.workspace.paths import Workspace
+from cued.workspace.worktrees import worktrees
 
 _HEAD_BYTES = 256_000
 
@@ -46,7 +45,7 @@ def find_transcripts(workspace: Workspace) -> list[tuple[Harness, str]]:
 
 def native_memory(workspace: Workspace) -> list[str]:
     """The folders of Markdown files in which clients keep their own memory of this repository."""
-    return [folder for folder in [memory_folder(Target(workspace).main_root)] if os.path.isdir(folder)]
+    return [folder for folder in [memory_folder(workspace.main_root)] if os.path.isdir(folder)]
 
 
 def _head(path: str) -> str:

@@ -4,29 +4,25 @@ import json
 import os
 import subprocess
 from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
 
 from cued.clients import HARNESSES, Harness
 from cued.install.clients import installed_at, is_in_use
 from cued.install.installer import is_current, is_present
+from cued.install.layouts import installation_of
 from cued.install.plan import Edit, Target
 from cued.install.receipts import Receipts
 from cued.install.settings_file import is_tracked, read_settings
+from cued.workspace.diagnosis import Diagnosis
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
 
 _PROBE_ANSWER = "cued-probe-ok"
 _PATIENCE = 30
+Check = Diagnosis
 
 
-class Check(NamedTuple):
-    topic: str
-    level: Literal["ok", "warning", "failed"]
-    message: str
-
-
-def check_clients(workspace: Workspace) -> list[Check]:
-    checks: list[Check] = []
+def check_clients(workspace: Workspace) -> list[Diagnosis]:
+    checks: list[Diagnosis] = []
     absent = []
     for harness in HARNESSES:
         try:
@@ -34,36 +30,40 @@ def check_clients(workspace: Workspace) -> list[Check]:
             for target in targets:
                 checks += _check(harness, target)
         except CuedError as error:
-            checks.append(Check(harness.name, "failed", str(error)))
+            checks.append(Diagnosis(harness.name, "failed", str(error)))
             continue
         if len(targets) > 1:
             twice = f"is installed both here and for all repositories; run `cued uninstall --harness {harness.name}`"
-            checks.append(Check(harness.name, "warning", twice))
+            checks.append(Diagnosis(harness.name, "warning", twice))
         if not targets and is_in_use(harness, Target(workspace)):
-            absent.append(Check(harness.name, "warning", f"has no hooks; run `cued init --harness {harness.name}`"))
-    return checks + absent or [Check("clients", "warning", "no client has cued's hooks; run `cued init`")]
+            absent.append(Diagnosis(harness.name, "warning", f"has no hooks; run `cued init --harness {harness.name}`"))
+    return checks + absent or [Diagnosis("clients", "warning", "no client has cued's hooks; run `cued init`")]
 
 
-def _check(harness: Harness, target: Target) -> Iterator[Check]:
-    installation = harness.installation(target)
+def _check(harness: Harness, target: Target) -> Iterator[Diagnosis]:
+    installation = installation_of(harness, target)
     remedy = f"run `cued init --harness {harness.name}{' --user' if target.user else ''}`"
     for edit in [*installation.hooks, *filter(is_present, installation.mcp)]:
         if not is_present(edit):
-            yield Check(harness.name, "failed", f"{edit.path} lacks cued's {edit.what}; {remedy}")
+            yield Diagnosis(harness.name, "failed", f"{edit.path} lacks cued's {edit.what}; {remedy}")
             continue
         current = is_current(edit)
         if not current:
-            yield Check(harness.name, "warning", f"{edit.what} in {edit.path}: not what this cued installs; {remedy}")
+            yield Diagnosis(
+                harness.name, "warning", f"{edit.what} in {edit.path}: not what this cued installs; {remedy}"
+            )
         for command in dict.fromkeys(edit.commands(read_settings(edit.path).text)):
             if not current and not _was_written_here(edit, target):
-                yield Check(
+                yield Diagnosis(
                     harness.name, "failed", f"{edit.path} came from elsewhere, so its hook was not run; {remedy}"
                 )
             elif _answers(command, installation.probe, target.root):
-                yield Check(harness.name, "ok", f"the hook in {edit.path} ran and answered")
+                yield Diagnosis(harness.name, "ok", f"the hook in {edit.path} ran and answered")
             else:
-                yield Check(harness.name, "failed", f"the hook `{command}` in {edit.path} does not answer; {remedy}")
-    yield from (Check(harness.name, "failed", problem) for problem in installation.problems())
+                yield Diagnosis(
+                    harness.name, "failed", f"the hook `{command}` in {edit.path} does not answer; {remedy}"
+                )
+    yield from (Diagnosis(harness.name, "failed", problem) for problem in installation.problems())
 
 
 def _was_written_here(edit: Edit, target: Target) -> bool:

@@ -9,17 +9,18 @@ from pathlib import Path
 
 from cued.clients import HARNESSES, Harness, load
 from cued.install.editors import EDITORS
-from cued.install.installer import Change, additions, carry_out, is_present, names_cued, removals
+from cued.install.installer import FileChange, additions, carry_out, is_present, names_cued, removals
+from cued.install.layouts import installation_of
 from cued.install.plan import Edit, Target
 from cued.workspace.errors import CuedError
-from cued.workspace.git import git
-from cued.workspace.paths import Workspace, find_workspace
+from cued.workspace.paths import Workspace
+from cued.workspace.worktrees import worktrees
 
 
 @dataclass(frozen=True)
 class Outcome:
     clients: list[Harness]
-    changes: list[Change]
+    changes: list[FileChange]
     remarks: list[str]
 
 
@@ -36,7 +37,7 @@ def install(target: Target, names: Sequence[str], editors: Sequence[str], *, mcp
     edits = {target: [EDITORS[name].edit(target) for name in editors]}
     for harness in clients:
         for where in [target] if target.user else installed_at(harness, target.workspace) or [target]:
-            installation = harness.installation(where)
+            installation = installation_of(harness, where)
             edits.setdefault(where, []).extend([*installation.hooks, *(installation.mcp if mcp else ())])
             remarks += installation.steps
     changes = [change for where, own in edits.items() for change in additions(where, own)]
@@ -63,7 +64,7 @@ def uninstall(target: Target, names: Sequence[str], editors: Sequence[str]) -> O
     clients = list(HARNESSES) if everything else [load(name) for name in dict.fromkeys(names)]
     placed: list[tuple[Target, Edit]] = []
     for where in [target] if target.user else [Target(checkout) for checkout in worktrees(target.workspace)]:
-        for installation in (harness.installation(where) for harness in clients):
+        for installation in (installation_of(harness, where) for harness in clients):
             placed += [(where, edit) for edit in (*installation.hooks, *installation.mcp)]
         if not target.user:
             placed += [(where, EDITORS[name].edit(where)) for name in (EDITORS if everything else editors)]
@@ -81,19 +82,13 @@ def installed_at(harness: Harness, workspace: Workspace) -> list[Target]:
     """Which of this repository's and the user's settings have cued's hooks."""
     found = {}
     for target in (Target(workspace, user=True), Target(workspace)):
-        if present := [edit.path for edit in harness.installation(target).hooks if is_present(edit)]:
+        if present := [edit.path for edit in installation_of(harness, target).hooks if is_present(edit)]:
             found[present[0]] = target  # for a client with user-level settings only, the two are one
     return list(found.values())
 
 
 def is_in_use(harness: Harness, target: Target) -> bool:
-    return bool(shutil.which(harness.program)) or any(map(os.path.exists, harness.installation(target).signs))
-
-
-def worktrees(workspace: Workspace) -> list[Workspace]:
-    listing = (git(workspace, "worktree", "list", "--porcelain") or "").splitlines()
-    found = (find_workspace(line.removeprefix("worktree ")) for line in listing if line.startswith("worktree "))
-    return [workspace, *(other for other in found if other.store == workspace.store and other.root != workspace.root)]
+    return bool(shutil.which(harness.program)) or any(map(os.path.exists, installation_of(harness, target).signs))
 
 
 def _check(target: Target, editors: Sequence[str]) -> None:

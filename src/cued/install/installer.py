@@ -16,7 +16,7 @@ _OUR_NAME = "cued"  # every entry of ours has it
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     """What is to become of one file."""
 
     target: Target
@@ -34,7 +34,7 @@ class Change:
         return "created" if self.file.saved is None else "deleted" if self.saved is None else "updated"
 
 
-def additions(target: Target, edits: Sequence[Edit]) -> list[Change]:
+def additions(target: Target, edits: Sequence[Edit]) -> list[FileChange]:
     for edit in edits:
         refuse_planted_link(target, edit.path)
     tracked = {edit.path for edit in edits if is_tracked(edit.path)}
@@ -46,7 +46,7 @@ def additions(target: Target, edits: Sequence[Edit]) -> list[Change]:
     ]
 
 
-def removals(target: Target, placed: Sequence[tuple[Target, Edit]]) -> list[Change]:
+def removals(target: Target, placed: Sequence[tuple[Target, Edit]]) -> list[FileChange]:
     """`placed` has each edit with the worktree that it is for."""
     rules = (exclusion(where, edit.path) for where, edit in placed)
     present = [edit for edit in [*(edit for _, edit in placed), *filter(None, rules)] if is_present(edit)]
@@ -57,7 +57,7 @@ def removals(target: Target, placed: Sequence[tuple[Target, Edit]]) -> list[Chan
     return [_removal(target, read_settings(path), own, receipts.get(path)) for path, own in _by_file(present).items()]
 
 
-def carry_out(changes: Sequence[Change]) -> None:
+def carry_out(changes: Sequence[FileChange]) -> None:
     for change in changes:
         if change.saved is None:
             os.remove(os.path.realpath(change.file.path))
@@ -93,17 +93,19 @@ def is_current(edit: Edit) -> bool:
     return _edited(edit.path, text, [edit.add]) == text
 
 
-def _addition(target: Target, file: SettingsFile, edits: list[Edit], receipt: Receipt | None, tracked: bool) -> Change:
+def _addition(
+    target: Target, file: SettingsFile, edits: list[Edit], receipt: Receipt | None, tracked: bool
+) -> FileChange:
     text = _edited(file.path, file.text, [edit.add for edit in edits])
     if receipt is None or _OUR_NAME not in file.text:
         cleaned = file.in_own_style(_edited(file.path, text, [edit.remove for edit in edits]))
         receipt = Receipt(existed=True) if any(map(is_present, edits)) else receipt_for(file.path, file.saved, cleaned)
     saved = file.saved if text == file.text else file.in_own_style(text)
     what = _names([edit for edit in edits if not is_current(edit)] or edits)
-    return Change(target, file, saved or "", what, receipt, tracked)
+    return FileChange(target, file, saved or "", what, receipt, tracked)
 
 
-def _removal(target: Target, file: SettingsFile, edits: list[Edit], receipt: Receipt | None) -> Change:
+def _removal(target: Target, file: SettingsFile, edits: list[Edit], receipt: Receipt | None) -> FileChange:
     cleaned = file.in_own_style(_edited(file.path, file.text, [edit.remove for edit in edits]))
     saved: str | None = cleaned
     if receipt and receipt.fits(cleaned):
@@ -111,7 +113,7 @@ def _removal(target: Target, file: SettingsFile, edits: list[Edit], receipt: Rec
     elif cleaned.strip() in ("", "{}") and not os.path.islink(file.path):
         saved = None
     kept = receipt if _OUR_NAME in (saved or "") else None
-    return Change(target, file, saved, _names(edits), kept, emptied_folders=receipt.new_folders if receipt else 0)
+    return FileChange(target, file, saved, _names(edits), kept, emptied_folders=receipt.new_folders if receipt else 0)
 
 
 def _edited(path: str, text: str, steps: Iterable[Callable[[str], str]]) -> str:

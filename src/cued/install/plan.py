@@ -1,4 +1,4 @@
-"""What installing cued in a client means, as data. `setup.installer` carries it out."""
+"""What installing cued in a client means, as data. `install.installer` carries it out."""
 
 import os
 import shlex
@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from cued.workspace.paths import Workspace, common_dir
+from cued.workspace.paths import Workspace
 
 HOOK_MODULE = "cued.hook"
 MCP_MODULE = "cued.mcp"
@@ -25,9 +25,7 @@ class Target:
 
     @property
     def main_root(self) -> str:
-        """The checkout that a linked worktree was made from. A bare repository has none, so there it is `root`."""
-        folder, name = os.path.split(common_dir(self.workspace.git_dir) if self.workspace.git_dir else "")
-        return folder if name == ".git" else self.root
+        return self.workspace.main_root
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,12 @@ class Workspace(NamedTuple):
         return os.path.join(self.shared, "outbox")
 
     @property
+    def main_root(self) -> str:
+        """The checkout that a linked worktree was made from. A bare repository has none, so there it is `root`."""
+        folder, name = os.path.split(common_dir(self.git_dir) if self.git_dir else "")
+        return folder if name == ".git" else self.root
+
+    @property
     def is_set_up(self) -> bool:
         return os.path.isdir(self.store)
 

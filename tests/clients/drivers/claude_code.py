@@ -2,7 +2,7 @@ import json
 import uuid
 
 from tests.clients.driver import Driver, server_sent, strings
-from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Plan, Read, Say, Shell, Subagent, Tool
 from tests.clients.terminal import Dialogue
 
 _FULL_WINDOW = 990_000
@@ -13,7 +13,7 @@ class ClaudeCode(Driver):
     pinned = "clients/node_modules/.bin/claude"
     variable = "CUED_TEST_CLAUDE"
     greeting, farewell = "shift+tab", "/exit"
-    allowed = "Bash,Read,Edit,Write,Agent,mcp__cued"
+    allowed = "Bash,Read,Edit,Write,Agent,TaskCreate,TaskUpdate,mcp__cued,mcp__plugin_cued_cued"
 
     def launch(self, url, prompt, resume):
         scratch = str(self.project.home / "tmp")
@@ -57,6 +57,12 @@ class ClaudeCode(Driver):
                 ]
             case Shell(command):
                 return [_call("Bash", {"command": command})]
+            case Plan():
+                created = [
+                    _call("TaskCreate", {"subject": text, "description": text}) for text in (step.done, step.doing)
+                ]
+                updates = ({"taskId": "1", "status": "completed"}, {"taskId": "2", "status": "in_progress"})
+                return [*created, *(_call("TaskUpdate", update) for update in updates)]
             case Mcp(tool, arguments):
                 return [_call(f"mcp__cued__{tool}", arguments)]
             case Tool(name, arguments):

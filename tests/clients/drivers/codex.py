@@ -2,7 +2,7 @@ import json
 import uuid
 
 from tests.clients.driver import Driver, server_sent, strings
-from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Plan, Read, Say, Shell, Subagent, Tool
 from tests.clients.terminal import Dialogue
 
 _COMPACT_AT = 50_000
@@ -30,6 +30,7 @@ class Codex(Driver):
             "mcp_optional_startup_grace_ms": 60_000,
             "analytics.enabled": False,
             "feedback.enabled": False,
+            "tools.update_plan.enabled": True,
             "features.plugins": False,
             "model_providers.mock.name": "mock",
             "model_providers.mock.base_url": f"{url}/v1",
@@ -62,6 +63,8 @@ class Codex(Driver):
                 return [([{"type": "custom_tool_call", "name": "apply_patch", "input": patch}], 10)]
             case Shell(command):
                 return [call("exec_command", {"cmd": command, "yield_time_ms": 30_000})]
+            case Plan():
+                return [call("update_plan", {"plan": step.items("step")})]
             case Mcp(tool, arguments):
                 return [call(tool, arguments, namespace="mcp__cued")]
             case Tool(name, arguments):

@@ -2,7 +2,7 @@ import json
 
 from tests.clients.driver import Driver, strings
 from tests.clients.drivers.turns import KeepsTheLatestPrompt
-from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Plan, Read, Say, Shell, Subagent, Tool
 from tests.clients.terminal import Dialogue
 
 SETTINGS = {
@@ -45,6 +45,8 @@ class GeminiCli(KeepsTheLatestPrompt, Driver):
                 ]
             case Shell(command):
                 return [_call("run_shell_command", {"command": command})]
+            case Plan():
+                return [_call("write_todos", {"todos": step.items("description")})]
             case Mcp(tool, arguments):
                 return [_call(f"mcp_cued_{tool}", arguments)]
             case Tool(name, arguments):

@@ -4,7 +4,7 @@ import yaml
 
 from tests.clients.drivers.chat_completions import ChatCompletions, aloud, call, say
 from tests.clients.drivers.turns import KeepsTheLatestPrompt
-from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Plan, Read, Say, Shell, Subagent, Tool
 from tests.clients.terminal import Dialogue
 
 # No download, no language server, and no turn of the client's own that would take a step of the script.
@@ -67,6 +67,8 @@ class Hermes(KeepsTheLatestPrompt, ChatCompletions):
                 return [call("patch", {"mode": "replace", "path": path, "old_string": old, "new_string": new})]
             case Shell(command):
                 return [call("terminal", {"command": command})]
+            case Plan():
+                return [call("todo", {"todos": [item | {"id": item["status"]} for item in step.items("content")]})]
             case Mcp(tool, arguments):
                 return [call(f"mcp__cued__{tool}", arguments)]
             case Tool(name, arguments):

@@ -1,7 +1,7 @@
 import json
 
 from tests.clients.drivers.chat_completions import ChatCompletions, aloud, call, say
-from tests.clients.script import Aloud, Compact, Edit, Mcp, Read, Say, Shell, Subagent, Tool
+from tests.clients.script import Aloud, Compact, Edit, Mcp, Plan, Read, Say, Shell, Subagent, Tool
 from tests.clients.terminal import Dialogue
 
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
@@ -54,6 +54,8 @@ class OpenCode(ChatCompletions):
                 return [call("edit", {"filePath": path, "oldString": old, "newString": new})]
             case Shell(command):
                 return [call("bash", {"command": command})]
+            case Plan():
+                return [call("todowrite", {"todos": step.items("content", priority="high")})]
             case Mcp(tool, arguments):
                 return [call(f"cued_{tool}", arguments)]
             case Tool(name, arguments):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cued.clients.claude_code import tools
-from cued.clients.claude_code.hooks import CLIENT, is_typed
+from cued.clients.claude_code.hooks import CLIENT
 from cued.clients.payloads import Fields, content, fields, paths, records, text
 from cued.clients.rows import first_value, seconds
 from cued.workspace.events import Event, EventKind, ToolCall
@@ -29,6 +29,7 @@ _BOOKKEEPING = (
     "summary",
     "tools-used",
 )
+_PEOPLE = ("human", "user", "sdk")
 # The client's own words around a summary.
 _SUMMARY_START, _SUMMARY_END = "Summary:\n", "\nIf you need specific details"
 
@@ -105,7 +106,7 @@ class Conversation:
             self._compacted.discard(self._agent)
             yield self._event("summary", said.split(_SUMMARY_START, 1)[-1].partition(_SUMMARY_END)[0].strip())
         elif not self._agent and not synthetic:
-            yield self._event("prompt", said)._replace(typed=is_typed(said))
+            yield self._event("prompt", said)._replace(typed=_is_from_a_person(row))
 
     def _result(self, result: Fields, response: object) -> Iterator[Event]:
         call, cwd = self._calls.pop(text(result.get("tool_use_id")), (None, ""))
@@ -122,3 +123,9 @@ class Conversation:
 
     def _event(self, kind: EventKind, said: str = "") -> Event:
         return Event(kind, CLIENT, self._session, self._cwd, self._time, self._agent, text=said, transcript=self._path)
+
+
+def _is_from_a_person(row: Fields) -> bool:
+    """Older versions do not say where a prompt came from."""
+    origins = (row.get("turnOrigin"), fields(row.get("origin")).get("kind"))
+    return row.get("promptSource") != "system" and all(origin in (None, *_PEOPLE) for origin in origins)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 
 from cued.clients.claude_code import tools
-from cued.clients.payloads import Fields, fields, paths, text
+from cued.clients.payloads import Fields, fields, paths, records, text
 from cued.workspace.events import Event, EventKind, Reply, ToolCall
 
 CLIENT = "claude-code"
@@ -25,17 +25,6 @@ KINDS: dict[str, EventKind] = {
 }
 # Context at either stop would start another turn, whose reply replaces the answer.
 _TAKE_NO_CONTEXT = ("summary", "stop", "subagent-stop", "session-end")
-_MACHINE_MADE = (
-    "<task-notification",
-    "<teammate-message",
-    "<channel ",
-    "<system-reminder",
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "[Request interrupted",
-    "Stop hook feedback:",
-)
 
 
 def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
@@ -56,14 +45,15 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
         agent=agent,
         call=_call(name, payload) if kind in ("pre-tool", "post-tool") else None,
         text=summary_of(text(payload.get("compact_summary"))) if kind == "summary" else said,
-        typed=kind == "prompt" and not agent and is_typed(said),
+        typed=kind == "prompt",
         resumed=kind == "session-start" and source in ("resume", "fork"),
         attended=_is_attended(environ),
         continued=payload.get("stop_hook_active") is True,
         accepts_context=kind not in _TAKE_NO_CONTEXT,
         transcript=text(payload.get("agent_transcript_path") or payload.get("transcript_path")),
     )
-    return [event]
+    _note_schedules(event, payload)
+    return [event._replace(typed=False) if event.typed and _was_scheduled(event) else event]
 
 
 def respond(event: Event, reply: Reply) -> str:
@@ -82,13 +72,29 @@ def respond(event: Event, reply: Reply) -> str:
     return json.dumps(answer) if answer else ""
 
 
-def is_typed(prompt: str) -> bool:
-    return not prompt.lstrip().startswith(_MACHINE_MADE)
-
-
 def summary_of(reply: str) -> str:
     """The part of the summariser's reply that the next window keeps."""
     return reply.rpartition("<summary>")[2].partition("</summary>")[0].strip()
+
+
+def _note_schedules(event: Event, payload: Fields) -> None:
+    """A prompt that the model schedules for itself comes back exactly like a typed one, even in a later session."""
+    schedules = records(payload.get("session_crons"))
+    if payload.get("tool_name") in tools.SCHEDULERS:
+        schedules.append(fields(payload.get("tool_input")))
+    if schedules:
+        from cued.clients.kept import kept
+
+        with kept(event) as memory:
+            for schedule in schedules:
+                memory.mark(f"scheduled {text(schedule.get('prompt'))}")
+
+
+def _was_scheduled(prompt: Event) -> bool:
+    from cued.clients.kept import kept
+
+    with kept(prompt) as memory:
+        return memory.is_marked(f"scheduled {prompt.text}")
 
 
 def _call(name: str, payload: Fields) -> ToolCall:

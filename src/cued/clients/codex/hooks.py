@@ -5,7 +5,8 @@ import os
 import time
 from collections.abc import Mapping
 
-from cued.clients.payloads import MCP_SERVER, Fields, bounded, content, fields, number, paths, text
+from cued.clients.payloads import MCP_SERVER, Fields, bounded, content, fields, number, paths, shell_command, text
+from cued.clients.plans import whole_plan
 from cued.clients.rows import first_row, last_rows
 from cued.workspace.events import Event, EventKind, Reply, ToolCall
 
@@ -24,7 +25,6 @@ KINDS: dict[str, EventKind] = {
 OWN_TOOLS = f"mcp__{MCP_SERVER}__"
 
 _TAKE_NO_CONTEXT = ("pre-compaction", "stop", "subagent-stop", "session-end")
-_MACHINE_MADE = ("<subagent_notification", "<hook_prompt", "<turn_aborted", "<user_shell_command")
 
 
 def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
@@ -44,7 +44,7 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
         agent=agent,
         call=_call(payload, transcript, kind == "post-tool") if kind in ("pre-tool", "post-tool") else None,
         text=said,
-        typed=kind == "prompt" and not agent and is_typed(said),
+        typed=kind == "prompt",
         resumed=kind == "session-start" and source in ("resume", "fork"),
         attended=kind in ("post-tool", "stop") and _is_attended(transcript),
         continued=payload.get("stop_hook_active") is True,
@@ -69,10 +69,6 @@ def respond(event: Event, reply: Reply) -> str:
     return json.dumps(answer) if answer else ""
 
 
-def is_typed(prompt: str) -> bool:
-    return not prompt.lstrip().startswith(_MACHINE_MADE)
-
-
 def _call(payload: Fields, transcript: str, finished: bool) -> ToolCall:
     name, arguments = text(payload.get("tool_name")), fields(payload.get("tool_input"))
     response = payload.get("tool_response")
@@ -80,14 +76,14 @@ def _call(payload: Fields, transcript: str, finished: bool) -> ToolCall:
     call = ToolCall("other", text(payload.get("tool_use_id")), output=output, own=name.startswith(OWN_TOOLS))
     if name == "Bash":
         exit_code = _exit_code(transcript, call.id) if finished and call.id else None
-        return call._replace(action="run", command=text(arguments.get("command")), exit_code=exit_code)
+        return call._replace(action="run", command=shell_command(arguments.get("command")), exit_code=exit_code)
     if name == "apply_patch":
         from cued.shell.patches import patched_paths
 
         return call._replace(action="edit", paths=paths(*patched_paths(text(arguments.get("command")))))
     if name.endswith("spawn_agent"):
         return call._replace(action="delegate", query=text(arguments.get("message")))
-    return call
+    return call._replace(plan=whole_plan(arguments.get("plan"), "step")) if name == "update_plan" else call
 
 
 def _exit_code(transcript: str, call_id: str) -> int | None:

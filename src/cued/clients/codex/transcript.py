@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote
 
-from cued.clients.codex.hooks import CLIENT, is_typed
-from cued.clients.payloads import MCP_SERVER, Fields, bounded, content, fields, number, paths, text
+from cued.clients.codex.hooks import CLIENT
+from cued.clients.payloads import MCP_SERVER, Fields, bounded, content, decoded, fields, number, paths, text
+from cued.clients.plans import whole_plan
 from cued.clients.rows import first_value, is_within, last_rows, read_rows, seconds
 from cued.workspace.events import Event, ToolCall
 
@@ -26,6 +27,9 @@ def read(path: str, skipped: Counter[str]) -> Iterator[Event]:
     started = False
     for row in read_rows(path, skipped):
         kind, payload = row.get("type"), fields(row.get("payload"))
+        if kind == "response_item" and payload.get("name") == "update_plan":
+            plan = whole_plan(fields(decoded(payload.get("arguments"))).get("plan"), "step")
+            yield here._replace(kind="post-tool", call=ToolCall("other", text(payload.get("call_id")), plan=plan))
         if kind in _BOOKKEEPING:
             continue
         here = here._replace(
@@ -71,7 +75,7 @@ def _message(here: Event, payload: Fields) -> Iterator[Event]:
     item = fields(payload.get("item")) if payload.get("type") == "item_completed" else {}
     if item.get("type") == "UserMessage" and not here.agent:
         said = content(item.get("content"))
-        yield here._replace(kind="prompt", text=said, typed=is_typed(said))
+        yield here._replace(kind="prompt", text=said, typed=True)
     elif call := _call(item):
         yield here._replace(kind="post-tool", call=call, cwd=_folder(text(item.get("cwd"))) or here.cwd)
 

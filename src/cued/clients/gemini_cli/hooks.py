@@ -1,15 +1,14 @@
 """Gemini CLI's hook payloads, and the replies that it accepts."""
 
-import binascii
 import json
 import os
 import time
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from cued.clients.gemini_cli import tools, traces
-from cued.clients.kept import kept
+from cued.clients.kept import Kept, kept, mark_of
 from cued.clients.payloads import Fields, content, fields, paths, text
-from cued.session.ledger import Session
 from cued.workspace.events import Event, EventKind, Reply
 from cued.workspace.paths import find_workspace
 
@@ -25,6 +24,14 @@ KINDS: dict[str, EventKind] = {
 _NO_REPLY = "[no response text]"
 
 
+class GeminiTurn(NamedTuple):
+    since: str = ""  # when this run of the client began
+    entered: str = ""  # when its input box was last used
+    continued: bool = False
+    typed: bool = False
+    asked: str = ""  # the mark of cued's question at the last stop
+
+
 def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
     kind, session = KINDS.get(text(payload.get("hook_event_name"))), paths(payload.get("session_id"))
     if not kind or not session:
@@ -33,16 +40,16 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
     transcript = "".join(paths(payload.get("transcript_path")))
     # Context at a session's start would cost a later resume its first prompt, so the opening notes wait.
     event = Event(kind, tools.CLIENT, session[0], cwd, time.time(), accepts_context=False, transcript=transcript)
-    with kept(event) as slots:
+    with kept(event) as memory:
         if kind == "session-start":
-            slots.put("turn", {"since": text(payload.get("timestamp"))})
+            memory.save(GeminiTurn(since=text(payload.get("timestamp"))))
             return [event._replace(resumed=payload.get("source") == "resume")]
         if kind == "prompt":
-            _begin_turn(slots, event, tools.own_words(text(payload.get("prompt"))))
-        turn = slots.get("turn", {})
-        event = event._replace(attended=bool(turn.get("entered")))
+            _begin_turn(memory, event, tools.own_words(text(payload.get("prompt"))))
+        turn = memory.load(GeminiTurn)
+        event = event._replace(attended=bool(turn.entered))
         detailed = _in_detail(event, payload, turn)
-        return [*_compression(slots, event), *_subagent_start(slots, event, detailed.agent), detailed]
+        return [*_compression(memory, event), *_subagent_start(memory, event, detailed.agent), detailed]
 
 
 def respond(event: Event, reply: Reply) -> str:
@@ -54,47 +61,43 @@ def respond(event: Event, reply: Reply) -> str:
         answer |= {"decision": "deny", "reason": reply.deny}
     if reply.ask and event.kind == "stop":
         answer |= {"decision": "block", "reason": reply.ask}
-        with kept(event) as slots:  # the question comes back as a prompt, with nothing to tell it from the user's
-            slots.put("turn", slots.get("turn", {}) | {"asked": _mark(reply.ask)})
+        with kept(event) as memory:  # the question comes back as a prompt, with nothing to tell it from the user's
+            memory.save(memory.load(GeminiTurn)._replace(asked=mark_of(reply.ask)))
     return json.dumps(answer) if answer else ""
 
 
-def _begin_turn(slots: Session, event: Event, prompt: str) -> None:
-    before = slots.get("turn", {})
-    since = before.get("since", "")
-    entry = traces.last_typed(event.transcript, event.session, since) if event.transcript else {}
+def _begin_turn(memory: Kept, event: Event, prompt: str) -> None:
+    before = memory.load(GeminiTurn)
+    entry = traces.last_typed(event.transcript, event.session, before.since) if event.transcript else {}
     entered = text(entry.get("timestamp"))
-    continued = before.get("asked") == _mark(prompt) or bool(entered and entered == before.get("entered"))
-    expanded = text(entry.get("message")).startswith("/")  # a custom command's text is its author's, not the user's
-    slots.put(
-        "turn", {"since": since, "entered": entered, "continued": continued, "typed": not (continued or expanded)}
-    )
+    continued = before.asked == mark_of(prompt) or bool(entered and entered == before.entered)
+    # A custom command's text is its author's, not the user's, unless it only repeats the typed line.
+    typed_line = text(entry.get("message"))
+    expanded = typed_line.startswith("/") and mark_of(typed_line) != mark_of(prompt)
+    memory.save(GeminiTurn(before.since, entered, continued, typed=not (continued or expanded)))
 
 
-def _compression(slots: Session, event: Event) -> list[Event]:
+def _compression(memory: Kept, event: Event) -> list[Event]:
     """No event follows a compression, so the next hook reports it."""
-    summary = traces.new_summary(slots, event.transcript) if find_workspace(event.cwd).is_set_up else None
+    summary = traces.new_summary(memory, event.transcript) if find_workspace(event.cwd).is_set_up else None
     if summary is None:
         return []
     return [event._replace(kind="summary", text=summary), event._replace(kind="post-compaction")]
 
 
-def _subagent_start(slots: Session, event: Event, agent: str) -> list[Event]:
+def _subagent_start(memory: Kept, event: Event, agent: str) -> list[Event]:
     """No event announces a subagent, so its first tool call does."""
-    name = f"started:{agent}"
-    is_first = agent and not slots.get(name) and slots.add(name) == 1
+    is_first = agent and memory.mark(f"started {event.session} {agent}")
     return [event._replace(kind="subagent-start", agent=agent)] if is_first else []
 
 
-def _in_detail(event: Event, payload: Fields, turn: Fields) -> Event:
+def _in_detail(event: Event, payload: Fields, turn: GeminiTurn) -> Event:
     if event.kind == "prompt":
-        return event._replace(
-            text=tools.own_words(text(payload.get("prompt"))), typed=turn["typed"], accepts_context=True
-        )
+        return event._replace(text=tools.own_words(text(payload.get("prompt"))), typed=turn.typed, accepts_context=True)
     if event.kind == "stop":
         # The client's own flag is false again once the continuation has called a tool.
-        continued = bool(turn.get("continued")) or payload.get("stop_hook_active") is True
-        return event._replace(text=text(payload.get("prompt_response")).removesuffix(_NO_REPLY), continued=continued)
+        continued = turn.continued or payload.get("stop_hook_active") is True
+        return event._replace(text=_final_answer(event, payload), continued=continued)
     return event if event.kind == "session-end" else _tool_event(event, payload)
 
 
@@ -113,6 +116,8 @@ def _tool_event(event: Event, payload: Fields) -> Event:
     )
 
 
-def _mark(words: str) -> int:
-    """Enough to know a text again without storing it."""
-    return binascii.crc32(words.strip().encode("utf-8", "replace"))
+def _final_answer(event: Event, payload: Fields) -> str:
+    """The payload joins all that the model said in the turn. The chat log shows where its last message begins."""
+    said = text(payload.get("prompt_response")).removesuffix(_NO_REPLY)
+    last = traces.last_reply(event.transcript).strip()
+    return last if last and said.rstrip().endswith(last) else said

@@ -2,7 +2,19 @@
 
 import os
 
-from cued.clients.payloads import MCP_SERVER, Fields, bounded, fileless_call, number, paths, text
+from cued.clients.payloads import (
+    MCP_SERVER,
+    Fields,
+    bounded,
+    decoded,
+    fields,
+    fileless_call,
+    number,
+    paths,
+    strings,
+    text,
+)
+from cued.clients.plans import whole_plan
 from cued.workspace.events import Action, ToolCall
 
 CLIENT = "gemini-cli"
@@ -17,6 +29,7 @@ ACTIONS: dict[str, Action] = {
     "invoke_agent": "delegate",
 }
 OWN_TOOLS = f"mcp_{MCP_SERVER}_"
+PLANNER = "write_todos"
 
 _OPENING, _CLOSING = "<hook_context>", "</hook_context>"
 _ATTACHED_FILES = "--- Content from referenced files ---"
@@ -27,6 +40,8 @@ _TRAILER = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code:
 
 def requested(name: str, arguments: Fields, call_id: str = "") -> ToolCall:
     action = ACTIONS.get(name, "other")
+    if name == PLANNER:
+        return ToolCall(action, call_id, plan=whole_plan(arguments.get("todos"), "description"))
     if action not in ("read", "edit"):
         return fileless_call(ToolCall(action, call_id, own=name.startswith(OWN_TOOLS)), arguments, "dir_path")
     first, last = max(number(arguments.get("start_line")) or 1, 1), number(arguments.get("end_line"))
@@ -42,9 +57,11 @@ def folder_of(call: ToolCall, arguments: Fields, cwd: str) -> str:
 def finished(call: ToolCall, shown: str, displayed: object, failed: bool) -> ToolCall:
     """The call with its result: what the model was `shown`, and what was `displayed` to the user."""
     if failed:
-        return call._replace(failed=True, output=bounded(shown))
+        return call._replace(failed=True, output=bounded(shown), plan=())
     if call.action == "run":
         return _ran(call, shown, text(displayed))
+    if call.action == "delegate":
+        return call._replace(output=bounded(_report(shown)))
     if call.action == "read" and _SHOWN_LINES in shown[:200]:
         first, _, last = shown[:400].partition(_SHOWN_LINES)[2].partition(" ")[0].partition("-")
         if _is_number(first) and _is_number(last):
@@ -76,6 +93,13 @@ def _ran(call: ToolCall, shown: str, displayed: str) -> ToolCall:
     known = _TRAILER[0] in found and "Signal: " not in found and _is_number(code)
     output = "" if output == "Output: (empty)" else output.removeprefix("Output: ")
     return call._replace(output=bounded(output), exit_code=int(code) if known else None)
+
+
+def _report(shown: str) -> str:
+    """A subagent's own words. They follow a heading, and a built-in agent's are the fields of a JSON object."""
+    result = shown.partition("\nResult:\n")[2] or shown
+    parts = fields(decoded(result))
+    return "\n\n".join(strings(parts)) or result
 
 
 def _is_number(word: str) -> bool:

@@ -1,11 +1,11 @@
 """What Gemini CLI tells no hook but leaves in its files: compressions, subagents, and who typed a prompt."""
 
-import json
 import os
+from typing import NamedTuple
 
-from cued.clients.payloads import Fields, content, fields, records, text
-from cued.session.ledger import Session
-from cued.workspace.database import transaction
+from cued.clients.kept import Kept, mark_of
+from cued.clients.payloads import Fields, content, decoded, fields, records, text
+from cued.clients.rows import last_rows
 from cued.workspace.files import list_files
 
 # The client puts this reply in the model's mouth after each summary. Real replies are stored as plain strings.
@@ -17,21 +17,22 @@ _LONGEST_RESCAN = 128_000  # reading this much again costs less than a write to 
 _MOST_AT_ONCE = 8
 
 
-def new_summary(session: Session, transcript: str) -> str | None:
+class ScannedLog(NamedTuple):
+    path: str = ""  # as a mark
+    offset: int = 0
+
+
+def new_summary(memory: Kept, transcript: str) -> str | None:
     """The summary, if the history was compressed since the last hook. Of parallel hooks, only one is told."""
-    start = _scanned(session, transcript)
-    added, end = _read_from(transcript, start)
+    scanned = memory.load(ScannedLog)
+    added, end = _read_from(transcript, scanned.offset if scanned.path == mark_of(transcript) else 0)
     place = added.rfind(_MARKER)
-    if place < 0 and len(added) < _LONGEST_RESCAN:
-        return None
-    with transaction(session.database):
-        if _scanned(session, transcript) != start:
-            return None
-        session.put("scanned", [transcript, end])
-    if place < 0:
+    if place >= 0 or len(added) >= _LONGEST_RESCAN:
+        memory.save(ScannedLog(mark_of(transcript), end))
+    if place < 0 or not memory.mark(f"compressed {transcript} {end - len(added) + place}"):
         return None
     row_before = added[:place].rpartition(b"\n")[0].rpartition(b"\n")[2]
-    return content(fields(_parsed(row_before)).get("content"))
+    return content(fields(decoded(row_before)).get("content"))
 
 
 def calling_agent(transcript: str, session: str, tool: str, arguments: Fields) -> str:
@@ -39,8 +40,6 @@ def calling_agent(transcript: str, session: str, tool: str, arguments: Fields) -
     others = [entry.path for entry in list_files(os.path.join(os.path.dirname(transcript), session), ".jsonl")]
     if not others or not os.path.exists(transcript):
         return ""
-    from cued.clients.rows import last_rows
-
     for path in sorted([transcript, *others], key=os.path.getmtime, reverse=True)[:_MOST_AT_ONCE]:
         latest = records(next(last_rows(path, '"toolCalls"'), {}).get("toolCalls"))
         if any((c.get("name"), c.get("args"), "result" in c) == (tool, arguments, False) for c in latest):
@@ -53,7 +52,7 @@ def last_typed(transcript: str, session: str, since: str) -> Fields:
     path = os.path.join(os.path.dirname(os.path.dirname(transcript)), "logs.json")
     try:
         with open(path, "rb") as file:
-            entries = records(_parsed(file.read()))
+            entries = records(decoded(file.read()))
     except OSError:
         return {}
     return next(
@@ -61,9 +60,9 @@ def last_typed(transcript: str, session: str, since: str) -> Fields:
     )
 
 
-def _scanned(session: Session, transcript: str) -> int:
-    path, offset = session.get("scanned", ["", 0])
-    return int(offset) if path == transcript else 0
+def last_reply(transcript: str) -> str:
+    rows = last_rows(transcript, '"gemini"')
+    return next((text(row.get("content")) for row in rows if row.get("type") == "gemini"), "")
 
 
 def _read_from(path: str, start: int) -> tuple[bytes, int]:
@@ -76,10 +75,3 @@ def _read_from(path: str, start: int) -> tuple[bytes, int]:
     except OSError:
         return b"", start
     return added, start + len(added)
-
-
-def _parsed(source: bytes) -> object:
-    try:
-        return json.loads(source)
-    except (ValueError, RecursionError):
-        return None

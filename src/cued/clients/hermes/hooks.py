@@ -3,12 +3,17 @@
 import os
 import time
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from cued.clients.hermes import tools
 from cued.clients.kept import kept
-from cued.clients.payloads import Fields, content, fields, paths, text
+from cued.clients.payloads import Fields, content, fields, number, paths, text
 from cued.workspace.events import Event
 from cued.workspace.paths import find_workspace
+
+
+class PluginProcess(NamedTuple):
+    id: int | None = None
 
 
 def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
@@ -48,11 +53,12 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
 
 def _is_repeat(base: Event, payload: Fields) -> bool:
     """Where the plugin serves a session, the provider in the same process has nothing to add."""
-    with kept(base) as slots:
+    this = PluginProcess(number(payload.get("process")))
+    with kept(base) as memory:
         if payload.get("provider"):
-            return bool(slots.get("plugin process", "") == payload.get("process"))
-        if payload.get("hook") in ("start", "prompt"):
-            slots.put("plugin process", payload.get("process"))
+            return this.id is not None and memory.load(PluginProcess) == this
+        if payload.get("hook") in ("start", "prompt") and not base.agent:
+            memory.save(this)
     return False
 
 
@@ -60,7 +66,8 @@ def _tool_event(base: Event, payload: Fields) -> Event:
     call_id, finished = text(payload.get("call")), payload["hook"] == "post-tool"
     # Without an id, the call was made by a script, and its result goes there rather than to the model.
     placed = base._replace(
-        cwd=(paths(payload.get("folder")) or (base.cwd,))[0], accepts_context=finished and bool(call_id)
+        cwd=(paths(payload.get("folder")) or (base.cwd,))[0],
+        accepts_context=finished and bool(call_id) and not payload.get("unheard"),
     )
     result = text(payload.get("result")) if finished else None
     event = tools.tool_event(placed, text(payload.get("tool")), call_id, fields(payload.get("args")), result)

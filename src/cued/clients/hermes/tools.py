@@ -4,6 +4,7 @@ import json
 import os
 
 from cued.clients.payloads import MCP_SERVER, Fields, bounded, fields, number, paths, records, text
+from cued.clients.plans import whole_plan
 from cued.workspace.events import Action, Event, ToolCall
 
 CLIENT = "hermes"
@@ -19,15 +20,6 @@ OWN_TOOLS = f"mcp__{MCP_SERVER}__"
 SUMMARY_OPENING = "[CONTEXT COMPACTION"
 
 _SUMMARY_CLOSING = "--- END OF CONTEXT SUMMARY"
-_MACHINE_MADE = (
-    "[IMPORTANT:",
-    "[System",
-    "[SYSTEM",
-    "[ASYNC DELEGATION",
-    "[Continuing toward",
-    "[Your active task",
-    SUMMARY_OPENING,
-)
 _ATTACHED = ("\n--- Context Warnings ---", "\n--- Attached Context ---")
 _NO_ONE_TYPES = ("cron", "subagent", "webhook")
 _LINES_PER_READ = 500
@@ -47,7 +39,7 @@ def tool_event(base: Event, name: str, call_id: str, arguments: Fields, result: 
 def prompt_event(base: Event, message: str, platform: str) -> Event:
     for heading in _ATTACHED:  # what `@file:` brought in is not the user's words
         message = message.partition(heading)[0]
-    typed = not base.agent and platform not in _NO_ONE_TYPES and not message.lstrip().startswith(_MACHINE_MADE)
+    typed = platform not in _NO_ONE_TYPES
     return base._replace(kind="prompt", text=message.strip(), typed=typed)
 
 
@@ -91,6 +83,12 @@ def _finished(call: ToolCall, arguments: Fields, shown: str) -> ToolCall:
         code = None if "pid" in result else number(result.get("exit_code"))
         known = code is not None and code >= 0
         return call._replace(output=bounded(text(result.get("output"))), exit_code=code if known else None)
+    if call.action == "delegate" and (
+        reports := [text(each.get("summary")) for each in records(result.get("results"))]
+    ):
+        return call._replace(output=bounded("\n\n".join(reports)))
+    if call.action == "other" and not call.own and "todos" in result:  # the whole list, even after a partial update
+        return call._replace(plan=whole_plan(result["todos"], "content"))
     if call.action == "read":
         first = max(number(arguments.get("offset")) or 1, 1)
         last = first + max(number(arguments.get("limit")) or _LINES_PER_READ, 1) - 1

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from cued.clients.hermes import tools
 from cued.clients.hermes.home import hermes_home
-from cued.clients.payloads import Fields, content, fields, paths, records, text
+from cued.clients.payloads import Fields, content, decoded, fields, paths, records, text
 from cued.clients.rows import is_within, read_rows
-from cued.clients.tables import decoded, select, session_path, split_path
+from cued.clients.tables import select, session_path, split_path
 from cued.workspace.events import Event
 
 _PARTS_PREFIX = "\0json:"

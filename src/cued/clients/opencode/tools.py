@@ -14,6 +14,7 @@ from cued.clients.payloads import (
     records,
     text,
 )
+from cued.clients.plans import whole_plan
 from cued.workspace.events import Action, Event, ToolCall
 
 CLIENT = "opencode"
@@ -28,6 +29,7 @@ ACTIONS: dict[str, Action] = {
     "task": "delegate",
 }
 OWN_TOOLS = f"{MCP_SERVER}_"
+PLANNER = "todowrite"
 
 
 def tool_event(base: Event, name: str, call_id: str, arguments: Fields, result: Fields | None = None) -> Event:
@@ -51,6 +53,8 @@ def own_words(parts: object) -> str:
 
 def _requested(name: str, arguments: Fields, call_id: str) -> ToolCall:
     action = ACTIONS.get(name, "other")
+    if name == PLANNER:
+        return ToolCall(action, call_id, plan=whole_plan(arguments.get("todos"), "content"))
     if action not in ("read", "edit"):
         return fileless_call(ToolCall(action, call_id, own=name.startswith(OWN_TOOLS)), arguments, "path")
     if name == "apply_patch":
@@ -63,12 +67,14 @@ def _requested(name: str, arguments: Fields, call_id: str) -> ToolCall:
 
 def _finished(call: ToolCall, result: Fields) -> ToolCall:
     if "error" in result:
-        return call._replace(failed=True, output=bounded(text(result["error"])))
+        return call._replace(failed=True, output=bounded(text(result["error"])), plan=())
     metadata = fields(result.get("metadata"))
     output = text(result.get("output")) or content(result.get("content"))
     call = call._replace(output=bounded(output[: len(output) - (number(metadata.get("cuedCharacters")) or 0)]))
     if call.action == "run":
         return call._replace(exit_code=number(metadata.get("exit")))  # null after a timeout or an abort
+    if call.action == "delegate" and "<task_result>" in call.output:
+        return call._replace(output=call.output.partition("<task_result>")[2].rpartition("</task_result>")[0].strip())
     shown = fields(metadata.get("display"))
     if shown.get("type") == "directory":
         return call._replace(action="other", paths=())

@@ -10,9 +10,9 @@ from itertools import groupby
 
 from cued.clients.opencode import tools
 from cued.clients.opencode.hooks import database
-from cued.clients.payloads import Fields, fields, number, paths, records, text
+from cued.clients.payloads import Fields, decoded, fields, number, paths, records, text
 from cued.clients.rows import is_within, open_bytes
-from cued.clients.tables import decoded, select, session_path, split_path
+from cued.clients.tables import select, session_path, split_path
 from cued.workspace.events import Event
 
 _FAMILY = """

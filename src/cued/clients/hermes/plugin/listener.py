@@ -34,6 +34,7 @@ class Listener:
             self.pre_llm_call,
             self.pre_api_request,
             self.pre_tool_call,
+            self.post_tool_call,
             self.transform_tool_result,
             self.pre_verify,
             self.post_llm_call,
@@ -70,6 +71,12 @@ class Listener:
         if tool_name == "terminal" and not refusal:
             self._folders_by_call[tool_call_id] = folder  # the command may `cd`
         return {"action": "block", "message": refusal} if refusal else None
+
+    def post_tool_call(self, tool_name: str, session_id: str, tool_call_id: str, **given: Any) -> None:
+        """The agent keeps its to-do list itself, so that result passes no transform."""
+        if tool_name == "todo":
+            details = {"tool": tool_name, "call": tool_call_id, "args": given["args"], "result": given["result"]}
+            self._send("post-tool", session_id, **details, unheard=True)
 
     def transform_tool_result(self, tool_name: str, task_id: str, tool_call_id: str, **given: Any) -> Answer:
         if not re.fullmatch(_AFTER, tool_name) or not isinstance(given["result"], str):

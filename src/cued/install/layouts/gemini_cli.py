@@ -3,7 +3,7 @@
 import os
 
 from cued.clients.gemini_cli.hooks import KINDS
-from cued.clients.gemini_cli.tools import ACTIONS, CLIENT, OWN_TOOLS
+from cued.clients.gemini_cli.tools import ACTIONS, CLIENT, OWN_TOOLS, PLANNER
 from cued.clients.gemini_cli.transcript import client_folder
 from cued.clients.payloads import MCP_SERVER, Fields, fields
 from cued.clients.rows import is_within
@@ -19,7 +19,7 @@ _SUBFOLDERS = "To start it in subfolders too, run `cued init --user`."
 # A hook before a tool can only refuse it, so reads and searches need none.
 _MATCHERS = dict.fromkeys(KINDS, "") | {
     "BeforeTool": f"^({'|'.join(name for name, action in ACTIONS.items() if action not in ('read', 'search'))})$",
-    "AfterTool": f"^({'|'.join(ACTIONS)}|{OWN_TOOLS}.*)$",
+    "AfterTool": f"^({'|'.join(ACTIONS)}|{PLANNER}|{OWN_TOOLS}.*)$",
 }
 
 

@@ -6,11 +6,11 @@ from importlib import resources
 
 from cued.clients.hermes.home import hermes_home
 from cued.clients.hermes.tools import CLIENT
-from cued.clients.hermes.yaml_text import drop, find, insert, parse
 from cued.clients.payloads import MCP_SERVER, fields
 from cued.clients.plugins import commands_in
 from cued.install.plan import HOOK_MODULE, Edit, Installation, Target, mcp_server, python_words, whole_file
 from cued.install.settings_file import read_settings
+from cued.install.yaml_text import drop, find, insert, parse
 
 _PLUGIN = "cued"
 _ENABLED = ("plugins", "enabled")
@@ -22,7 +22,7 @@ def installation(target: Target) -> Installation:
     home = hermes_home()
     config, folder = os.path.join(home, "config.yaml"), os.path.join(home, "plugins", _PLUGIN)
     settings = json.dumps({"command": python_words(HOOK_MODULE, CLIENT)}) + "\n"
-    sources = sorted(resources.files(__package__).joinpath("plugin").iterdir(), key=lambda file: file.name)
+    sources = sorted(resources.files("cued.clients.hermes").joinpath("plugin").iterdir(), key=lambda file: file.name)
     return Installation(
         hooks=(
             whole_file(os.path.join(folder, "cued.json"), "plugin", settings, commands_in),

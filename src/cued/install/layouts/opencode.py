@@ -4,10 +4,9 @@ import json
 import os
 from importlib import resources
 
-from cued.clients.opencode.tools import ACTIONS, CLIENT, OWN_TOOLS
-from cued.clients.payloads import MCP_SERVER
+from cued.clients.opencode.tools import ACTIONS, CLIENT, OWN_TOOLS, PLANNER
+from cued.clients.payloads import MCP_SERVER, decoded
 from cued.clients.plugins import commands_in
-from cued.clients.tables import decoded
 from cued.install.json_settings import json_entry
 from cued.install.json_text import put
 from cued.install.plan import HOOK_MODULE, MCP_MODULE, Edit, Installation, Target, home, python_words, whole_file
@@ -33,9 +32,9 @@ def _plugin() -> str:
         "command": python_words(HOOK_MODULE, CLIENT),
         # A hook before a tool can only refuse it, so reads and searches need none.
         "before": f"^({'|'.join(name for name, action in ACTIONS.items() if action not in ('read', 'search'))})$",
-        "after": f"^({'|'.join(ACTIONS)}|{OWN_TOOLS}.*)$",
+        "after": f"^({'|'.join(ACTIONS)}|{PLANNER}|{OWN_TOOLS}.*)$",
     }
-    source = resources.files(__package__).joinpath("plugin.js").read_text(encoding="utf-8")
+    source = resources.files("cued.clients.opencode").joinpath("plugin.js").read_text(encoding="utf-8")
     head, _, rest = source.partition(_DECLARATION)
     return head + _DECLARATION + json.dumps(settings) + rest[rest.index("\n") :]
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from cued.clients.claude_code.hooks import CLIENT, KINDS
-from cued.clients.claude_code.tools import ACTIONS, OWN_TOOLS
+from cued.clients.claude_code.tools import ACTIONS, OWN_TOOLS, PLANNERS, SCHEDULERS
 from cued.clients.payloads import MCP_SERVER
 from cued.install.json_settings import json_entry, json_hooks
 from cued.install.json_text import parse
@@ -17,8 +17,8 @@ _SECONDS = 10
 # Context from before a tool reaches the model only with its result, so reads and searches need no hook there.
 _MATCHERS = dict.fromkeys(KINDS, "") | {
     "PreToolUse": "|".join(name for name, action in ACTIONS.items() if action not in ("read", "search")),
-    "PostToolUse": f"^({'|'.join(ACTIONS)}|{OWN_TOOLS}.*)$",
-    "PostToolUseFailure": "Bash",
+    "PostToolUse": f"^({'|'.join([*ACTIONS, *PLANNERS, *SCHEDULERS, *(f'{prefix}.*' for prefix in OWN_TOOLS)])})$",
+    "PostToolUseFailure": "Bash|PowerShell",
 }
 
 

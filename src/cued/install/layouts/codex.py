@@ -4,9 +4,9 @@ import os
 from functools import partial
 
 from cued.clients.codex.hooks import CLIENT, KINDS, OWN_TOOLS
-from cued.clients.codex.trust import STEP, trust_problems
 from cued.clients.payloads import MCP_SERVER
 from cued.install.json_settings import json_hooks
+from cued.install.layouts.codex_trust import STEP, trust_problems
 from cued.install.plan import Installation, Target, home, mcp_server, whole_file
 from cued.install.toml_settings import toml_table
 
@@ -14,7 +14,7 @@ from cued.install.toml_settings import toml_table
 _SECONDS = {"": 10, "SessionEnd": 3}
 _MATCHERS = dict.fromkeys(KINDS, "") | {
     "PreToolUse": "^(Bash|apply_patch|.*spawn_agent)$",
-    "PostToolUse": f"^(Bash|apply_patch|.*spawn_agent|{OWN_TOOLS}.*)$",
+    "PostToolUse": f"^(Bash|apply_patch|.*spawn_agent|update_plan|{OWN_TOOLS}.*)$",
 }
 _WORKTREE_MARKER = "From cued init: Codex runs the main checkout's hooks in a worktree only if this folder exists.\n"
 
