@@ -8,8 +8,11 @@ from typing import NamedTuple
 from cued.clients.hermes import tools
 from cued.clients.kept import kept
 from cued.clients.payloads import Fields, content, fields, number, paths, text
+from cued.clients.plugins import respond
 from cued.workspace.events import Event
 from cued.workspace.paths import find_workspace
+
+__all__ = ["events", "respond"]
 
 
 class PluginProcess(NamedTuple):

@@ -6,7 +6,10 @@ from collections.abc import Mapping
 
 from cued.clients.opencode import tools
 from cued.clients.payloads import Fields, fields, paths, records, text
+from cued.clients.plugins import respond
 from cued.workspace.events import Event, EventKind
+
+__all__ = ["events", "respond"]
 
 
 def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
