@@ -20,8 +20,6 @@ from benchmarks.replay.sessions import load_sessions
 from benchmarks.replay.tables import Record, print_figures
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
 from cued.notes.store import open_store
-from cued.recall import model
-from cued.workspace.config import load_config
 from cued.workspace.paths import find_workspace
 
 
@@ -60,8 +58,6 @@ def _replay(source: Path, folder: Path, options: argparse.Namespace) -> Iterator
     with isolated_player(source, folder, folder / "cache" if options.no_model else MODEL_CACHE) as player:
         player.set_up(sessions[0], commands)
         workspace = find_workspace(str(player.checkout.root))
-        if not options.no_model and not model.load(load_config(workspace)):
-            raise SystemExit("the embedding model could not be had; --no-model replays without it")
         for number, session in enumerate(tqdm(sessions, unit="session", disable=None, leave=False)):
             played = player.play(session)
             if session.is_unseen == options.unseen:

@@ -24,17 +24,18 @@ from benchmarks.support import CHECKOUT, clean_environment
 from cued import harnesses
 from cued.engine import handle, workspace_of
 from cued.notes.store import Store
+from cued.workspace.config import load_config
 from cued.workspace.events import Event, Reply
-from cued.workspace.paths import Workspace
+from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.text import count_tokens
 
 INIT = ("init", "--harness", "claude-code", "--no-mcp")
 MODEL_CACHE = CHECKOUT / ".ci" / "tools" / "model-cache"  # shared with the tests
 
-# The first release, which is the baseline, had its journal in another package.
-journal = importlib.import_module(
-    "cued.session.journal" if importlib.util.find_spec("cued.session") else "cued.journal.log"
-)
+# The first release, which is the baseline, had these two in other packages.
+_IS_FIRST_RELEASE = importlib.util.find_spec("cued.session") is None
+journal = importlib.import_module("cued.journal.log" if _IS_FIRST_RELEASE else "cued.session.journal")
+model = importlib.import_module("cued.delivery.model" if _IS_FIRST_RELEASE else "cued.recall.model")
 
 
 class Played(NamedTuple):
@@ -63,6 +64,8 @@ class Player:
         self.now = first.steps[0].time - 1
         for command in commands:
             _run_cued(command)
+        if "--no-model" not in commands[0] and not model.load(load_config(find_workspace(str(self.checkout.root)))):
+            raise SystemExit("the embedding model could not be had; --no-model replays without it")
         self._client = ClaudeCode(self.checkout.root, self._home / "transcripts")
 
     def play(self, session: RecordedSession) -> Played:
