@@ -1,0 +1,122 @@
+"""Secrets that are known by where they stand: in a URL, among a program's arguments, or on its input."""
+
+import re
+from collections.abc import Iterator
+
+from cued.workspace.redaction.values import (
+    Span,
+    is_machine_made,
+    is_password_like,
+    is_stand_in,
+    positions,
+    value_at,
+)
+
+_REACH = 400
+_WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'|;&]+)"""
+_ARGUMENTS = r"(?:[^\n|;&]|\\\n)*?"
+# Programs, then what stands between a program's name and the secret. A pattern is compiled only beside its program.
+_PROGRAMS = {
+    "sshpass": r"(?: -[ev])* -p ?",
+    "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb 7z 7za 7zz rar unrar": rf"{_ARGUMENTS}\s-h?p(?=\S)",
+    "login mongo mongosh mongodump mongorestore mongoexport twine useradd usermod": rf"{_ARGUMENTS}\s-p[ =]?",
+    "cqlsh influx cypher-shell rabbitmqadmin oc cf dotnet-sonarscanner": rf"{_ARGUMENTS}\s-p[ =]",
+    "sqlcmd bcp isql osql zip unzip ipmitool mosquitto_pub mosquitto_sub": rf"{_ARGUMENTS}\s-P ?",
+    "redis-cli valkey-cli": rf"{_ARGUMENTS}\s(?:-a|(?i:auth)(?: \w+(?= [^\s|;&>]))?) ",
+    "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd": rf"{_ARGUMENTS}\s-[ws] (?!sub|base|one)",
+    "add-generic-password add-internet-password": rf"{_ARGUMENTS}\s-w ",
+    "unlock-keychain create-keychain": rf"{_ARGUMENTS}\s-p ",
+    "openssl": rf"{_ARGUMENTS}\s(?:-[kK] |-hmac |pass:)|\s+passwd(?: -\w+)* ",
+    "ssh-keygen": rf"{_ARGUMENTS}\s-[NP] ",
+    "snmpwalk snmpget": rf"{_ARGUMENTS}\s-[cAX] ",
+    "htpasswd": rf"(?: -\w+)*? -\w*b\w*(?: -\w+)*(?: {_WORD}){{1,2}} (?=[^\s|;&>])",
+    "add_user change_password authenticate_user wpa_passphrase": rf" {_WORD} ",
+    "net": rf" user {_WORD} ",
+    "mc": rf" (?:alias set|config host add)(?: {_WORD}){{3}} ",
+    "sqlplus expdp impdp rman": r"(?: -\w+)* \w+/",
+    "smbclient rpcclient": rf"{_ARGUMENTS}\s(?:-U ?|--user=)['\"]?[^\s%]+%",
+    "lftp": rf"{_ARGUMENTS}\s-u [^\s,]+,",
+    "curl http https xh": rf"{_ARGUMENTS}\s(?:-[a-zA-Z]*[uUa] ?|--[\w-]*(?:user|auth)[ =])['\"]?[^\s:/]*:(?!//)",
+    "secret secrets": rf"{_ARGUMENTS}\s(?:--body |-b |--value |--from-literal[ =]['\"]?[\w.-]+=)",
+    "vault": r" (?:login|operator unseal) ",
+    "convertto-securestring": r"(?: -String)? ",
+    "identified": r"(?i)(?: with \w+)? by (?=['\"])",
+}
+_PATTERNS = {program: pattern for programs, pattern in _PROGRAMS.items() for program in programs.split()}
+_PUNCTUATION = bytes.maketrans(b"\"'`()[]{};|&=/.,", b" " * 16)
+_USER_FLAGS = (b"-u", b"--user", b"--username", b"-l")
+_SECRET_FLAGS = (b"-p", b"-w", b"-k", b"-t", b"-a")
+# What reads a secret from its input, or is a file for one.
+_TAKERS = ("stdin", "login", "passw", "_pass", "secret", "token", "sudo -s", "kinit", "cryptsetup", ".key")
+
+
+def placed_secrets(text: str, lowered: str) -> Iterator[Span]:
+    words = set(lowered.encode("ascii", "replace").translate(_PUNCTUATION).split())
+    for program in sorted(_PATTERNS.keys() & {word.decode() for word in words}):
+        yield from _after_program(text, lowered, program)
+    if not words.isdisjoint(_USER_FLAGS) and not words.isdisjoint(_SECRET_FLAGS):
+        yield from _after_flag(text)
+    if "@" in text and ("://" in text or "@tcp(" in text):
+        yield from _in_urls(text)
+    if (b"echo" in words or b"printf" in words or b"<<<" in words) and any(taker in lowered for taker in _TAKERS):
+        yield from _on_input(text, lowered)
+
+
+def _after_program(text: str, lowered: str, program: str) -> Iterator[Span]:
+    for at in positions(lowered, program):
+        start = at + len(program) + 4 * lowered.startswith(".exe", at + len(program))
+        if not text[start : start + 1].isspace() or lowered[at - 1 : at].isalnum():
+            continue
+        reach, pattern = start + _REACH, re.compile(_PATTERNS[program])
+        while match := pattern.match(text, start, reach):
+            first, start, is_quoted = value_at(text, match.end())
+            value = text[first:start].rpartition("@")[0] if text[match.end() - 1] == "/" else ""
+            value = value or text[first:start]
+            if not is_stand_in(value) and value[0] != "-" and (is_quoted or not _is_port(value)):
+                yield first, first + len(value), "password"
+            if _ARGUMENTS not in pattern.pattern:
+                break
+
+
+def _is_port(value: str) -> bool:
+    return all(part.isdigit() and len(part) <= 5 for part in value.split(":"))
+
+
+def _after_flag(text: str) -> Iterator[Span]:
+    """No list of programs is complete, but in any of them a password follows a user's name closely."""
+    for match in re.finditer(r"\s(?:-[uU]|--user(?:name)?|-l)[ =][^\s|;&]{1,99}[^\n|;&]{0,99}?\s-[pPwkta] ", text):
+        start, end, _ = value_at(text, match.end())
+        value = text[start:end]
+        is_word = match[0][-2] in "pP" and value.isalpha() and len(value) >= 8
+        if is_word or is_password_like(value) or (is_machine_made(value) and "/" not in value):
+            yield start, end, "password"
+
+
+def _in_urls(text: str) -> Iterator[Span]:
+    for at in positions(text, "://"):
+        login, found, _ = "".join(text[at + 3 : at + _REACH].split(None, 1)[:1]).partition("://")[0].rpartition("@")
+        user, colon, password = login.partition(":")
+        if not found or not text.startswith(login, at + 3) or any(mark in user for mark in "/?\"'"):
+            continue
+        if colon and not is_stand_in(password) and not _is_port(password.partition("/")[0] if "/" in password else ""):
+            yield at + 4 + len(user), at + 3 + len(login), "URL password"
+        is_alone = not colon and "http" in text[max(at - 5, 0) : at]
+        if (is_alone and user != "git" and not is_stand_in(user)) or is_machine_made(user):
+            yield at + 3, at + 3 + len(user), "URL password"
+    for at in positions(text, "@tcp("):
+        password = text[max(at - 99, 0) : at].rpartition(" ")[2].partition(":")[2]
+        if not is_stand_in(password):
+            yield at - len(password), at, "URL password"
+
+
+def _on_input(text: str, lowered: str) -> Iterator[Span]:
+    for match in re.finditer(r"""\b(?:echo(?: -[neE]+)?|printf(?: ['"]?%s(?:\\n)?['"]?)?) +|<<< ?""", text):
+        start, end, is_quoted = value_at(text, match.end())
+        if match[0][0] == "<":
+            taker = lowered[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
+        else:
+            taker = lowered[end + is_quoted : end + 200].lstrip(" ").partition("\n")[0].partition("&&")[0]
+            taker = taker.partition(";")[0] if taker.startswith(("|", ">")) and taker[1:2] != "|" else ""
+        is_filter = taker.lstrip("| ").startswith(("grep", "jq", "sed", "awk"))
+        if any(word in taker for word in _TAKERS) and not is_filter and not is_stand_in(text[start:end]):
+            yield start, end, "password"

@@ -1,0 +1,160 @@
+"""Where a value ends, and what it looks like: a stand-in, a word, a password or something that a machine made."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+Span = tuple[int, int, str]  # start, end and the kind of secret
+
+
+def listed(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+GUESS = "random value"  # the kind of a secret that only its shape gave away
+LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+DIGITS = "0123456789"
+HEX = "0123456789abcdefABCDEF"
+SYMBOLS = "!@#$%^&*?"
+QUOTES = "\"'`"
+_LONGEST_VALUE = 600
+# Each letter, then the letters that commonly follow it in English and in identifiers.
+_PAIRS = (
+    "abcdgiklmnprstuvwy baeilorsuy cacehiklorstu dadeilorsu eabcdefgilmnoprstvwxy faefilorsu gaehilnorsu haeiot "
+    "iabcdefglmnoprstvxz jaeos keis ladeilostuy mabeimopsu nacdefgiklnopstuv obcdfgiklmnoprstuvw paeiloprstuy qu "
+    "racdefgiklmnoprstuy sacehiklopstuy tacefhilmoprstuy uabceilmnprst vaeio waehior xept ynps ze"
+)
+_FOLLOWERS = {letters[0]: letters[1:] for letters in _PAIRS.split()}
+_CLASSES = bytes.maketrans(f"{LETTERS}{DIGITS}".encode(), b"a" * 26 + b"A" * 26 + b"0" * 10)
+_ENDINGS = listed("ed ing ly able ible tion sion tions ment ments tive sive ary ous ity")
+_ENDINGS_OF_SHORT_WORDS = listed("ent ant ory nal cal ial ful less ness ate ize ise where ance ence")
+# Words that follow a secret's name without being its value.
+_ORDINARY = listed(
+    "true false null none nil undefined yes off auto any unknown void never str string bytes bool boolean int number "
+    "text char varchar object omit include inherit read write same-origin env stdin file prompt input value empty "
+    "blank wrong right correct incorrect valid invalid weak strong short long same fine okay set unset reset sent "
+    "kept lost gone safe unsafe secure insecure hidden shown known given taken written overwritten forgotten public "
+    "private plaintext cleartext random unique default mismatch database argument parameter manager provider "
+    "identifier characters frontend backend endpoint keychain password passwords secret secrets token tokens "
+    "credentials here there below above this that the not and for with from into only also just still now new old bad "
+    "good case field form hash check change policy strength length login user username admin list show help get add "
+    "delete create remove update rotate generate status stale fresh needed used error failure complete whatever "
+    "therefore "
+)
+_TECHNICAL = listed(
+    "sha1 sha2 sha3 sha5 md5 aes1 aes2 rsa2 rsa4 base3 base5 base6 utf8 utf1 int8 int16 int32 int64 float32 float64 "
+    "bytes32 argon2 pbkdf2 oauth2 auth0 http2 http4 25519 256 512 x509 pkcs bip3 python3 win32 amd64 arm64 e2e i18n "
+    "web3 "
+)
+
+
+def positions(text: str, word: str) -> Iterator[int]:
+    at = text.find(word)
+    while at >= 0:
+        yield at
+        at = text.find(word, at + len(word))
+
+
+def run_end(text: str, start: int, characters: str) -> int:
+    """Where the run of these characters that begins at `start` ends."""
+    while (piece := text[start : start + 200]) and not piece.lstrip(characters):
+        start += len(piece)
+    return start + len(piece) - len(piece.lstrip(characters))
+
+
+def value_at(text: str, start: int) -> tuple[int, int, bool]:
+    """The start and the end of the value that is written here, and whether it is in quotes."""
+    rest = text[start : start + _LONGEST_VALUE].partition("\n")[0]
+    opening = len(rest[:8]) - len(rest[:8].lstrip("\\")) or int(rest[:1] in "bruf@$" and rest[1:2] in ("'", '"'))
+    if (mark := rest[opening : opening + 1]) and mark in QUOTES:
+        quote = mark * 3 if rest.startswith(mark * 3, opening) else mark
+        first = opening + len(quote)
+        closing = rest[:first] if rest[0] == "\\" else quote
+        last = (rest if rest[0] == "\\" else rest.replace("\\" + mark, "  ")).find(closing, first)
+        if last >= 0:
+            return start + first, start + last, True
+        start, rest = start + first, rest[first:]
+    word = rest.split(None, 1)[0] if rest[:1].strip() else ""
+    for stop in ('"', "'", "`", "\\n", "</", "，", "。"):  # noqa: RUF001
+        word = word.partition(stop)[0]
+    for separator in "&;,":  # before the next setting of a query or a connection string
+        head, _, tail = word.partition(separator)
+        word = head if "=" in tail[2:] or tail[:1] == "&" else word
+    return start, start + len(word.rstrip(".,;:)]}\\")), False
+
+
+def is_stand_in(value: str) -> bool:
+    """Whether it only points at a secret: a variable, a template, a path, a pattern or a label."""
+    if len(value) < 3 or value[0] in " \t<{[(|\\" or len(set(value.lower()) - set("-_.")) <= 1:
+        return True
+    if value.startswith(("${", "$(", "#{", "%(", "%s", "$env:", "./", "../", "~/", "...", ".*", "@/", "op://", "http")):
+        return True
+    name = value[1:].partition("/")[0].partition(":")[0].rstrip("%").replace("_", "a")
+    is_variable = value[0] in "$%" and name.isalnum() and (name.isupper() or word_likeness(name) > 0.6 or len(name) < 8)
+    is_path = value[0] == "/" and not is_random(value)
+    return is_variable or is_path or value.lower().startswith(("your", "xxx")) or value.endswith(("...", "…"))
+
+
+def is_ordinary_word(value: str) -> bool:
+    word = value.lower()
+    endings = _ENDINGS + _ENDINGS_OF_SHORT_WORDS * (len(word) < 12)
+    return word in _ORDINARY or (word.isalpha() and word.endswith(endings))
+
+
+def is_made_up_word(value: str, shortest: int = 8) -> bool:
+    """Such as words that were run together."""
+    is_plain = value.isascii() and value.isalpha() and value[1:].islower()
+    return is_plain and len(value) >= shortest and not is_ordinary_word(value)
+
+
+def is_hex(value: str) -> bool:
+    return not value.removeprefix("0x").strip(HEX + "-") and not value.replace("-", "").isdigit()
+
+
+def is_machine_made(value: str) -> bool:
+    """Enough for a value that something else already marks as a likely secret."""
+    if is_hex(value):
+        return len(value) >= 16
+    return len(value) >= 12 and not value.strip(LETTERS + DIGITS + "+/=_.~%:-") and is_random(value)
+
+
+def is_password_like(value: str) -> bool:
+    """Letters with digits or symbols, as a person or a password manager mixes them and a programmer does not."""
+    if not 6 <= len(value) <= 64 or value.strip(LETTERS + DIGITS + SYMBOLS + "_+=-"):
+        return False
+    shape = classes(value.rstrip("?"))
+    if b"a" not in shape.lower() or is_stand_in(value):
+        return False
+    if any(symbol in value.rstrip("?") for symbol in SYMBOLS):
+        return (b"0" in shape and value.count("-") < 2) or is_random(value)
+    if not value.isalnum() or is_hex(value) or is_technical(value):
+        return False
+    return shape.endswith((b"a0", b"00")) or shape.lower().count(b"0a") >= 2
+
+
+def is_technical(value: str) -> bool:
+    """Whether its digits are those of a name such as `sha256` or `Uint8Array`."""
+    shape = value.lower()
+    return not value.isalpha() and any(word in shape for word in _TECHNICAL)
+
+
+def is_random(value: str) -> bool:
+    return word_likeness(value) < 0.5 and class_changes(classes(value)) * 7 >= len(value)
+
+
+def word_likeness(value: str) -> float:
+    """The share of neighbouring characters that would be at home in a word: 0.9 in names, 0.25 in a random string."""
+    usual = counted = 0
+    for one, other in pairwise(value[:200]):
+        if one.isalnum() and other.isalnum() and not (one.isdigit() and other.isdigit()):
+            counted += 1
+            usual += other.lower() in _FOLLOWERS.get(one.lower(), "") and not (one.islower() and other.isupper())
+    return usual / counted if counted else 1.0
+
+
+def classes(text: str) -> bytes:
+    """As long as the text, with `a`, `A` or `0` for each letter or digit."""
+    return text.encode("ascii", "replace").translate(_CLASSES)
+
+
+def class_changes(shape: bytes) -> int:
+    return sum(map(shape.count, (b"aA", b"a0", b"0a", b"A0", b"0A")))
