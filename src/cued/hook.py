@@ -1,4 +1,4 @@
-"""The process that a client starts for each event: `python -m cued.hook CLIENT`, with the payload on stdin.
+"""The hook's process, once the gate has passed an event on. `python -m cued.hook CLIENT` starts it with no gate.
 
 Whatever happens, it ends within two seconds and blocks nothing that a guard did not.
 """
@@ -16,30 +16,30 @@ if TYPE_CHECKING:
 
 # Work that can wait stops at the first; at the second the hook gives up; the third ends even a stuck C call.
 _SOFT_DEADLINE, _HARD_DEADLINE, _LAST_RESORT = 1.4, 1.7, 1.9
-MAX_PAYLOAD_BYTES = 32_000_000
 
 
 class _Run:
     """One run of the hook. Its answer comes from the work or from the watchdog, whichever is first."""
 
-    def __init__(self, client: str) -> None:
+    def __init__(self, client: str, started: float) -> None:
         self.client = client
-        self.started = time.monotonic()
+        self.started = started
         self.answering = _thread.allocate_lock()
         self.event: Event | None = None
+        self.ready = ""  # the reply so far, which goes out even if what follows it fails
 
-    def work(self) -> str:
+    def work(self, payload: bytes | None) -> str:
         import json
 
         from cued import clients
+        from cued.quick import MAX_PAYLOAD_BYTES
         from cued.workspace.errors import CuedError
 
         harness = clients.load(self.client)
-        raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+        raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1) if payload is None else payload
         if len(raw) > MAX_PAYLOAD_BYTES:
             raise CuedError(f"the event is over the limit of {MAX_PAYLOAD_BYTES:,} bytes")
         events = harness.events(json.loads(raw), os.environ)
-        del raw
         if os.environ.get("CUED_PROBE"):
             import cued.engine  # noqa: F401 - a broken install shows here
 
@@ -51,7 +51,13 @@ class _Run:
 
         self.event = events[-1]
         workspace = workspace_of(self.event)._replace(deadline=self.started + _SOFT_DEADLINE)
-        replies = [handle(workspace, event, harness.replies) for event in events]
+        replies: list[Reply] = []
+
+        def hold(reply: Reply) -> None:
+            self.ready = harness.respond(events[-1], Reply.joined([*replies, reply]))
+
+        for event in events:
+            replies.append(handle(workspace, event, harness.replies, hold))
         return harness.respond(self.event, Reply.joined(replies))
 
     def apologise(self, error: BaseException) -> str:
@@ -65,7 +71,7 @@ class _Run:
         return clients.load(self.client).respond(event, Reply(notice=notice)) if notice else ""
 
     def watch(self) -> None:
-        time.sleep(_HARD_DEADLINE)
+        time.sleep(max(0, self.started + _HARD_DEADLINE - time.monotonic()))
         from cued.workspace.errors import OutOfTimeError
 
         self.finish(OutOfTimeError("the hook ran out of time"))
@@ -73,7 +79,7 @@ class _Run:
     def finish(self, outcome: str | BaseException) -> None:
         self.answering.acquire()
         try:
-            output = outcome if isinstance(outcome, str) else self.apologise(outcome)
+            output = outcome if isinstance(outcome, str) else self.ready or self.apologise(outcome)
             sys.stdout.buffer.write(output.encode("utf-8", "replace"))
             sys.stdout.buffer.flush()
         finally:
@@ -81,13 +87,15 @@ class _Run:
             os._exit(0)
 
 
-def main() -> None:
+def main(payload: bytes | None = None, started: float | None = None) -> None:
+    """The gate has read the payload, and set the last resort, by the time that it calls this."""
     gc.disable()
-    run = _Run(sys.argv[1] if len(sys.argv) > 1 else "")
+    run = _Run(sys.argv[1] if len(sys.argv) > 1 else "", started or time.monotonic())
     try:
-        faulthandler.dump_traceback_later(_LAST_RESORT, exit=True)
+        if started is None:
+            faulthandler.dump_traceback_later(_LAST_RESORT, exit=True)
         _thread.start_new_thread(run.watch, ())
-        run.finish(run.work())
+        run.finish(run.work(payload))
     except BaseException as error:  # noqa: BLE001 - the agent must work as it would without cued
         run.finish(error)
 

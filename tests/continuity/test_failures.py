@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from cued.features.brief.observing import observe
-from cued.features.failures import lists, records
+from cued.features.failures import lists, observe, records
 from cued.recall.situation import Situation
 from cued.session.describe import describe
 from cued.session.ledger import Session
@@ -36,8 +35,9 @@ class Agent:
     def send(self, kind, call):
         workspace = self.project.workspace
         event = self.project.event(kind, self.name, time=next(self.clock), call=call)
-        situation = Situation(workspace, Config(), event, describe(event, workspace.root), self.session, None)
-        return "\n".join(block.text for block in observe(situation))
+        situation = Situation(workspace, Config(), event, describe(event, workspace.root))
+        situation.ledger = self.session
+        return "\n".join(block.text for block in observe(situation).blocks)
 
     def before(self, command):
         return self.send("pre-tool", ToolCall("run", command=command))

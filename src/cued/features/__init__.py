@@ -1,1 +1,48 @@
-"""What cued does with an event or a command. Each folder is one feature."""
+"""What cued does with an event: the table of features, and the signals that wake each.
+
+A feature is a module with one function, `observe(situation) -> Said`. It is imported only when it is woken.
+"""
+
+from typing import NamedTuple
+
+from cued.workspace.activity import Activity
+from cued.workspace.events import Event
+
+TURN_ENDS = "stop subagent-stop prompt pre-compaction session-end"
+BEFORE_CALLS = "before-edit before-run"
+AFTER_CALLS = "after-read after-search after-edit after-run after-other"
+
+
+class Feature(NamedTuple):
+    module: str
+    wakes_on: str  # signals, with spaces between them
+    finishes_on: str = ""  # those after which a later hook wakes it again, if a deadline cut this one off
+
+
+# Their blocks reach the model in this order.
+FEATURES = (
+    Feature("upkeep.tidying", f"session-start {TURN_ENDS} {BEFORE_CALLS} {AFTER_CALLS}"),
+    Feature("guards", "session-start prompt before-edit before-run after-edit after-run stop"),
+    Feature("checks", "after-run"),
+    Feature("brief.observing", "opening stop session-end"),
+    Feature("failures", "session-start before-edit before-run after-read after-edit after-run", "after-failure"),
+    Feature("capture.asking", f"pre-compaction {AFTER_CALLS}", "stop subagent-stop summary"),
+    Feature("search.trails", f"session-start {TURN_ENDS} after-read after-search after-edit"),
+)
+
+
+def signals_of(event: Event, activity: Activity) -> set[str]:
+    """The kind of an event, or for a tool call what it does. The engine adds `opening` when a window opens."""
+    call = event.call
+    if call is None:
+        return {event.kind}
+    does: dict[str, object] = {
+        "edit": activity.edits or activity.edits_unknown_files,
+        "run": call.action == "run",
+        "delegate": call.action == "delegate",
+    }
+    if event.kind == "pre-tool":
+        return {f"before-{name}" for name, holds in does.items() if holds}
+    does |= {"read": activity.reads, "search": activity.searches or call.own, "plan": call.plan}
+    does["failure"] = call.action == "run" and activity.outcome == "failed"
+    return {f"after-{name}" for name, holds in does.items() if holds} or {"after-other"}

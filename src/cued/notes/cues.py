@@ -1,7 +1,7 @@
 """The cues that a note really has, once its defaults are filled in, and the keys that find them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from cued.code.anchors import Ref, parse_ref
 from cued.notes.note import CONCLUSION, Cue, Note
@@ -68,16 +68,6 @@ def triggers(note: Note) -> set[Trigger]:
         elif not cue.semantic:
             found.add(("event", cue.event))
     return found
-
-
-def path_keys(path: str) -> Iterator[str]:
-    """The key of every pattern that could match this path."""
-    names = path.split("/")
-    yield "*"
-    for depth, name in enumerate(names, 1):
-        yield "/" + "/".join(names[:depth])
-        yield name
-        yield "*." + name.rpartition(".")[2]
 
 
 def _filled(cue: Cue, kind: str, refs: list[Ref]) -> list[Cue]:

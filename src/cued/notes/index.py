@@ -8,17 +8,19 @@ from typing import Any, NamedTuple
 
 from cued.code.anchors import Anchor, Stamp
 from cued.notes.note import Cue, Note
-from cued.workspace.database import open_cache
+from cued.workspace.database import cache_path, open_database
 from cued.workspace.paths import Workspace
 
 # Rows hold notes by position, so the field names belong to the schema.
 _SCHEMA = f"""
 CREATE TABLE folders(key INTEGER PRIMARY KEY, path UNIQUE, signature, listing, generation) -- {Note._fields}
 ;
-CREATE TABLE files(key INTEGER PRIMARY KEY, folder, name, signature, id, problem) -- {Stamp._fields}{Cue._fields}
+CREATE TABLE files(key INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, signature, id, problem)
+-- {Stamp._fields}{Cue._fields}
 ;
 CREATE UNIQUE INDEX files_by_name ON files(folder, name);
 CREATE INDEX files_by_id ON files(id);
+CREATE TABLE sweep AS SELECT 0 AS after;
 CREATE TABLE contents(file INTEGER PRIMARY KEY, digest, note);
 CREATE TABLE triggers(kind, value, folder, id, file, PRIMARY KEY(kind, value, folder, file)) WITHOUT ROWID;
 CREATE INDEX triggers_by_file ON triggers(file);
@@ -59,6 +61,7 @@ def note_folders(workspace: Workspace) -> dict[str, str]:
         workspace.in_store("notes"): "private",
         workspace.in_store("trails"): "private",
         workspace.in_store("episodes"): "private",
+        workspace.in_store("conclusions"): "private",
         os.path.join(workspace.shared, "notes"): "shared",
         os.path.join(workspace.outbox, "notes"): "outbox",
     }
@@ -68,7 +71,9 @@ class Index:
     """One database serves all worktrees. An instance sees the private folders and one worktree's own."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.database = open_cache(workspace, "notes", _SCHEMA)
+        self.workspace = workspace
+        self.path = cache_path(workspace, "notes", _SCHEMA)
+        self.database = open_database(workspace, self.path, _SCHEMA)
         self.folders = [self._folder(path, place) for path, place in note_folders(workspace).items()]
         self._visible = f"+folder IN ({','.join(str(folder.key) for folder in self.folders)})"
 
@@ -91,12 +96,21 @@ class Index:
     def values(self, kind: str) -> list[str]:
         return self._column(f"SELECT DISTINCT value FROM triggers WHERE kind = ? AND {self._visible}", kind)
 
-    def versions(self, kind: str) -> dict[str, str]:
-        """Each value, with a mark that changes when a note is filed under it."""
-        query = (
-            f"SELECT value, count(*) || ':' || max(file) FROM triggers WHERE kind = ? AND {self._visible} GROUP BY 1"
-        )
-        return dict(self.database.execute(query, (kind,)))
+    def versions(self, kind: str, after: str = "", limit: int = -1) -> dict[str, str]:
+        """The first values past `after`, in order, each with a mark that changes when a note is filed under it."""
+        newest = "ifnull((SELECT max(file) FROM triggers WHERE kind = ?1 AND value = name AND folder = {}), '')"
+        mark = " || ':' || ".join(newest.format(folder.key) for folder in self.folders)
+        # It skips from value to value, so its time does not grow with the notes under each.
+        following = "SELECT min(value) FROM triggers WHERE kind = ?1 AND value >"
+        names = f"{following} ?2 UNION ALL SELECT ({following} name) FROM each WHERE name IS NOT NULL LIMIT ?3"
+        query = f"WITH RECURSIVE each(name) AS ({names}) SELECT name, {mark} FROM each WHERE name IS NOT NULL"
+        return dict(self.database.execute(query, (kind, after, limit)))
+
+    def in_use(self, kind: str, values: Iterable[str]) -> set[str]:
+        """Those of the values under which a note of any worktree is filed."""
+        filed = "SELECT 1 FROM triggers WHERE kind = ? AND triggers.value = asked.value"
+        query = f"SELECT value FROM json_each(?) AS asked WHERE EXISTS ({filed})"
+        return set(self._column(query, json.dumps(list(values)), kind))
 
     def ids_starting(self, prefix: str) -> list[str]:
         query = f"SELECT DISTINCT id FROM files WHERE id >= ? AND id < ? AND {self._visible}"
@@ -115,6 +129,23 @@ class Index:
             elif key in paths and owners.setdefault(note_id, path) != path:
                 found.append((path, f"{owners[note_id]} has the same id; give one of them another"))
         return found
+
+    def next_to_sweep(self, count: int) -> list[tuple[str, str]]:
+        """The path and signature of so many files, going on from the last call and starting over at the end."""
+        paths = {folder.key: folder.path + os.sep for folder in self.folders}
+        after = self._column("SELECT after FROM sweep")[0]
+        query = f"SELECT key, folder, name, signature FROM files WHERE key > ? AND {self._visible} ORDER BY key LIMIT ?"
+        rows = self.database.execute(query, (after, count)).fetchall()
+        if (end := rows[-1][0] if len(rows) == count else 0) != after:
+            self.database.execute("UPDATE sweep SET after = ?", (end,))
+        return [(paths[folder] + name, mark) for _, folder, name, mark in rows]
+
+    def settle(self, folder: Folder, mark: str, listing: str = "") -> None:
+        """Record that the index has all that a folder held when it had this signature."""
+        self.database.execute(
+            "UPDATE folders SET signature = ?, listing = ? WHERE key = ?", (mark, listing, folder.key)
+        )
+        self.folders = [each._replace(signature=mark) if each.key == folder.key else each for each in self.folders]
 
     def generations(self) -> dict[int, str]:
         """By the key of each folder that has held notes, a value that changes whenever its passages do."""
@@ -174,6 +205,7 @@ def _decoded(content: str) -> Note:
         cues=tuple(map(Cue._make, note.cues)),
         supersedes=tuple(note.supersedes),
         loaded_by=tuple(note.loaded_by),
+        passages=tuple(note.passages),
     )
 
 

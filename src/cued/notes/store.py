@@ -1,7 +1,8 @@
 """Both stores of notes, read through the index."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,7 +10,7 @@ from cued.code.anchors import Anchor, parse_ref
 from cued.notes.index import Index, Row
 from cued.notes.note import KINDS, Note
 from cued.workspace.errors import CuedError
-from cued.workspace.files import remove, signature
+from cued.workspace.files import plain_signature, remove, signature
 from cued.workspace.paths import Workspace
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # As the `source` of an outbox record, asks the next hook to forget the note with that id.
 FORGET = "forget"
+SWEPT_FILES = 500
 
 
 class Stored(NamedTuple):
@@ -45,10 +47,17 @@ class Store:
 
         return Checker(self.workspace)
 
-    def sync(self, thorough: bool = True, progress: Callable[[int, int], None] | None = None) -> bool:
+    def sync(
+        self,
+        thorough: bool = True,
+        progress: Callable[[int, int], None] | None = None,
+        first: Sequence[str] = (),
+        only_urgent: bool = False,
+    ) -> bool:
         """Catch up with the files, and say whether that was finished in time.
 
         Without `thorough` only the folders are looked at, which shows new and removed files but not edits in place.
+        When there is much to do, guards, directives and the notes on the paths in `first` come before the rest.
         """
         finished = True
         for folder in self.index.folders:
@@ -56,8 +65,22 @@ class Store:
             if mark != folder.signature or (thorough and mark != "absent"):
                 from cued.notes.indexing import update_folder
 
-                finished &= update_folder(self.workspace, self.index, folder, progress)
+                finished &= update_folder(self.workspace, self.index, folder, progress, first, only_urgent)
         return finished
+
+    def sweep(self) -> None:
+        """Look for edits in place among the next few files, at a cost that does not grow with the store."""
+        if edited := [path for path, mark in self.index.next_to_sweep(SWEPT_FILES) if signature(path) != mark]:
+            self.reindex(edited)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Around a write that is indexed at once, under the lock. It spares the next hook a look at every file."""
+        current = [folder for folder in self.index.folders if plain_signature(folder.path) == folder.signature]
+        yield
+        for folder in current:
+            if (mark := plain_signature(folder.path)) != folder.signature and folder.place == "private":
+                self.index.settle(folder, mark)
 
     def get(self, note_id: str) -> Stored:
         """The note with this id, or with the only id that starts so."""
@@ -108,8 +131,11 @@ class Store:
         remove(stored.path)
         self.reindex([stored.path])
 
-    def anchored_paths(self) -> dict[str, str]:
-        return self.index.versions("anchor")
+    def anchored_paths(self, after: str = "", limit: int = -1) -> dict[str, str]:
+        return self.index.versions("anchor", after, limit)
+
+    def stamped_among(self, file_hashes: Sequence[str]) -> set[str]:
+        return self.index.in_use("snapshot", file_hashes)
 
     def anchors_in(self, path: str) -> list[Anchor]:
         rows = self.index.rows(self.index.triggered("anchor", [path]))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cued.code.anchors import Anchor, Stamp
 from cued.notes.cues import effective_cues
 from cued.notes.identity import claim_digest, content_digest, text_digest
-from cued.notes.note import AUTOMATIC_KINDS, DEFAULT_EVIDENCE, EVIDENCE, Author, Cue, Note
+from cued.notes.note import AUTOMATIC_KINDS, CONCLUSION, DEFAULT_EVIDENCE, EVIDENCE, Author, Cue, Note
 from cued.notes.note_file import MAX_FILE_BYTES, format_note
-from cued.notes.records import checked
+from cued.notes.records import MAX_CONCLUSION_CHARACTERS, checked
 from cued.notes.store import Store, Stored
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
@@ -41,7 +41,8 @@ def remember(store: Store, note: Note, author: Author) -> Saved:
                     rewrite(store, twin, merged)
                 return Saved(merged, False, (*remarks, f"This was already saved as {merged.id}."))
         note = note._replace(id=unused_id(store))
-        store.reindex([write_new(store, note)])
+        with store.writing():
+            store.reindex([write_new(store, note)])
     if not store.workspace.is_sandboxed:
         remove(declined_marker(store, note.text))
     return Saved(note, True, remarks)
@@ -60,9 +61,10 @@ def attributed(note: Note, author: Author) -> Note:
 
 def prepare(store: Store, note: Note) -> tuple[Note, tuple[str, ...]]:
     """The note as it may be written, and what was done to it. Anchors with no stamp get their first."""
-    if len(note.text) > MAX_TEXT_CHARACTERS:
+    limit = MAX_CONCLUSION_CHARACTERS if note.kind == CONCLUSION else MAX_TEXT_CHARACTERS
+    if len(note.text) > limit:
         raise CuedError(
-            f"the text has {len(note.text):,} characters and the limit is {MAX_TEXT_CHARACTERS:,}; "
+            f"the text has {len(note.text):,} characters and the limit is {limit:,}; "
             "split it, or anchor a short note to a document"
         )
     note, secrets_found = redacted(checked(note))
@@ -86,6 +88,7 @@ def redacted(note: Note) -> tuple[Note, list[str]]:
         quote=clean(note.quote),
         revoked=clean(note.revoked),
         source=clean(note.source),
+        question=clean(note.question),
         cues=tuple(Cue._make(map(clean, cue)) for cue in note.cues),
     ), found
 
@@ -109,8 +112,9 @@ def rewrite(store: Store, stored: Stored, note: Note) -> None:
     if stored.place == "private" and store.workspace.is_sandboxed:
         store.reindex([write_new(store, note)])
         return
-    _write(stored.path, format_note(note, read_text(stored.path)), private=stored.place != "shared")
-    store.reindex([stored.path])
+    with store.writing():
+        _write(stored.path, format_note(note, read_text(stored.path)), private=stored.place != "shared")
+        store.reindex([stored.path])
 
 
 def record_approval(store: Store, note: Note) -> None:

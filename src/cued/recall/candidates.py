@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cued.code.anchors import parse_ref
-from cued.notes.cues import duration_seconds, effective_cues, path_keys
+from cued.notes.cues import duration_seconds, effective_cues
 from cued.notes.store import Store, Stored
+from cued.recall.keys import path_keys
 from cued.recall.matching import Moment, best_match
 
 

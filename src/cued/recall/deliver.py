@@ -1,18 +1,19 @@
 """From the moments of an event to the text that the model reads."""
 
-import binascii
 from collections.abc import Sequence
 
 from cued.code.anchors import parse_ref
 from cued.notes.cues import WINDOW_EVENTS
-from cued.notes.note import EVIDENCE, Note
+from cued.notes.note import CONCLUSION, EVIDENCE, Note
 from cued.notes.standing import Standing, judge
 from cued.recall.candidates import Candidate, candidates
 from cued.recall.matching import Moment
+from cued.recall.moments import moments_of
 from cued.recall.packing import Packed, Packer
 from cued.recall.ranking import are_rivals, claimed_evidence, in_view_bonus, worth
 from cued.recall.render import render_note
 from cued.recall.situation import Block, Situation
+from cued.session import recording
 from cued.workspace.database import transaction
 from cued.workspace.text import count_tokens
 
@@ -21,13 +22,16 @@ _MOST_REJUDGED = 40
 _NEWS = ("changed", "missing", "suspect", "revoked", "superseded")
 
 
-def deliver(situation: Situation, moments: Sequence[Moment], blocks: Sequence[Block]) -> Packed:
+def deliver(situation: Situation, blocks: Sequence[Block]) -> Packed:
     """Directives and guards come first, then the other features' blocks, then the rest by worth."""
-    config, session = situation.config, situation.session
+    config, event = situation.config, situation.event
+    if not event.accepts_context or event.kind in ("stop", "subagent-stop", "summary", "session-end"):
+        return Packed("", ())
+    ledger, moments = situation.ledger, moments_of(situation)
     opens_window = any(moment.event in WINDOW_EVENTS for moment in moments)
     for_summariser = situation.event.kind == "pre-compaction"
-    packer = Packer(config.window_budget if opens_window else config.event_budget, None if for_summariser else session)
-    seen = {} if for_summariser else session.delivered()
+    packer = Packer(config.window_budget if opens_window else config.event_budget, None if for_summariser else ledger)
+    seen = {} if for_summariser else ledger.delivered()
     found = {each.stored.note.id: each for each in _uncued(situation, moments, seen)}
     found.update((each.stored.note.id, each) for each in candidates(situation.store, moments))
     if not found and not blocks:
@@ -35,7 +39,7 @@ def deliver(situation: Situation, moments: Sequence[Moment], blocks: Sequence[Bl
     with situation.store.checker.batch():
         due = _due(situation, list(found.values()), seen, packer)
     sent: list[Note] = []
-    with transaction(session.database):
+    with transaction(ledger.database):
         for binding in (True, False):
             for candidate, standing in due:
                 if _is_binding(standing.stored.note) == binding:
@@ -47,8 +51,7 @@ def deliver(situation: Situation, moments: Sequence[Moment], blocks: Sequence[Bl
 
 
 def is_held_out(situation: Situation) -> bool:
-    """The same for every event of a session, with nothing to store."""
-    return binascii.crc32(situation.event.session.encode("utf-8", "replace")) < situation.config.holdout * 2**32
+    return recording.is_held_out(situation.config, situation.event.session)
 
 
 def ledger_state(standing: Standing) -> str:
@@ -57,13 +60,16 @@ def ledger_state(standing: Standing) -> str:
 
 def _uncued(situation: Situation, moments: Sequence[Moment], seen: dict[str, str]) -> list[Candidate]:
     """Notes that are due though no cue holds: those that a compaction took away, and those that an edit outdated."""
-    store, session, activity = situation.store, situation.session, situation.activity
+    store, ledger, activity = situation.store, situation.ledger, situation.activity
     if any(moment.event == "post-compaction" for moment in moments):
-        earlier = store.load(session.delivered(session.window - 1))
+        earlier = [each for each in store.load(ledger.delivered(ledger.window - 1)) if each.note.kind != CONCLUSION]
         return [Candidate(stored, 0.5, "it was in the window before this compaction") for stored in earlier]
     if situation.event.kind == "prompt" or _has_edited(situation):
-        ids = [*store.index.triggered("anchor", activity.edits), *list(seen)[:_MOST_REJUDGED]]
-        return [Candidate(stored, 0.8, "its state has changed", only_if_news=True) for stored in store.load(ids)]
+        is_known = activity.edits and not activity.edits_unknown_files
+        affected = seen.keys() & store.index.triggered("relies", activity.edits) if is_known else seen
+        ids = [*store.index.triggered("anchor", activity.edits), *list(affected)[:_MOST_REJUDGED]]
+        outdated = [stored for stored in store.load(ids) if stored.note.kind != CONCLUSION]
+        return [Candidate(stored, 0.8, "its state has changed", only_if_news=True) for stored in outdated]
     return []
 
 
@@ -71,7 +77,7 @@ def _due(
     situation: Situation, found: list[Candidate], seen: dict[str, str], packer: Packer
 ) -> list[tuple[Candidate, Standing]]:
     """The notes that should go out if there is room, the best first. The others are held back with their reason."""
-    uses = situation.session.uses([each.stored.note.id for each in found]) if len(found) > 1 else {}
+    uses = situation.ledger.uses([each.stored.note.id for each in found]) if len(found) > 1 else {}
 
     def value(candidate: Candidate, standing: Standing | None = None) -> tuple[int, float, str]:
         stored = candidate.stored
@@ -133,7 +139,7 @@ def _why_not(situation: Situation, candidate: Candidate, standing: Standing, see
         return "holdout"
     if note.kind == "trail" and _adds_nothing(situation, standing):
         return "in-view"
-    last = situation.session.last_delivery(note.id) if candidate.cooldown and note.id not in seen else None
+    last = situation.ledger.last_delivery(note.id) if candidate.cooldown and note.id not in seen else None
     return "cooldown" if last is not None and situation.event.time - last < candidate.cooldown else ""
 
 

@@ -12,15 +12,18 @@ _MOST_NEARBY = 30
 
 
 def moments_of(situation: Situation) -> list[Moment]:
-    """For everything but the opening of a window, which the engine names itself."""
     event = situation.event
+    moments = [Moment(situation.opening, event.time)] if situation.opening else []
     if event.call:
-        return tool_moments(situation.activity, event.time, event.call.output, event.call.failed)
+        of_call = tool_moments(situation.activity, event.time, event.call.output, event.call.failed)
+        # What a command reads is told with its result, so the gate need not find that out beforehand.
+        is_ahead = event.kind == "pre-tool" and event.call.action == "run"
+        return moments + [each for each in of_call if not is_ahead or each.event in ("pre-edit", "pre-run")]
     if event.kind == "prompt":
         from cued.recall.prompts import prompt_moment
 
-        return [prompt_moment(situation.store, situation.config, event.text, event.cwd, event.time)]
-    return [Moment(event.kind, event.time)] if event.kind == "pre-compaction" else []
+        return [*moments, prompt_moment(situation.store, situation.config, event.text, event.cwd, event.time)]
+    return [*moments, Moment(event.kind, event.time)] if event.kind == "pre-compaction" else moments
 
 
 def tool_moments(activity: Activity, time: float, shown: str = "", failed: bool = False) -> list[Moment]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cued.recall.render import HEADING, render_left_out
 from cued.recall.situation import Block
 from cued.session.journal import Delivery
-from cued.session.ledger import Session
+from cued.session.ledger import Ledger
 from cued.workspace.text import count_tokens
 
 _LEFT_OUT_TOKENS = 35
@@ -19,9 +19,9 @@ class Packed(NamedTuple):
 class Packer:
     """Takes items in order of worth. Each comes whole or not at all."""
 
-    def __init__(self, budget: int, session: Session | None) -> None:
+    def __init__(self, budget: int, ledger: Ledger | None) -> None:
         self.room = budget - count_tokens(HEADING) - _LEFT_OUT_TOKENS
-        self._session = session  # None for text that does not stay in the window
+        self._ledger = ledger  # None for text that does not stay in the window
         self._lines: list[str] = []
         self._deliveries: list[Delivery] = []
         self._left_out: list[str] = []
@@ -34,7 +34,7 @@ class Packer:
             self.hold_back(block, "budget", is_note)
             return False
         # The charge comes last and decides, since parallel hooks may offer the same item.
-        if self._session and not self._session.charge(block.key, block.state):
+        if self._ledger and not self._ledger.charge(block.key, block.state):
             self.hold_back(block, "seen")
             return False
         tokens = count_tokens(block.text)
@@ -51,6 +51,6 @@ class Packer:
     def packed(self) -> Packed:
         lines = self._lines.copy()
         # On its own the count is news only once, or a note too long for the budget would bring it at every touch.
-        if self._left_out and (lines or not self._session or self._session.charge(f"left-out:{self._left_out[0]}")):
+        if self._left_out and (lines or not self._ledger or self._ledger.charge(f"left-out:{self._left_out[0]}")):
             lines.append(render_left_out(self._left_out))
         return Packed("\n".join([HEADING, *lines]) if lines else "", tuple(self._deliveries))

@@ -3,17 +3,22 @@
 import binascii
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from cued.workspace.activity import Activity, Invocation, Outcome, Read, Search
-from cued.workspace.events import Event
-from cued.workspace.files import append_line, list_files, remove, write_atomic
+from cued.workspace.events import Event, PlanStep
+from cued.workspace.files import append_line, file_name_for, list_files, remove, write_atomic
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import is_off
 from cued.workspace.redaction import excerpt
 from cued.workspace.text import count_tokens
 
+REPLY = "reply"  # the kind of a line that holds cued's answer to an earlier one
+BACKLOG = "backlog"
 _SUFFIX = ".jsonl"
+_REPLY_DISTANCE = 50  # lines that parallel hooks may write between an event and its reply
 _LONGEST_TEXT = 2000
 _LONGEST_PROMPT = 8000  # a quote can be checked only against what is kept
 _LONGEST_WORD = 300
@@ -40,25 +45,53 @@ class Entry(NamedTuple):
     agent: str = ""
     window: int = 0
     root: str = ""  # the worktree
-    text: str = ""  # the prompt or the command
+    text: str = ""  # the prompt, the command, a subagent's task, or an answer's last words
     typed: bool = False
     activity: Activity = Activity()
     result_tokens: int = 0  # what the tool's result cost the model
-    seen: tuple[tuple[str, str], ...] = ()  # path and signature of each file read, to tell a re-read from a new one
+    seen: tuple[tuple[str, str], ...] = ()  # path and signature of each file used, to tell a re-read from a new one
     deliveries: tuple[Delivery, ...] = ()
     injected_tokens: int = 0
     captured: tuple[str, ...] = ()  # ids of the notes that this event produced
     held_out: bool = False
     result_digest: int = 0  # of a read or a search, to tell whether a later one returned the same
+    action: str = ""  # of a tool call
+    call: str = ""  # its id
+    cwd: str = ""  # where a command begins, if it may end elsewhere
+    branch: str = ""
+    commit: str = ""
+    resumed: bool = False
+    plan: tuple[PlanStep, ...] = ()
+    hits: tuple[tuple[str, int], ...] = ()  # the path and line of what a search showed
+
+    @property
+    def opens_window(self) -> bool:
+        return self.kind == "post-compaction" or (self.kind == "session-start" and not self.resumed)
+
+    @property
+    def may_move_head(self) -> bool:
+        return self.kind == "post-tool" and self.action in ("run", "delegate")
+
+
+def may_change_folder(command: str) -> bool:
+    return "cd " in command or "pushd " in command
 
 
 def entry_for(event: Event, activity: Activity) -> Entry:
-    """What the journal keeps of an event. A tool call is recorded once, after it ran; the model's words never are."""
-    entry = Entry(event.time, event.kind, event.client, event.session, event.agent)
-    if event.kind == "prompt":
+    """What the journal keeps of an event. What a tool call did is recorded once, after it ran."""
+    entry = Entry(event.time, event.kind, event.client, event.session, event.agent, resumed=event.resumed)
+    if event.kind in ("prompt", "subagent-start"):
         return entry._replace(text=event.text, typed=event.typed)
-    if event.kind != "post-tool" or event.call is None:
+    if event.kind == "stop":
+        from cued.session.last_words import last_words
+
+        return entry._replace(text=last_words(event.text))
+    if event.call is None:
         return entry
+    entry = entry._replace(action=event.call.action)
+    if event.kind == "pre-tool":
+        entry = entry._replace(call=event.call.id, cwd=event.cwd) if may_change_folder(event.call.command) else entry
+        return entry._replace(text=event.call.query) if event.call.action == "delegate" else entry
     text = event.call.command
     if any(map(_holds_a_note, activity.invocations)):
         # A note's words belong in its own file alone, where `forget` finds them.
@@ -73,16 +106,16 @@ def entry_for(event: Event, activity: Activity) -> Entry:
         # Parallel searchers give their hits in any order.
         shown = "\n".join(sorted(output.split("\n"))) if activity.searches else output
         entry = entry._replace(result_digest=binascii.crc32(shown.encode("utf-8", "replace")))
-    return entry._replace(text=text, activity=activity, result_tokens=count_tokens(output))
+    return entry._replace(text=text, activity=activity, result_tokens=count_tokens(output), plan=event.call.plan)
 
 
 def append(workspace: Workspace, entry: Entry) -> None:
-    append_line(session_file(workspace, entry.session), _line(entry))
+    if not is_off():
+        append_line(session_file(workspace, entry.session), _line(entry))
 
 
 def session_file(workspace: Workspace, session: str) -> str:
-    name = "".join(c if c.isascii() and (c.isalnum() or c in "-_") else f"%{ord(c):x}" for c in session)
-    return workspace.in_store("journal", (name[-150:] or "none") + _SUFFIX)
+    return workspace.in_store("journal", file_name_for(session) + _SUFFIX)
 
 
 def session_files(workspace: Workspace) -> list[str]:
@@ -98,11 +131,47 @@ def read_entries(path: str, last_bytes: int | None = None) -> Iterator[Entry]:
     with open(path, "rb") as file:
         if last_bytes is not None:
             file.seek(max(0, os.path.getsize(path) - last_bytes))
-        for line in file:
-            try:
-                yield _entry(json.loads(line))
-            except (ValueError, TypeError, AttributeError):
-                continue
+        yield from _with_replies(_entries(file))
+
+
+def read_from(path: str, offset: int) -> tuple[list[Entry], int]:
+    """The entries from an offset on, and the offset after the last whole line."""
+    with open(path, "rb") as file:
+        file.seek(offset)
+        lines = file.read().rpartition(b"\n")
+    return list(_with_replies(_entries(lines[0].split(b"\n")))), offset + len(lines[0]) + len(lines[1])
+
+
+def _entries(lines: Iterable[bytes]) -> Iterator[Entry]:
+    for line in lines:
+        try:
+            yield _entry(json.loads(line))
+        except (ValueError, TypeError, AttributeError):
+            continue
+
+
+def _with_replies(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Each event as one entry, with its reply and its window. A reply whose event is out of reach stands alone."""
+    recent: deque[Entry] = deque()
+    windows: dict[str, int] = {}
+    for entry in entries:
+        if isinstance(entry.agent, str) and (window := entry.window or windows.get(entry.agent)):
+            windows[entry.agent] = window
+            entry = entry._replace(window=window)
+        if entry.kind != REPLY or not _merge_reply(recent, entry):
+            recent.append(entry)
+        if len(recent) > _REPLY_DISTANCE:
+            yield recent.popleft()
+    yield from recent
+
+
+def _merge_reply(recent: deque[Entry], reply: Entry) -> bool:
+    for at in reversed(range(len(recent))):
+        if (recent[at].time, recent[at].agent, recent[at].kind) == (reply.time, reply.agent, reply.text):
+            names = ("window", "deliveries", "injected_tokens", "captured")
+            recent[at] = recent[at]._replace(**{name: v for name in names if (v := getattr(reply, name))})
+            return True
+    return False
 
 
 def trim(workspace: Workspace, megabytes: int) -> None:
@@ -123,24 +192,30 @@ def scrub(workspace: Workspace, mentions: Callable[[str], bool]) -> None:
             lines = [_line(_blanked(entry) if mentions(_words_of(entry)) else entry) + "\n" for entry in entries]
             write_atomic(path, "".join(lines))
             os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+            remove(workspace.in_store("cache", "folds", os.path.basename(path)))
 
 
 def _line(entry: Entry) -> str:
     record = _changed_fields(entry._replace(time=round(entry.time, 6)))
     if "activity" in record:
         record["activity"] = _bounded(_changed_fields(entry.activity))
+    if entry.plan:
+        record["plan"] = _bounded(entry.plan)
     if entry.text:
         record["text"] = excerpt(entry.text, _LONGEST_PROMPT if entry.typed else _LONGEST_TEXT)
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
 
 
 def _words_of(entry: Entry) -> str:
-    return " ".join([entry.text, *(search.query for search in entry.activity.searches)])
+    return " ".join(
+        [entry.text, *(step.text for step in entry.plan), *(search.query for search in entry.activity.searches)]
+    )
 
 
 def _blanked(entry: Entry) -> Entry:
     deliveries = tuple(delivery._replace(reason="") for delivery in entry.deliveries)
-    return entry._replace(text="", activity=entry.activity._replace(invocations=(), searches=()), deliveries=deliveries)
+    activity = entry.activity._replace(invocations=(), searches=())
+    return entry._replace(text="", plan=(), activity=activity, deliveries=deliveries)
 
 
 def _holds_a_note(invocation: Invocation) -> bool:
@@ -170,8 +245,10 @@ def _entry(record: dict[str, Any]) -> Entry:
     if "activity" in record:
         record["activity"] = _activity(record["activity"])
     record["seen"] = tuple((path, mark) for path, mark in record.get("seen", ()))
+    record["hits"] = tuple((path, line) for path, line in record.get("hits", ()))
     record["deliveries"] = tuple(Delivery(*fields) for fields in record.get("deliveries", ()))
     record["captured"] = tuple(record.get("captured", ()))
+    record["plan"] = tuple(PlanStep(*fields) for fields in record.get("plan", ()))
     return Entry(**{name: value for name, value in record.items() if name in Entry._fields})
 
 

@@ -1,29 +1,33 @@
-"""What hooks remember from one event to the next: the context window, the ledger and small working values."""
+"""What each context window has been told, and which notes were of use. It outlives the caches."""
 
 import json
 from collections.abc import Callable
 from typing import Any
 
-from cued.workspace.database import open_cache, transaction
+from cued.workspace.database import open_database, transaction
 from cued.workspace.paths import Workspace
 
-_KEPT_SECONDS = 30 * 86_400
 _SCHEMA = """
 CREATE TABLE ledger(session, agent, window, key, state, time, PRIMARY KEY(session, agent, window, key)) WITHOUT ROWID;
 CREATE INDEX ledger_by_key ON ledger(key, time);
+CREATE INDEX ledger_by_time ON ledger(time);
+CREATE TABLE windows(session, agent, number, opening, time, PRIMARY KEY(session, agent)) WITHOUT ROWID;
 CREATE TABLE slots(session, agent, name, value, time, PRIMARY KEY(session, agent, name)) WITHOUT ROWID;
 CREATE TABLE uses(note PRIMARY KEY, count) WITHOUT ROWID;
 """
 
 
-class Session:
-    """One agent in one session. Losing this data costs a repeated note, never a fact."""
+class Ledger:
+    """For one agent in one session. Losing this data costs a repeated note, never a fact."""
 
     def __init__(self, workspace: Workspace, session: str, agent: str, now: float) -> None:
-        self.database = open_cache(workspace, "sessions", _SCHEMA)
+        self.database = open_database(workspace, workspace.in_store("ledger-1.db"), _SCHEMA)
         self._who = (session, agent)
         self._now = now
-        self.window: int = self.get("window", 0)
+        query = "SELECT number, opening FROM windows WHERE session = ? AND agent = ?"
+        row = self.database.execute(query, self._who).fetchone() or (0, "")
+        self.window: int = row[0]
+        self.opening: str = row[1]  # the event that opened the window, until what is due then has gone out
 
     def get(self, name: str, default: Any = None) -> Any:
         query = "SELECT value FROM slots WHERE session = ? AND agent = ? AND name = ?"
@@ -43,7 +47,13 @@ class Session:
         return total
 
     def start_window(self) -> None:
-        self.window = self.add("window")
+        self.window += 1
+        self._keep_window()
+
+    def set_opening(self, opening: str) -> None:
+        if opening != self.opening:
+            self.opening = opening
+            self._keep_window()
 
     def delivered(self, window: int | None = None) -> dict[str, str]:
         """Each key delivered in a window, this one by default, with the state that it had. Latest first."""
@@ -77,7 +87,14 @@ class Session:
         self.database.execute("DELETE FROM slots WHERE mentions(value)")
         self.database.execute("VACUUM")
 
-    def drop_old_sessions(self) -> None:
+    def drop_older_than(self, time: float) -> None:
         with transaction(self.database):
-            for table in ("ledger", "slots"):
-                self.database.execute(f"DELETE FROM {table} WHERE time < ?", (self._now - _KEPT_SECONDS,))
+            for table in ("ledger", "windows", "slots"):
+                self.database.execute(f"DELETE FROM {table} WHERE time < ?", (time,))
+
+    def _keep_window(self) -> None:
+        row = (*self._who, self.window, self.opening, self._now)
+        self.database.execute("REPLACE INTO windows VALUES (?, ?, ?, ?, ?)", row)
+
+
+Session = Ledger

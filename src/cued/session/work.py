@@ -4,10 +4,9 @@ import json
 import os
 from typing import Any, NamedTuple, TypeVar
 
-from cued.session.heads import BRANCH_MADE_BY_AGENT, HEAD_MOVED_BY_AGENT, HEAD_SEEN
 from cued.session.journal import Entry
 from cued.session.runs import Run, runs_in
-from cued.workspace.activity import Invocation
+from cued.workspace.activity import Activity, Invocation
 from cued.workspace.git import Head
 from cued.workspace.paths import SHARED_FOLDER
 
@@ -17,6 +16,7 @@ _MOST_RANGES = 6
 _MOST_SPELLS = 40
 _LONGEST_PROMPT = 400
 _SHORTEST_REQUEST = 16  # bytes; "yes, go ahead" continues the request before it
+_BRANCHING = {"switch": ("-c", "-C", "--create"), "checkout": ("-b", "-B"), "branch": ("-m", "-M", "--move")}
 _Kept = TypeVar("_Kept")
 
 
@@ -66,17 +66,22 @@ class Work:
         return work
 
 
-class Reading:
-    """Adds a session's entries, in order, to its Work on each branch. `place` is all that carries over besides."""
+class Works:
+    """A session's Work on each branch: its part of the fold."""
 
-    def __init__(self, works: list[Work], place: dict[str, Any], current: dict[str, Head]) -> None:
-        self.works = {(work.root, work.branch): work for work in works}
-        self.place: dict[str, Any] = {"heads": {}, "request": "", "last_times": {}, "running": {}} | place
-        self._current = current  # stands in for a worktree whose branch the entries do not give
+    def __init__(self) -> None:
+        self.works: dict[tuple[str, str], Work] = {}  # by worktree and branch
+        self.heads: dict[str, Head] = {}
+        self.assumed: dict[str, Head] = {}  # stands in for a worktree whose branch the entries do not give
+        self.branched_from = ""  # the branch that the last call left for a new one
+        self.place: dict[str, Any] = {"request": "", "last_times": {}, "running": {}}
 
     def add(self, entry: Entry) -> None:
-        if entry.kind in (HEAD_SEEN, HEAD_MOVED_BY_AGENT, BRANCH_MADE_BY_AGENT):
-            self._move(entry)
+        if entry.branch or entry.commit:
+            self._move(entry.root, Head(entry.branch, entry.commit), entry.may_move_head, made_branch(entry.activity))
+        if entry.kind in ("head", "head-moved", "head-branched"):  # an older journal gives moves lines of their own
+            commit, _, branch = entry.text.partition(" ")
+            self._move(entry.root, Head(branch, commit), entry.kind != "head", entry.kind == "head-branched")
         elif entry.kind == "prompt" and entry.typed and not entry.agent:
             if len(entry.text.encode("utf-8", "replace")) >= _SHORTEST_REQUEST or not self.place["request"]:
                 self.place["request"] = entry.text[:_LONGEST_PROMPT]
@@ -90,21 +95,21 @@ class Reading:
         self.place["last_times"][entry.agent] = entry.time
 
     def _head(self, root: str) -> Head:
-        return Head(*self.place["heads"].get(root) or self._current.get(root, ()))
+        return self.heads.get(root) or self.assumed.get(root, Head())
 
-    def _move(self, entry: Entry) -> None:
-        before = self._head(entry.root)
-        commit, _, branch = entry.text.partition(" ")
-        self.place["heads"][entry.root] = (branch, commit)
-        if entry.kind == HEAD_SEEN:
+    def _move(self, root: str, now: Head, by_agent: bool, is_new_branch: bool) -> None:
+        before, (branch, commit) = self._head(root), now
+        self.heads[root] = now
+        self.branched_from = before.branch if by_agent and is_new_branch and branch != before.branch else ""
+        if not by_agent or now == before:
             return
         # Uncommitted edits go along to a branch that is new, or at the same commit.
-        if (entry.kind == BRANCH_MADE_BY_AGENT or commit == before.commit) and (entry.root, branch) not in self.works:
-            carried = self.works.get((entry.root, before.branch))
+        if (is_new_branch or commit == before.commit) and (root, branch) not in self.works:
+            carried = self.works.get((root, before.branch))
             if carried and carried.edit_commit == before.commit:
                 carried.branch = branch
-                self.works[entry.root, branch] = self.works.pop((entry.root, before.branch))
-        if work := self.works.get((entry.root, branch)):
+                self.works[root, branch] = self.works.pop((root, before.branch))
+        if work := self.works.get((root, branch)):
             work.commit = commit
 
     def _add_call(self, entry: Entry) -> None:
@@ -127,6 +132,11 @@ class Reading:
         if activity.invocations or activity.edits_unknown_files:
             spell = (self.place["last_times"].get(entry.agent, 0.0), entry.time)
             work.spells = [*work.spells[1 - _MOST_SPELLS :], spell]
+
+
+def made_branch(activity: Activity) -> bool:
+    calls = [set(each.words) for each in activity.invocations if each.words[:1] == ("git",)]
+    return any(verb in words and words.intersection(flags) for words in calls for verb, flags in _BRANCHING.items())
 
 
 def is_project_file(path: str) -> bool:

@@ -4,7 +4,7 @@ import binascii
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 
 from cued.workspace.errors import CuedError
@@ -21,8 +21,15 @@ def open_cache(workspace: Workspace, name: str, schema: str) -> sqlite3.Connecti
 
     Where the store is absent or read-only the work happens on a copy in memory.
     """
-    # The schema is part of the name, so two installed versions never rebuild each other's file.
-    path = workspace.in_store("cache", f"{name}-{binascii.crc32(schema.encode()):08x}.db")
+    return open_database(workspace, cache_path(workspace, name, schema), schema)
+
+
+def cache_path(workspace: Workspace, name: str, schema: str) -> str:
+    """The schema is part of the name, so two installed versions never rebuild each other's file."""
+    return workspace.in_store("cache", f"{name}-{binascii.crc32(schema.encode()):08x}.db")
+
+
+def open_database(workspace: Workspace, path: str, schema: str) -> sqlite3.Connection:
     try:
         return _open(workspace, path, schema)
     except sqlite3.DatabaseError as error:
@@ -51,9 +58,20 @@ def is_damage(error: BaseException) -> bool:
 
 
 def drop_caches(workspace: Workspace, prefix: str = "") -> None:
-    for entry in list_files(workspace.in_store("cache"), ""):
-        if entry.name.startswith(prefix):
-            remove(entry.path)
+    for folder in ("", "folds", "watches"):
+        for entry in list_files(workspace.in_store("cache", folder), ""):
+            if (folder or entry.name).startswith(prefix):
+                remove(entry.path)
+
+
+def drop_damaged(workspace: Workspace) -> None:
+    """SQLite does not say which file is damaged. Every cache goes, and any other database that fails its check."""
+    drop_caches(workspace)
+    for entry in list_files(workspace.store, ".db"):
+        with closing(_connect(workspace, entry.path)) as database, suppress(sqlite3.DatabaseError):
+            if database.execute("PRAGMA quick_check").fetchone() == ("ok",):
+                continue
+        remove(entry.path)
 
 
 @contextmanager
@@ -71,10 +89,7 @@ def locked(workspace: Workspace, name: str, *, outbox: bool = False) -> Iterator
     A sandboxed writer can reach only the outbox's lock, so whoever empties the outbox takes that one as well.
     SQLite's lock is portable, ends with the process, and costs no import; `filelock` alone would double a hook's time.
     """
-    path = os.path.join(workspace.set_up_outbox() if outbox else workspace.set_up(), f"{name}.lock")
-    _create_private(path)
-    if os.path.getsize(path):  # nothing is ever written to it, and junk would keep it from being locked
-        os.truncate(path, 0)
+    path = _lock_file(workspace.set_up_outbox() if outbox else workspace.set_up(), name)
     with closing(_connect(workspace, path)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
@@ -82,6 +97,26 @@ def locked(workspace: Workspace, name: str, *, outbox: bool = False) -> Iterator
         except sqlite3.DatabaseError as error:
             raise CuedError(f"cannot lock {path} ({error}); try again, or delete that file if it persists") from None
         yield
+
+
+@contextmanager
+def lock_if_free(workspace: Workspace, name: str, *, shared: bool = False) -> Iterator[bool]:
+    """Never waits, and says whether it got the lock. Any number may hold it `shared`, if none holds it alone."""
+    with closing(sqlite3.connect(_lock_file(workspace.store, name), timeout=0, isolation_level=None)) as lock:
+        is_held = False
+        with suppress(sqlite3.OperationalError):
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN" if shared else "BEGIN EXCLUSIVE")
+            lock.execute("SELECT count(*) FROM sqlite_master").fetchone()
+            is_held = True
+        yield is_held
+
+
+def _lock_file(folder: str, name: str) -> str:
+    _create_private(path := os.path.join(folder, f"{name}.lock"))
+    if os.path.getsize(path):  # nothing is ever written to it, and junk would keep it from being locked
+        os.truncate(path, 0)
+    return path
 
 
 def _open(workspace: Workspace, path: str, schema: str) -> sqlite3.Connection:

@@ -24,7 +24,7 @@ def read_text(path: str | int, limit: int | None = None) -> str:
         raise CuedError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
 
 
-def write_atomic(path: str, text: str, *, private: bool = True, durable: bool = True) -> None:
+def write_atomic(path: str, text: str | bytes, *, private: bool = True, durable: bool = True) -> None:
     """Replace a file in one step. Derived data can skip the wait for the disk with `durable=False`."""
     folder, name = os.path.split(path)
     os.makedirs(folder, mode=0o700 if private else 0o777, exist_ok=True)
@@ -32,7 +32,7 @@ def write_atomic(path: str, text: str, *, private: bool = True, durable: bool = 
     mode = 0o600 if private else 0o666
     try:
         with open(draft, "xb", opener=lambda target, flags: os.open(target, flags, mode)) as file:
-            file.write(text.encode("utf-8", "replace"))
+            file.write(text if isinstance(text, bytes) else text.encode("utf-8", "replace"))
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -49,6 +49,12 @@ def append_line(path: str, line: str) -> None:
         if (written := file.write(data)) < len(data):
             file.truncate(file.tell() - written)  # or the next line would be joined to the torn one
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), path)
+
+
+def file_name_for(name: str) -> str:
+    """A client's id for something, as a name that is safe in any folder."""
+    safe = "".join(c if c.isascii() and (c.isalnum() or c in "-_") else f"%{ord(c):x}" for c in name)
+    return safe[-150:] or "none"
 
 
 def remove(path: str) -> None:
@@ -101,6 +107,14 @@ def signature(path: str | os.DirEntry[str]) -> str:
     try:
         return _signature(os.stat(path), time.time_ns())
     except OSError:  # also a loop of links, or a name that is too long
+        return "absent"
+
+
+def plain_signature(path: str) -> str:
+    """What `signature` will be once the clock has moved on, for one who knows that nobody else is writing."""
+    try:
+        return _signature(os.stat(path), 2**70)
+    except OSError:
         return "absent"
 
 

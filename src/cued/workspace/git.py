@@ -30,9 +30,26 @@ def head(workspace: Workspace) -> Head:
     loose = os.path.join(common_dir(workspace.git_dir), "refs", "heads", branch)
     if os.path.isfile(loose):
         return Head(branch, read_text(loose).strip())
-    if branch == ".invalid":  # the reftable format keeps only this placeholder in HEAD
-        branch = (git(workspace, "branch", "--show-current") or "").strip()
+    if branch != ".invalid":
+        return Head(branch, _packed(workspace, branch))
+    # The reftable format keeps only that placeholder in HEAD.
+    branch = (git(workspace, "branch", "--show-current") or "").strip()
     return Head(branch, (git(workspace, "rev-parse", "--quiet", "--verify", "HEAD") or "").strip())
+
+
+def _packed(workspace: Workspace, branch: str) -> str:
+    path = os.path.join(common_dir(workspace.git_dir), "packed-refs")
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        before, found, _ = file.read().partition(f" refs/heads/{branch}\n".encode())
+    return before.rpartition(b"\n")[2].decode() if found else ""
+
+
+def head_files(workspace: Workspace) -> list[str]:
+    """Git rewrites one of these whenever HEAD comes to mean something else."""
+    names = (("HEAD",), ("logs", "HEAD"), ("reftable", "tables.list")) if workspace.git_dir else ()
+    return [os.path.join(workspace.git_dir, *each) for each in names]
 
 
 def git(workspace: Workspace, *arguments: str) -> str | None:

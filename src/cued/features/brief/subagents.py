@@ -3,20 +3,6 @@
 from collections.abc import Iterator
 
 from cued.recall.situation import Block, Situation
-from cued.session.ledger import Session
-from cued.workspace.database import transaction
-from cued.workspace.redaction import excerpt
-
-_SLOT = "assignments"
-_LONGEST_ASSIGNMENT = 2000
-_WAIT_SECONDS = 120  # a call that started no subagent by then was refused
-
-
-def keep_assignment(situation: Situation, text: str) -> None:
-    session, now = situation.session, situation.event.time
-    with transaction(session.database):
-        waiting = [pair for pair in session.get(_SLOT, []) if now - pair[0] < _WAIT_SECONDS]
-        session.put(_SLOT, [*waiting, [now, excerpt(text, _LONGEST_ASSIGNMENT)]])
 
 
 def subagent_brief(situation: Situation) -> Iterator[Block]:
@@ -27,7 +13,7 @@ def subagent_brief(situation: Situation) -> Iterator[Block]:
     from cued.workspace.terms import query_terms
 
     event = situation.event
-    assignment = _take_assignment(situation)
+    assignment = situation.agent.turn.prompt
     words = set(query_terms(assignment))
     state = WorkState(situation.workspace, event.session)
 
@@ -55,13 +41,3 @@ def subagent_brief(situation: Situation) -> Iterator[Block]:
             yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)
     for offer in offers:
         yield from task_lines.details(state, offer.task)
-
-
-def _take_assignment(situation: Situation) -> str:
-    event = situation.event
-    parent = Session(situation.workspace, event.session, "", event.time)
-    with transaction(parent.database):
-        waiting = parent.get(_SLOT, [])
-        parent.put(_SLOT, waiting[1:])
-    parent.database.close()
-    return str(waiting[0][1]) if waiting else ""

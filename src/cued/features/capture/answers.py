@@ -31,7 +31,7 @@ class Taken(NamedTuple):
 
 def take_answers(situation: Situation, replies: Sequence[str], instructions: Callable[[], Sequence[str]]) -> Taken:
     """Only an agent that was asked can answer: a block that it merely repeats from a file is no answer."""
-    session = situation.session
+    session = situation.ledger
     asked_at = session.get("asked-at")
     taken: list[str] = session.get("answers", [])
     blocks = {f"{text_digest(block)[:12]}": block for reply in replies for block in blocks_in(reply)}
@@ -62,7 +62,7 @@ def _save(situation: Situation, draft: Note) -> list[str]:
     event, store = situation.event, situation.store
     if is_declined(store, draft.text):
         return []
-    calls, tokens = situation.session.get("cost", (0, 0))
+    calls, tokens = situation.ledger.get("cost", (0, 0))
     note = draft._replace(
         kind=draft.kind if draft.kind in KINDS else "finding",
         anchors=tuple(
@@ -79,7 +79,7 @@ def _save(situation: Situation, draft: Note) -> list[str]:
         share(store, saved.note.id)
     # Its author has it in view already.
     if event.kind != "summary":
-        situation.session.charge(saved.note.id, "fresh" if note.anchors else "unanchored")
+        situation.ledger.charge(saved.note.id, "fresh" if note.anchors else "unanchored")
     return [saved.note.id] if saved.is_new else []
 
 
@@ -87,7 +87,7 @@ def _is_echo(situation: Situation, text: str, told: list[str]) -> bool:
     """Whether the claim only repeats what cued, or the client's own instruction files, already told the model."""
     if EXAMPLE_CLAIM in text or HEADING in text:
         return True
-    session = situation.session
+    session = situation.ledger
     delivered = situation.store.load([*session.delivered(), *session.delivered(session.window - 1)])
     if any(f"[{stored.note.id} " in text for stored in delivered):
         return True

@@ -1,10 +1,13 @@
 """When to ask what was learned. Counting decides, never a guess at what the conversation is about."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cued.recall.situation import Situation
+from cued.recall.situation import Said, Situation
 from cued.session.journal import Delivery
+from cued.workspace.errors import CuedError
+from cued.workspace.paths import Workspace
 from cued.workspace.text import count_tokens
 
 # The model's recent messages, or the instruction files. Reading either costs time, so they are fetched on demand.
@@ -25,9 +28,27 @@ class Capture(NamedTuple):
     deliveries: tuple[Delivery, ...] = ()
 
 
-def observe(situation: Situation, replies: Texts, instructions: Texts) -> Capture:
+def observe(situation: Situation) -> Said:
+    capture = _observe(
+        situation, lambda: situation.replies(situation.event), lambda: _instructions(situation.workspace)
+    )
+    return Said((), capture.ask_at_stop or capture.ask_in_context, capture.notice, capture.saved, capture.deliveries)
+
+
+def _instructions(workspace: Workspace) -> list[str]:
+    from cued.clients.instructions import instruction_files
+    from cued.features.capture.passages import read_document
+
+    texts = []
+    for path in instruction_files(workspace):
+        with contextlib.suppress(CuedError):  # a file that cannot be read was not loaded either
+            texts.append(read_document(workspace.inside(path)))
+    return texts
+
+
+def _observe(situation: Situation, replies: Texts, instructions: Texts) -> Capture:
     """Take any answer that has come, count this event's work, and ask if enough of it has gathered."""
-    event, activity, session = situation.event, situation.activity, situation.session
+    event, activity, session = situation.event, situation.activity, situation.ledger
     if not situation.config.capture or event.kind == "pre-tool":
         return Capture()
     capture = _take_answers(situation, replies, instructions)
@@ -45,7 +66,7 @@ def observe(situation: Situation, replies: Texts, instructions: Texts) -> Captur
         from cued.features.capture.episodes import keep_episode
 
         capture = capture._replace(saved=capture.saved + keep_episode(situation))
-        if event.attended and not event.continued and not event.agent and _is_due(situation):
+        if event.attended and not (event.continued or situation.is_late) and not event.agent and _is_due(situation):
             return _asked(situation, capture, "stop")
     elif event.kind == "pre-compaction" and event.accepts_context and _work_since_ask(situation) > 0:
         return _asked(situation, capture, "compaction")
@@ -53,7 +74,7 @@ def observe(situation: Situation, replies: Texts, instructions: Texts) -> Captur
 
 
 def _take_answers(situation: Situation, replies: Texts, instructions: Texts) -> Capture:
-    event, session = situation.event, situation.session
+    event, session = situation.event, situation.ledger
     is_reply = event.kind in ("stop", "subagent-stop", "summary")
     if not is_reply and event.kind != "post-tool":
         return Capture()
@@ -75,19 +96,19 @@ def _take_answers(situation: Situation, replies: Texts, instructions: Texts) -> 
 
 
 def _count_citations(situation: Situation) -> None:
-    for key in situation.session.delivered():
+    for key in situation.ledger.delivered():
         if key.isalnum() and not key.isalpha() and key in situation.event.text:
-            situation.session.count_use(key)
+            situation.ledger.count_use(key)
 
 
 def _work_since_ask(situation: Situation) -> float:
-    session = situation.session
+    session = situation.ledger
     calls: int = session.get("discovery", 0)
     return calls + (situation.config.capture_after * _FAILURE_SHARE if session.get("failures-resolved") else 0)
 
 
 def _is_due(situation: Situation) -> bool:
-    config, session = situation.config, situation.session
+    config, session = situation.config, situation.ledger
     if _work_since_ask(situation) < config.capture_after:
         return False
     asked_at = session.get("asked-at")
@@ -101,7 +122,7 @@ def _asked(situation: Situation, capture: Capture, route: str) -> Capture:
     from cued.features.capture.question import question
     from cued.features.capture.stretch import current_stretch
 
-    session = situation.session
+    session = situation.ledger
     stretch = current_stretch(situation.workspace, situation.event.session, situation.event.agent)
     text = question(situation, stretch, route)
     session.put("cost", [stretch.calls, stretch.tokens])

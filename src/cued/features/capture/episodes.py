@@ -47,12 +47,12 @@ def keep_episode(situation: Situation) -> tuple[str, ...]:
     entries = recent_entries(situation.workspace, event.session, event.agent)
     episodes = episodes_in(entries)
     marker = [len(episodes), episodes[-1].command, episodes[-1].files] if episodes else None
-    if not episodes or situation.session.get("episode") == marker:
+    if not episodes or situation.ledger.get("episode") == marker:
         return ()
-    situation.session.put("episode", marker)
+    situation.ledger.put("episode", marker)
     note = save_episode(situation.store, episodes[-1], Author("cued", event.client, event.session))
     if note:
-        situation.session.charge(note.id, "fresh")
+        situation.ledger.charge(note.id, "fresh")
     return (note.id,) if note else ()
 
 

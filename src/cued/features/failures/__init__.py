@@ -6,8 +6,8 @@ This runs on every command, so the modules that do the work are imported only on
 import os
 from typing import TYPE_CHECKING
 
-from cued.features.failures.names import ANY, having, key, live, record_names
-from cued.recall.situation import Block, Situation
+from cued.features.failures.names import ANY, BY_PATH, FOLDER, having, key, live, record_names
+from cued.recall.situation import Block, Said, Situation
 
 if TYPE_CHECKING:
     from cued.features.failures.runs import Run
@@ -17,7 +17,14 @@ _MOMENT = 1e-5  # seconds
 _MOST_RUNS = 10  # of one shell command
 
 
-def observe(situation: Situation) -> list[Block]:
+def observe(situation: Situation) -> Said:
+    blocks = _blocks(situation)
+    if not record_names(situation.workspace):
+        return Said(blocks, sleeps_on="before-edit before-run after-read after-edit after-run")
+    return Said(blocks, sleeps_on="" if os.path.exists(situation.workspace.in_store(FOLDER, BY_PATH)) else "after-read")
+
+
+def _blocks(situation: Situation) -> list[Block]:
     """Learn from a tool event, and return what earlier failures have to say about it."""
     workspace, event, activity = situation.workspace, situation.event, situation.activity
     if event.call is None or not workspace.is_set_up:
@@ -65,7 +72,7 @@ def _before(situation: Situation, run: "Run", names: list[str]) -> list[Block]:
 def _after(situation: Situation, run: "Run", names: list[str]) -> list[Block]:
     if run.outcome == "failed":
         return _failed(situation, run, names)
-    last_failed: str = situation.session.get(_LAST_FAILED, "")
+    last_failed: str = situation.ledger.get(_LAST_FAILED, "")
     candidates = having(live(names), {run.program_key, last_failed})
     if not candidates or run.is_inline_script or not (run.outcome == "passed" or run.reported_success):
         return []
@@ -76,7 +83,7 @@ def _after(situation: Situation, run: "Run", names: list[str]) -> list[Block]:
         from cued.features.failures.recall import mark_seen
 
         mark_seen(situation, [failure.keys[1] for failure in resolved])
-        situation.session.add("failures-resolved")
+        situation.ledger.add("failures-resolved")
     return []
 
 
@@ -91,6 +98,6 @@ def _failed(situation: Situation, run: "Run", names: list[str]) -> list[Block]:
     blocks = by_error(situation, keys, names)
     if not run.is_inline_script:
         record_failure(situation, run, signature)
-        situation.session.put(_LAST_FAILED, keys[0])
+        situation.ledger.put(_LAST_FAILED, keys[0])
     mark_seen(situation, [*keys, run.key])
     return blocks

@@ -14,13 +14,13 @@ _MOST_APPROACHES = 3
 
 def seen_here(situation: Situation) -> list[str]:
     """The keys of the commands and errors that this context window has itself seen fail or recover."""
-    window, keys = situation.session.get(_SLOT, [None, []])
-    return list(keys) if window == situation.session.window else []
+    window, keys = situation.ledger.get(_SLOT, [None, []])
+    return list(keys) if window == situation.ledger.window else []
 
 
 def mark_seen(situation: Situation, keys: list[str]) -> None:
     kept = list(dict.fromkeys([*seen_here(situation), *keys]))[-_MOST_SEEN:]
-    situation.session.put(_SLOT, [situation.session.window, kept])
+    situation.ledger.put(_SLOT, [situation.ledger.window, kept])
 
 
 def by_command(situation: Situation, run: Run, names: list[str]) -> list[Block]:
@@ -42,7 +42,7 @@ def by_error(situation: Situation, keys: list[str], names: list[str]) -> list[Bl
     if not best.fix_time:
         return [block]
     # A fix is worth repeating now that it is known to apply, even if the command has just brought it.
-    is_told = block.key in situation.session.delivered()
+    is_told = block.key in situation.ledger.delivered()
     return [block._replace(state="again", text=render_fix(best) if is_told else block.text)]
 
 
@@ -59,7 +59,7 @@ def abandoned(situation: Situation, names: list[str], paths: list[str]) -> list[
             or any(matches_path(pattern, path) for pattern in failure.area for path in paths)
         )
     ]
-    delivered = situation.session.delivered() if len(found) > _MOST_APPROACHES else {}
+    delivered = situation.ledger.delivered() if len(found) > _MOST_APPROACHES else {}
     blocks = [_block(failure, "", "an approach was abandoned here") for failure in found]
     return [block for block in blocks if block.key not in delivered][:_MOST_APPROACHES]
 

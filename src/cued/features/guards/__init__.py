@@ -6,8 +6,7 @@ This is the hook's side. It only finds out cheaply whether an event is a boundar
 import os
 from typing import Literal, NamedTuple
 
-from cued.recall.situation import Situation
-from cued.session.heads import follow_head
+from cued.recall.situation import Block, Said, Situation
 from cued.workspace.files import signature
 
 
@@ -20,22 +19,42 @@ class Ruling(NamedTuple):
 ALLOW = Ruling()
 
 
-def judge(situation: Situation) -> Ruling:
-    """For a stop, an edit or a command."""
-    event = situation.event
+def observe(situation: Situation) -> Said:
+    event, ledger = situation.event, situation.ledger
+    if event.kind == "prompt":
+        ledger.put("contract", None)  # makes the next edit a first edit
     if event.kind == "stop":
-        # Headless, nobody would see a notice; the gaps go into the next brief either way.
-        if not event.attended or event.continued or not situation.session.get("contract"):
-            return ALLOW
-        from cued.features.guards.boundaries import at_stop
+        return Said(notice=_final_notice(situation))
+    if event.kind == "post-tool" and any(each.words[0] == "git" for each in situation.activity.invocations):
+        _follow_branch(situation)
+    is_step = event.accepts_context and (situation.activity.edits or situation.activity.invocations)
+    ruling = combined([_at_boundary(situation), risk_ruling(situation)]) if is_step else ALLOW
+    blocks = [Block(ruling.key, ruling.reason, ruling.verdict, "a guard spoke")] if ruling != ALLOW else []
+    contract = ledger.get("contract")
+    edits = "before-edit after-edit" if contract and not contract["scope"] else ""
+    return Said(
+        blocks,
+        sleeps_on=edits if situation.config.risky_commands or situation.agent.moved_from else f"{edits} before-run",
+    )
 
-        return at_stop(situation)
-    if event.kind == "pre-tool" and (ruling := note_ruling(situation, blocking_only=True)) != ALLOW:
-        return ruling
-    if not event.accepts_context:
-        return ALLOW
-    rulings = [_at_boundary(situation), risk_ruling(situation)]
-    return combined(rulings)
+
+def _final_notice(situation: Situation) -> str:
+    event = situation.event
+    # Headless, nobody would see a notice; the gaps go into the next brief either way.
+    if not event.attended or event.continued or not situation.ledger.get("contract"):
+        return ""
+    from cued.features.guards.boundaries import at_stop
+
+    ruling = at_stop(situation)
+    is_news = ruling != ALLOW and situation.ledger.charge(ruling.key, ruling.verdict)
+    return f"cued: {ruling.reason.removeprefix('- ')}" if is_news else ""
+
+
+def _follow_branch(situation: Situation) -> None:
+    if left := situation.fold.works.branched_from:
+        from cued.features.tasks.lifecycle import take_along
+
+        take_along(situation.workspace, situation.event.session, left)
 
 
 def note_ruling(situation: Situation, blocking_only: bool) -> Ruling:
@@ -75,14 +94,13 @@ def combined(rulings: list[Ruling]) -> Ruling:
 
 def _at_boundary(situation: Situation) -> Ruling:
     """A boundary is a turn's first edit, the first after a task changed, one out of scope, or a move of HEAD."""
-    workspace, session = situation.workspace, situation.session
-    follow_head(situation)
+    workspace, session = situation.workspace, situation.ledger
     edits = [path for path in situation.activity.edits if not os.path.isabs(path)]
     is_first, strays, mark = False, False, ""
     if edits:
         folders = (workspace.store, workspace.shared, workspace.outbox)
         mark = " ".join(
-            [*(signature(os.path.join(folder, "tasks")) for folder in folders), *session.get("head", ())[2:3]]
+            [*(signature(os.path.join(folder, "tasks")) for folder in folders), situation.agent.head.branch]
         )
         contract = session.get("contract") or {}
         is_first = contract.get("mark") != mark
@@ -90,7 +108,7 @@ def _at_boundary(situation: Situation) -> Ruling:
             from cued.workspace.globs import matches_path
 
             strays = not all(any(matches_path(pattern, path) for pattern in contract["scope"]) for path in edits)
-    if not (is_first or strays or session.get("moved")):
+    if not (is_first or strays or situation.agent.moved_from):
         return ALLOW
     from cued.features.guards.boundaries import at_call
 

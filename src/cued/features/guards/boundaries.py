@@ -20,15 +20,13 @@ _MOST_SCOPE_CAUTIONS = 2  # in a window; an agent that goes on after these means
 
 def at_call(situation: Situation, mark: str) -> Ruling:
     """`mark` is set at a first edit, and stands for the tasks as they are."""
-    session = situation.session
+    session = situation.ledger
     state = WorkState(situation.workspace, situation.event.session)
-    moved = session.get("moved")
-    if moved:
-        session.put("moved", None)
+    moved = situation.agent.moved_from
     if mark:
         session.put("contract", {"mark": mark, "scope": allowed_paths(contracts(state))})
-    rulings = [reground(situation, state, Head(*moved) if moved else None) if mark or moved else ALLOW]
-    rulings += contract_rulings(state, situation.activity.edits, is_first=bool(mark))
+    rulings = [reground(situation, state, moved) if mark or moved else ALLOW]
+    rulings += contract_rulings(state, situation.activity.edits, is_first=bool(mark), now=situation.event.time)
     said = session.delivered()
     has_heard_enough = sum(key.startswith(_SCOPE) for key in said) >= _MOST_SCOPE_CAUTIONS
     return combined([r for r in rulings if r.key not in said and not (has_heard_enough and r.key.startswith(_SCOPE))])
@@ -43,7 +41,7 @@ def at_stop(situation: Situation) -> Ruling:
     return Ruling("caution", reason, "guard:final:" + " ".join(f"{gap.task}:{gap.kind}" for gap in gaps))
 
 
-def contract_rulings(state: WorkState, edits: Sequence[str], is_first: bool) -> list[Ruling]:
+def contract_rulings(state: WorkState, edits: Sequence[str], is_first: bool, now: float = float("inf")) -> list[Ruling]:
     if not (edits := list(filter(is_project_file, edits))):
         return []
     tasks = contracts(state)
@@ -55,7 +53,12 @@ def contract_rulings(state: WorkState, edits: Sequence[str], is_first: bool) -> 
         rulings.append(Ruling("caution", f"- [guard, scope] {text}", _SCOPE + os.path.dirname(strays[0])))
     for task in tasks if is_first else ():
         first = task.point("first")
-        if first.text and not state.has_edits_since(first.time) and first_action_missing(state, task):
+        times = [time for work in state.works for touch in work.edits.values() for time in touch[:2]]
+        if (
+            first.text
+            and not any(first.time <= time < round(now, 6) for time in times)
+            and first_action_missing(state, task)
+        ):
             text = f"Task {task.id} names a first action ({first.evidence}) that was not seen: {quoted(first.text)}"
             rulings.append(Ruling("caution", f"- [guard, first edit] {text}", f"guard:first:{task.id}"))
     return rulings
@@ -97,7 +100,7 @@ def _head_move(state: WorkState, before: Head | None) -> tuple[str, str] | None:
 def _file_moves(situation: Situation, state: WorkState) -> tuple[str, str] | None:
     """Files that changed after the session last used them, and while none of its commands was running."""
     work, event = state.own_work, situation.event
-    has_run = event.kind == "post-tool"  # and is not in the journal yet
+    has_run = event.kind == "post-tool"
     if work is None or (has_run and situation.activity.invocations):
         return None
     earliest = work.spells[0][0] if work.has_forgotten_spells else 0.0
@@ -120,7 +123,7 @@ def _client_change(situation: Situation, state: WorkState) -> tuple[str, str] | 
     event = situation.event
     if event.agent or not event.client or not state.handoffs or (last := state.handoffs[0]).client == event.client:
         return None
-    if f"brief:handoff:{last.session}" in situation.session.delivered():
+    if f"brief:handoff:{last.session}" in situation.ledger.delivered():
         return None
     return f"The last edits on this branch were made in another client, {plain(last.client, 40)}.", last.session
 

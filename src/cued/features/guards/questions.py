@@ -12,12 +12,9 @@ from cued.notes.note import Author
 from cued.notes.store import Store
 from cued.recall.situation import Situation
 from cued.session.describe import describe
-from cued.session.heads import Position
-from cued.session.ledger import Session
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, ToolCall
-from cued.workspace.git import Head
 from cued.workspace.paths import Workspace
 
 _LIVE_SECONDS = 3600  # a session that was active this recently is taken for the asker's
@@ -57,14 +54,15 @@ def _before_call(store: Store, config: Config, author: Author, call: ToolCall, c
     state = WorkState(workspace, _session(workspace, author))
     event = Event("pre-tool", author.client, state.session, cwd or workspace.root, now, call=call)
     activity = describe(event, workspace.root, config)
-    session = Session(workspace, state.session, "", now)
-    situation = Situation(workspace, config, event, activity, session, store)
+    situation = Situation(workspace, config, event, activity)
+    situation.store = store
     rulings = [note_ruling(situation, blocking_only=False), risk_ruling(situation)]
     rulings += contract_rulings(state, activity.edits, is_first=True)
-    last = Position(*session.get("head", ()))
-    before = session.get("moved") or ((last.branch, last.commit) if last.root == workspace.root else None)
-    rulings.append(reground(situation, state, Head(*before) if before else None))
-    session.database.close()
+    agent = situation.agent
+    rulings.append(
+        reground(situation, state, agent.moved_from or (agent.head if agent.root == workspace.root else None))
+    )
+    situation.ledger.database.close()
     return combined(rulings)
 
 

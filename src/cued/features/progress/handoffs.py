@@ -1,14 +1,13 @@
 """Each session's Work, kept up with the journal. A killed client loses nothing, as the next reader catches up."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from itertools import islice
 
+from cued.session.fold import fold_of_file
 from cued.session.journal import Entry, read_entries, session_file, session_files
-from cued.session.work import Reading, Work
+from cued.session.work import Work
 from cued.workspace.database import drop_caches, open_cache, transaction
 from cued.workspace.git import Head
 from cued.workspace.paths import Workspace
@@ -22,7 +21,6 @@ CREATE INDEX works_by_branch ON works(branch, kind, ended);
 _SESSIONS_FOLLOWED = 12
 _MOST_BYTES = 1_500_000  # of journal in one call: about 5,000 events
 _LAST_BYTES = 32_000
-_OPENING_ENTRIES = 40
 _MOST_OF_KIND = {"edited": 4, "checked": 3, "looked": 3}
 _KEPT_WORKS = 500
 
@@ -79,38 +77,21 @@ def _catch_up(workspace: Workspace, database: sqlite3.Connection, paths: Iterabl
         if allowance > 0 and os.path.exists(path) and _place(database, path)[0] != os.path.getsize(path):
             workspace.check_time("reading the journal")
             with transaction(database):
-                allowance -= _read_on(database, path, {workspace.root: now})
+                allowance -= _read_on(workspace, database, path)
 
 
-def _read_on(database: sqlite3.Connection, path: str, current: dict[str, Head]) -> int:
+def _read_on(workspace: Workspace, database: sqlite3.Connection, path: str) -> int:
     """Add what is new in one session file, and return how many bytes that was."""
-    name = os.path.basename(path)
-    known, place = _place(database, path)
-    if known > os.path.getsize(path):
-        known, place = 0, "{}"
-    reading = Reading(_works(database, name) if known else [], json.loads(place), current)
-    entries, size = _entries_after(path, known)
-    for entry in entries:
-        reading.add(entry)
-    database.execute("REPLACE INTO places VALUES (?, ?, ?)", (name, size, json.dumps(reading.place)))
+    name, known = os.path.basename(path), _place(database, path)[0]
+    fold = fold_of_file(workspace, path)
+    size = fold.offset
+    database.execute("REPLACE INTO places VALUES (?, ?, '')", (name, size))
     database.execute("DELETE FROM works WHERE file = ?", (name,))
-    rows = [(name, w.root, w.branch, w.ended, _kind(w), w.dump()) for w in reading.works.values()]
+    rows = [(name, w.root, w.branch, w.ended, _kind(w), w.dump()) for w in fold.works.works.values()]
     database.executemany("INSERT INTO works VALUES (?, ?, ?, ?, ?, ?)", rows)
     if not known:
         database.execute("DELETE FROM works WHERE rowid <= (SELECT max(rowid) FROM works) - ?", (_KEPT_WORKS,))
     return size - known
-
-
-def _entries_after(path: str, known: int) -> tuple[list[Entry], int]:
-    while True:
-        size = os.path.getsize(path)
-        entries = list(read_entries(path, min(size - known, _MOST_BYTES)))
-        # The reader counts from the end of the file, so an entry added meanwhile would have shifted its start.
-        if os.path.getsize(path) == size:
-            break
-    if not known and size > _MOST_BYTES:
-        entries[:0] = islice(read_entries(path), _OPENING_ENTRIES)
-    return entries, size
 
 
 def _kind(work: Work) -> str:

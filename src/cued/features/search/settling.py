@@ -39,7 +39,7 @@ class Ending(NamedTuple):
 
 def keep_trails(situation: Situation, searches: Sequence[Pending]) -> tuple[str, ...]:
     """Searches that ended at one symbol make one trail. Those that the agent acted on come first."""
-    workspace, config, event, _, session, store = situation
+    workspace, config, event, store = situation.workspace, situation.config, situation.event, situation.store
     reply = event.text if event.kind in ("stop", "subagent-stop") else ""
     by_ref: dict[Ref, list[tuple[Pending, Ending]]] = {}
     for search in reversed(searches):
@@ -52,7 +52,7 @@ def keep_trails(situation: Situation, searches: Sequence[Pending]) -> tuple[str,
             break
         note = _as_note(ref, [search for search, _ in ways], "" if position else _question(situation))
         if saved := _save(store, note, Author("cued", event.client, event.session), config.trail_limit):
-            session.charge(saved.id, "fresh")
+            situation.ledger.charge(saved.id, "fresh")
             kept.append(saved.id)
     return tuple(kept)
 
@@ -114,6 +114,7 @@ def _question(situation: Situation) -> str:
     """What the user asked in the turn that has just ended."""
     entries = journal.read_entries(journal.session_file(situation.workspace, situation.event.session), _JOURNAL_BYTES)
     prompts = [one_line(entry.text) for entry in entries if entry.typed and entry.agent == situation.event.agent]
+    prompts = prompts[:-1] if situation.event.typed else prompts
     return prompts[-1] if prompts and len(prompts[-1]) in _PROMPT_CHARACTERS else ""
 
 

@@ -5,8 +5,9 @@ import os
 import re
 from typing import NamedTuple
 
+from cued.features import TURN_ENDS
 from cued.features.search import PENDING_SEARCHES
-from cued.recall.situation import Situation
+from cued.recall.situation import Said, Situation
 from cued.workspace.database import transaction
 from cued.workspace.redaction import excerpt
 from cued.workspace.text import count_tokens
@@ -42,9 +43,16 @@ def heading_for(query: str) -> str:
     return f"{_OWN_HEADING}{query.encode()[:_LONGEST_QUERY].decode(errors='ignore')}”:"
 
 
-def observe(situation: Situation) -> tuple[str, ...]:
+def observe(situation: Situation) -> Said:
+    saved = _observe(situation) if situation.event.kind != "session-start" else ()
+    return Said(
+        saved=saved, sleeps_on="" if situation.ledger.get(PENDING_SEARCHES) else f"{TURN_ENDS} after-read after-edit"
+    )
+
+
+def _observe(situation: Situation) -> tuple[str, ...]:
     """Takes a finished tool call, or any event that ends a turn. Returns the ids of the trails that it kept."""
-    session = situation.session
+    session = situation.ledger
     if not situation.config.trail_limit or not (_queries(situation) or session.get(PENDING_SEARCHES)):
         return ()
     is_ending = situation.event.kind != "post-tool"

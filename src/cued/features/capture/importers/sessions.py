@@ -63,7 +63,9 @@ def replay(store: Store, config: Config, transcript: str, events: Iterable[Event
         if event.call and not dry_run:
             if event.agent not in sessions:
                 sessions[event.agent] = Session(workspace, f"imported {event.session}", event.agent, event.time)
-            failures.observe(Situation(workspace, config, event, activity, sessions[event.agent], store))
+            situation = Situation(workspace, config, event, activity)
+            situation.ledger, situation.store = sessions[event.agent], store
+            failures.observe(situation)
     episodes = episodes_in(entries)
     if entries and not dry_run:
         author = Author("cued", entries[0].client, entries[0].session)

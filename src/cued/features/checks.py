@@ -1,13 +1,13 @@
 """Recording a note's check when the agent happens to run it."""
 
 from cued.notes.standing import judge
-from cued.recall.situation import Situation
+from cued.recall.situation import Said, Situation
 
 
-def record_seen_checks(situation: Situation) -> None:
+def observe(situation: Situation) -> Said:
     store, invocations = situation.store, situation.activity.invocations
     if all(invocation.outcome == "unknown" for invocation in invocations):
-        return
+        return Said()
     words = {word.rstrip("/").rpartition("/")[2] for each in invocations for word in each.words + each.written}
     for stored in store.triggered("verify", words | {"*"}):
         from cued.shell.patterns import same_command
@@ -17,4 +17,5 @@ def record_seen_checks(situation: Situation) -> None:
             from cued.notes.lifecycle import record_check
 
             record_check(store, judge(store, stored), outcome == "passed")
-            situation.session.count_use(stored.note.id)
+            situation.ledger.count_use(stored.note.id)
+    return Said()

@@ -1,0 +1,129 @@
+"""The gate's decision: whether an event can be recorded and ended without the engine.
+
+It may send the engine an event that brings nothing, but never keeps back one that would. It has no matcher of its own:
+it asks the index whether any cue is filed under the event's keys, and the watch whether any feature is awake.
+`json`, `sqlite3`, `re` and `typing` would double its time, so it calls the C parts of the first two.
+"""
+
+import _json
+import os
+import time
+
+from cued.clients.glance import Glance, glance_at
+from cued.recall.keys import path_keys
+from cued.session.watch import Watch, is_newer_than, load_watch, words_in
+from cued.workspace.files import append_line, file_name_for, list_files, read_text, signature
+
+MAX_PAYLOAD_BYTES = 32_000_000
+_EVENTS = {"after-read": "read", "before-edit": "pre-edit", "after-edit": "pre-edit", "before-run": "pre-run"}
+
+
+class _Decoding:
+    strict, object_hook, object_pairs_hook, parse_float, parse_int, parse_constant = True, None, None, float, int, float
+
+
+def is_settled(arguments: list[str], payload: bytes) -> bool:
+    """True once nothing more is to be done. In any doubt the engine decides, and reports what is wrong."""
+    try:
+        text = payload.decode().strip()
+        fields, end = _json.make_scanner(_Decoding)(text, 0)  # type: ignore[arg-type]
+        if end != len(text) or len(payload) > MAX_PAYLOAD_BYTES or os.environ.get("CUED_PROBE"):
+            return False
+        glance = glance_at(arguments[0], fields)
+        return glance is not None and _is_silent(glance)
+    except Exception:  # noqa: BLE001
+        return False
+
+
+def _is_silent(glance: Glance) -> bool:
+    place = os.path.realpath(os.path.join(glance.cwd, glance.path))
+    root, store = _checkout_of(place)
+    watch = load_watch(store, root, glance.session, glance.agent)
+    path = place[len(root) + 1 :].replace(os.sep, "/") if glance.path else ""
+    if watch is None or glance.signal not in watch.quiet or list_files(os.path.join(store, "backlog"), ".json"):
+        return False
+    if os.environ.get("CUED") or (glance.path and _may_hold_moved_code(watch, glance, path)):
+        return False
+    keys = _command_keys(watch, glance.command) if glance.signal == "before-run" else _file_keys(glance, path)
+    if keys is None or _has_cue(watch, [("event", _EVENTS[glance.signal]), *keys]):
+        return False
+    append_line(os.path.join(store, "journal", f"{file_name_for(glance.session)}.jsonl"), _entry(watch, glance, path))
+    return True
+
+
+def _checkout_of(place: str) -> tuple[str, str]:
+    """The root and the store of a plain git checkout. The engine leaves a watch only where it finds the same."""
+    while not os.path.lexists(git_dir := os.path.join(place, ".git")):
+        if place == os.path.dirname(place):
+            raise FileNotFoundError(git_dir)
+        place = os.path.dirname(place)
+    if os.path.isfile(git_dir):
+        git_dir = os.path.join(place, read_text(git_dir).removeprefix("gitdir:").strip())
+    if os.path.isfile(pointer := os.path.join(git_dir, "commondir")):
+        git_dir = os.path.join(git_dir, read_text(pointer).strip())
+    return place, os.path.join(git_dir, "cued")
+
+
+def _may_hold_moved_code(watch: Watch, glance: Glance, path: str) -> bool:
+    is_read = glance.signal == "after-read"
+    return not path or path in watch.moved_into or (is_read and is_newer_than(watch.root, path, watch.looked_for_moves))
+
+
+def _file_keys(glance: Glance, path: str) -> list[tuple[str, str]]:
+    outdates = [("anchor", path), ("relies", path)] if glance.signal == "after-edit" else []
+    return outdates + [("path", key) for key in path_keys(path)]
+
+
+def _command_keys(watch: Watch, command: str) -> list[tuple[str, str]] | None:
+    """None if the command needs parsing."""
+    from cued.shell.waking import may_edit_or_be_risky
+
+    words = words_in(command)
+    if words is None or may_edit_or_be_risky(command):
+        return None
+    if any(words.intersection(waking_words) for _, waking_words in watch.asleep.values()):
+        return None
+    return [("command", word) for word in ("*", *words)]
+
+
+def _has_cue(watch: Watch, keys: list[tuple[str, str]]) -> bool:
+    import _sqlite3
+
+    if not os.path.isfile(watch.index):
+        return True
+    query = "SELECT 1 FROM json_each(?) JOIN triggers ON kind = json_extract(json_each.value, '$[0]')"
+    query += " AND triggers.value = json_extract(json_each.value, '$[1]') LIMIT 1"
+    database = _sqlite3.connect(watch.index, 0)
+    try:
+        return database.execute(query, (_encoded(keys),)).fetchone() is not None
+    finally:
+        database.close()
+
+
+def _entry(watch: Watch, glance: Glance, path: str) -> str:
+    """The line that the engine would have written. It holds no free text, so there is nothing to redact."""
+    when, _, action = glance.signal.partition("-")
+    entry: dict[str, object] = {"time": round(time.time(), 6), "kind": "pre-tool" if when == "before" else "post-tool"}
+    entry |= {"client": glance.client, "session": glance.session, "agent": glance.agent, "root": watch.root}
+    entry |= {"action": action, "branch": watch.head[0], "commit": watch.head[1]}
+    if when == "after":
+        entry["seen"] = [(path, signature(os.path.join(watch.root, path)))]
+    if glance.signal == "after-read":
+        from binascii import crc32
+
+        shown = glance.output.encode("utf-8", "replace")
+        entry["activity"] = {"reads": [(path, *glance.lines)]}
+        entry |= {"result_tokens": -(-len(shown) // 4), "result_digest": crc32(shown)}
+    elif glance.signal == "after-edit":
+        entry["activity"] = {"edits": [path]}
+    elif "cd " in glance.command or "pushd " in glance.command:
+        entry |= {"call": glance.call, "cwd": glance.cwd}
+    return _encoded({name: value for name, value in entry.items() if value})
+
+
+def _encoded(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_encoded(name)}:{_encoded(item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(_encoded, value)) + "]"
+    return _json.encode_basestring_ascii(value) if isinstance(value, str) else "null" if value is None else repr(value)

@@ -1,0 +1,81 @@
+"""Events whose work must not be lost. Each waits in a file, redacted, until some hook has finished with it."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from cued.session.journal import BACKLOG
+from cued.workspace.database import lock_if_free
+from cued.workspace.events import Event, ToolCall
+from cued.workspace.files import list_files, read_text, remove, write_atomic
+from cued.workspace.paths import Workspace
+from cued.workspace.redaction import redact
+
+_SUFFIX = ".json"
+_LONGEST_TEXT, _LONGEST_OUTPUT = 100_000, 16_000  # characters
+_MOST_FAULTS = 3
+_FAULT = "!"
+
+
+class Unfinished(NamedTuple):
+    path: str
+    root: str
+    event: Event
+
+
+@contextmanager
+def until_finished(workspace: Workspace, event: Event) -> Iterator[None]:
+    """Keep the event for a later hook, unless the block runs to its end."""
+    call = event.call and ToolCall(*event.call[:2])._replace(
+        command=_kept(event.call.command, _LONGEST_OUTPUT),
+        query=_kept(event.call.query, _LONGEST_OUTPUT),
+        output=_kept(event.call.output, _LONGEST_OUTPUT if event.call.command else _LONGEST_TEXT),
+        exit_code=event.call.exit_code,
+        failed=event.call.failed,
+    )
+    fields = event._replace(text=_kept(event.text, _LONGEST_TEXT))._asdict() | {"call": call and call._asdict()}
+    path = workspace.in_store(BACKLOG, f"{time.time_ns()}-{os.urandom(3).hex()}{_SUFFIX}")
+    # The shared lock keeps other hooks from taking an event whose own hook is still alive.
+    with lock_if_free(workspace, BACKLOG, shared=True):
+        write_atomic(path, json.dumps({"format": 1, "root": workspace.root, "event": fields}), durable=False)
+        yield
+        remove(path)
+
+
+def unfinished(workspace: Workspace) -> Iterator[Unfinished]:
+    """Oldest first. The caller says how each went, with `finish` or `count_fault`."""
+    if not list_files(workspace.in_store(BACKLOG), _SUFFIX):
+        return
+    with lock_if_free(workspace, BACKLOG) as is_free:
+        for path in sorted(entry.path for entry in list_files(workspace.in_store(BACKLOG), _SUFFIX)) if is_free else ():
+            try:
+                record = json.loads(read_text(path))
+                call = record["event"]["call"]
+                event = Event(**record["event"])._replace(call=call and ToolCall(**call)._replace(paths=(), plan=()))
+            except (ValueError, TypeError, LookupError, FileNotFoundError):
+                remove(path)
+            else:
+                yield Unfinished(path, record["root"], event)
+
+
+def finish(item: Unfinished) -> None:
+    remove(item.path)
+
+
+def count_fault(item: Unfinished) -> None:
+    """An event that fails again and again is given up, or it would fail every hook."""
+    if os.path.basename(item.path).count(_FAULT) + 1 < _MOST_FAULTS:
+        os.replace(item.path, item.path.removesuffix(_SUFFIX) + _FAULT + _SUFFIX)
+    else:
+        remove(item.path)
+
+
+def _kept(text: str, limit: int) -> str:
+    """Of a long text, its start and its end. Cuts fall between lines, so that no secret loses what marks it."""
+    if len(text) > limit:
+        start, end = text[: limit // 2].rpartition("\n")[0], text[-limit // 2 :].partition("\n")[2]
+        return f"{redact(start).text}\n…\n{redact(end).text}"
+    return redact(text).text
