@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from cued.workspace.redaction.values import (
     DIGITS,
@@ -20,6 +20,7 @@ from cued.workspace.redaction.values import (
     listed,
     positions,
     value_at,
+    word_likeness,
 )
 
 # How much a name says. Any literal may be a password; a key must look like one; a session's must be assigned too.
@@ -107,11 +108,25 @@ def _values_of(text: str, start: int, end: int, level: int, is_code: bool) -> It
             yield first, last if is_quoted or level != _PASSWORD else _phrase_end(text, operator, first, last), kind
     if name.lower().endswith(("login", "auth")) and "(" in text[end : end + 3]:
         yield from _second_argument(text, end)
-    if level < _HINT:
-        is_password = level == _PASSWORD and (name.lower() not in _VAGUE or name == "PIN") and name.isalpha()
+    if level < _HINT and name not in text[end : end + 2 * len(name) + 8]:  # or the next mention reads on
+        is_password = level == _PASSWORD and (name.lower() not in ("pass", "pin") or name == "PIN") and name.isalpha()
         if is_code and not _is_in_text(text, start):
             level, is_password = _KEY, False
         yield from _in_sentence(text, start, end, level, is_password)
+    if level <= _KEY and text[end : end + 2] == " |":
+        yield from _in_column(text, start, level)
+
+
+def _in_column(text: str, at: int, level: int) -> Iterator[Span]:
+    """The cells under a heading of a Markdown table."""
+    column = text[max(at - _REACH, 0) : at].rpartition("\n")[2].count("|")
+    heading, *rows = text[at : at + 5 * _REACH].split("\n")
+    at += len(heading) + 1
+    for row in takewhile(lambda row: row.count("|") > column > 0, rows):
+        value = row.split("|")[column].strip(" `")
+        if _looks_secret(value, level, True) or (level == _PASSWORD and is_made_up_word(value)):
+            yield at + row.index(value), at + row.index(value) + len(value), GUESS
+        at += len(row) + 1
 
 
 def _is_in_text(code: str, at: int) -> bool:
@@ -230,9 +245,13 @@ def _in_sentence(text: str, start: int, end: int, level: int, is_password: bool)
                 yield first, last, "password"
         elif is_password and is_linked and _is_stated(word, text[last : last + 2], count):
             yield first, last, "password"
-        elif _is_telling(word, previous, level, is_password):
+        elif _is_telling(word, previous, level, is_password) or (
+            is_password and not count and is_made_up_word(word, 10)
+        ):
             yield first, last, "secret" if is_linked else GUESS
         previous = word.lower()
+    if " as " not in (before := text[max(start - 40, 0) : start]) and " is " not in before:
+        return
     earlier = list(_words(text, max(start - 100, 0), start))[-5:]
     for (first, last, word), (_, _, link) in pairwise(earlier):
         is_stated = _is_telling(word, "", level, is_password) or (is_password and is_made_up_word(word, 10))
@@ -252,7 +271,8 @@ def _is_telling(word: str, previous: str, level: int, is_password: bool) -> bool
         return len(word) >= 32
     if is_machine_made(word) and "/" not in word and "." not in word:
         return True
-    return level <= _SECRET and (is_password_like(word) or (is_password and is_made_up_word(word, 14)))
+    is_jumbled = len(word) >= 12 and word.isalnum() and word_likeness(word) < 0.5
+    return level <= _SECRET and (is_jumbled or is_password_like(word) or (is_password and is_made_up_word(word, 14)))
 
 
 def _words(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:

@@ -56,14 +56,17 @@ def placed_secrets(text: str, lowered: str) -> Iterator[Span]:
         yield from _after_program(text, lowered, program)
     if not words.isdisjoint(_USER_FLAGS) and not words.isdisjoint(_SECRET_FLAGS):
         yield from _after_flag(text)
-    if "@" in text and ("://" in text or "@tcp(" in text):
+    if "@" in text and ":" in text:
         yield from _in_urls(text)
     if (b"echo" in words or b"printf" in words or b"<<<" in words) and any(taker in lowered for taker in _TAKERS):
         yield from _on_input(text, lowered)
 
 
 def _after_program(text: str, lowered: str, program: str) -> Iterator[Span]:
+    start = 0
     for at in positions(lowered, program):
+        if at < start:
+            continue
         start = at + len(program) + 4 * lowered.startswith(".exe", at + len(program))
         if not text[start : start + 1].isspace() or lowered[at - 1 : at].isalnum():
             continue
@@ -103,9 +106,10 @@ def _in_urls(text: str) -> Iterator[Span]:
         is_alone = not colon and "http" in text[max(at - 5, 0) : at]
         if (is_alone and user != "git" and not is_stand_in(user)) or is_machine_made(user):
             yield at + 3, at + 3 + len(user), "URL password"
-    for at in positions(text, "@tcp("):
-        password = text[max(at - 99, 0) : at].rpartition(" ")[2].partition(":")[2]
-        if not is_stand_in(password):
+    for at in positions(text, "@"):  # with no scheme, or with a mistyped one
+        _, colon, password = text[max(at - 64, 0) : at].rpartition(" ")[2].rpartition(":")
+        is_likely = text.startswith("@tcp(", at) or is_password_like(password)
+        if colon and is_likely and text[at + 1 : at + 2].isalpha() and not is_stand_in(password):
             yield at - len(password), at, "URL password"
 
 

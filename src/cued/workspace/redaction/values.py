@@ -107,7 +107,7 @@ def is_made_up_word(value: str, shortest: int = 8) -> bool:
 
 
 def is_hex(value: str) -> bool:
-    return not value.removeprefix("0x").strip(HEX + "-") and not value.replace("-", "").isdigit()
+    return not value.removeprefix("0x").strip(HEX + "-") and bool(value.strip(DIGITS + "-"))
 
 
 def is_machine_made(value: str) -> bool:
@@ -138,7 +138,8 @@ def is_technical(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    return word_likeness(value) < 0.5 and class_changes(classes(value)) * 7 >= len(value)
+    likeness, changes = word_likeness(value), class_changes(classes(value))
+    return likeness < 0.5 and changes * (7 if likeness > 0.35 else 12) >= len(value)
 
 
 def word_likeness(value: str) -> float:
