@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from cued.features.failures.signatures import signature_of
-from cued.shell.tools import shows_failure, shows_success
-from cued.workspace.events import ToolCall
+from tests.shell.test_describe import shell
 
 OUTPUTS = json.loads((Path(__file__).parent / "data" / "failing_tools.json").read_text(encoding="utf-8"))
 EXPECTED = {
@@ -45,9 +44,10 @@ def test_one_mistake_has_one_signature_wherever_and_whenever_it_is_made(tool):
 
 @pytest.mark.parametrize("tool", sorted(set(OUTPUTS) - {"npm"}))
 def test_a_failure_shows_through_a_pipe(tool):
-    words, tail = (tool.partition("-")[0],), "\n".join(OUTPUTS[tool][0].splitlines()[-20:])
-    assert shows_failure(words, tail)
-    assert not shows_success(words, ToolCall("run", output=tail))
+    tail = "\n".join(OUTPUTS[tool][0].splitlines()[-20:])
+    for program in (tool.partition("-")[0], "just verify"):
+        run = shell(f"{program} 2>&1 | tail -20", 0, tail).invocations[0]
+        assert (run.outcome, run.reported_success) == ("failed", False)
 
 
 @pytest.mark.parametrize(
@@ -62,8 +62,8 @@ def test_a_failure_shows_through_a_pipe(tool):
     ],
 )
 def test_a_good_run_is_not_taken_for_a_failure(program, output):
-    assert not shows_failure((program, "test"), output)
-    assert shows_success((program, "test"), ToolCall("run", output=output))
+    run = shell(f"{program} test | tail", 0, output).invocations[0]
+    assert (run.outcome, run.reported_success) == ("unknown", True)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import pytest
 from cued.features.guards.risky import find_risk
 from cued.session.describe import describe
 from cued.shell import programs
+from cued.shell.powershell import CMDLETS
 from cued.shell.programs import PROGRAMS
 from cued.shell.waking import WAKING_WORDS, may_edit_or_be_risky
 from cued.workspace.config import Config
@@ -27,6 +28,7 @@ def commands_from_the_table():
     for name, program in PROGRAMS.items():
         forms = [f"{each.verb} {option}" for each in program.formats for option in each.needs.split() or [""]]
         yield from (f"{name} {tail}" for tail in (*TAILS, *forms, *(f"{risk} x" for risk, _ in program.risks)))
+    yield from (f"{cmdlet.title()} a.py b.py" for cmdlet in CMDLETS)
     for call in ("open('a','w').write(x)", "Path('a').write_text(x)", "json.dump(x, open('a','w'))"):
         yield f'python -c "{call}"'
 
@@ -38,7 +40,7 @@ def test_each_program_has_one_row():
 def test_every_edit_and_risk_in_the_table_has_a_waking_word():
     found = list(filter(matters, commands_from_the_table()))
     assert len(found) > 300
-    assert [command for command in found if WAKING_WORDS.isdisjoint(re.findall(r"\w+", command))] == []
+    assert [command for command in found if WAKING_WORDS.isdisjoint(re.findall(r"\w+", command.lower()))] == []
     assert [command for command in found if not may_edit_or_be_risky(command)] == []
 
 

@@ -1,11 +1,9 @@
 """From a tool call to what it did."""
 
-import os
-
+from cued.shell.places import place
 from cued.workspace.activity import Activity, Read, Search
 from cued.workspace.config import Config
 from cued.workspace.events import Event
-from cued.workspace.paths import Workspace
 
 
 def describe(event: Event, root: str, config: Config | None = None) -> Activity:
@@ -27,12 +25,6 @@ def describe(event: Event, root: str, config: Config | None = None) -> Activity:
         where = paths or (place(".", event.cwd, root),)
         return Activity(searches=(Search(call.query, where, _is_name_pattern(call.query)),))
     return Activity(edits=paths) if call.action == "edit" else Activity()
-
-
-def place(path: str, cwd: str, root: str) -> str:
-    """A path as an Activity gives it: from the root if it is inside the checkout, else absolute."""
-    absolute = os.path.join(cwd, path).replace("\0", "").encode("utf-8", "replace").decode()
-    return Workspace(root, "").relative(absolute) or os.path.normpath(absolute)
 
 
 def _is_name_pattern(query: str) -> bool:

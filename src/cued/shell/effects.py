@@ -4,15 +4,15 @@ import os
 from functools import cache, partial
 from itertools import islice
 
-from cued.session.describe import place
 from cued.shell.arguments import git_command
+from cued.shell.checks import Checks
 from cued.shell.editing import ANY_FILE, edits_of
 from cued.shell.outcomes import overall, step_outcomes
+from cued.shell.places import place
 from cued.shell.programs import known
 from cued.shell.reading import WHOLE, Span, narrow, view_of
 from cued.shell.searching import search_of
 from cued.shell.steps import Plan, Step
-from cued.shell.tools import purpose_of, shows_success
 from cued.shell.walk import plan
 from cued.shell.words import Glob, Unknown
 from cued.shell.wrappers import Words
@@ -31,7 +31,8 @@ def describe_command(event: Event, call: ToolCall, root: str, config: Config) ->
     if event.kind == "post-tool":
         planned = _from_true_start(planned, call, event.cwd, root)
     exit_code = None if call.failed and not call.exit_code else call.exit_code
-    outcomes = step_outcomes(planned, exit_code, call.output)
+    seen = Checks(planned.steps, call, config)
+    outcomes = step_outcomes(planned, exit_code, call.output, seen)
     failed = {at for at, outcome in enumerate(outcomes) if outcome == "failed"}
     effects = _Effects(planned.steps, root)
     invocations: dict[int, Invocation] = {}
@@ -42,11 +43,11 @@ def describe_command(event: Event, call: ToolCall, root: str, config: Config) ->
         if step.words:
             words, written = tuple(map(str, step.words)), tuple(map(str, step.written))
             folder = place(step.folder, "", root) if step.folder else "?"
-            invocations[at] = Invocation(words, written, folder, outcomes[at], purpose_of(words, written, config))
+            invocations[at] = Invocation(words, written, folder, outcomes[at], seen.purposes.get(at, ""))
     checks = [at for at, invocation in invocations.items() if invocation.purpose]
-    outcome = overall(planned, outcomes, checks, exit_code, call.output)
+    outcome = overall(planned, outcomes, checks, exit_code)
     for at in checks if event.kind == "post-tool" and outcome != "failed" and exit_code in (0, None) else ():
-        if outcomes[at] == "unknown" and shows_success(invocations[at].words, call, alone=len(checks) == 1):
+        if outcomes[at] == "unknown" and seen.reported_success(at):
             invocations[at] = invocations[at]._replace(reported_success=True)
     return Activity(
         tuple(dict.fromkeys(effects.reads)),

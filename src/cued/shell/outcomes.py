@@ -1,15 +1,15 @@
 """What a command's exit code and output show about each program in it."""
 
 from cued.shell.arguments import program_of
+from cued.shell.checks import Checks
 from cued.shell.steps import ELSEWHERE, Plan, Step
-from cued.shell.tools import shows_failure
 from cued.workspace.activity import Outcome
 
 _INTERRUPTED = (124, 130, 137, 141, 143)  # a timeout, or a signal from outside
 _NO_FOLDER = ("No such file or directory", "no such file or directory", "can't cd to", "Not a directory")
 
 
-def step_outcomes(plan: Plan, exit_code: int | None, output: str) -> list[Outcome]:
+def step_outcomes(plan: Plan, exit_code: int | None, output: str, checks: Checks) -> list[Outcome]:
     steps = plan.steps
     outcomes: list[Outcome] = ["unknown"] * len(steps)
     if exit_code == 0:
@@ -17,7 +17,7 @@ def step_outcomes(plan: Plan, exit_code: int | None, output: str) -> list[Outcom
             outcomes[at] = "passed"
     if exit_code is not None and _was_interrupted(exit_code):
         return outcomes
-    failed = _plainly_failed(steps, outcomes, output)
+    failed = _plainly_failed(steps, outcomes, output, checks)
     if exit_code and not failed & plan.status.suspects and ELSEWHERE not in plan.status.suspects:
         suspects = _suspects(plan, failed)
         if len(suspects) == 1 and not _is_answer(steps[suspects[0]], exit_code):
@@ -28,7 +28,7 @@ def step_outcomes(plan: Plan, exit_code: int | None, output: str) -> list[Outcom
     return ["failed" if at in failed else outcome for at, outcome in enumerate(outcomes)]
 
 
-def overall(plan: Plan, outcomes: list[Outcome], checks: list[int], exit_code: int | None, output: str) -> Outcome:
+def overall(plan: Plan, outcomes: list[Outcome], checks: list[int], exit_code: int | None) -> Outcome:
     """The outcome of the whole command. `checks` are the steps that test, build, lint or type-check."""
     if "failed" in outcomes:
         return "failed"
@@ -42,19 +42,14 @@ def overall(plan: Plan, outcomes: list[Outcome], checks: list[int], exit_code: i
     return "unknown" if any(_is_answer(plan.steps[at], exit_code) for at in suspects) else "failed"
 
 
-def _plainly_failed(steps: list[Step], outcomes: list[Outcome], output: str) -> set[int]:
+def _plainly_failed(steps: list[Step], outcomes: list[Outcome], output: str, checks: Checks) -> set[int]:
     """The steps whose failure is there to read in the output."""
     if not output:
         return set()
     undecided = [at for at, step in enumerate(steps) if outcomes[at] == "unknown" and step.words]
     lost = [at for at in undecided if steps[at].words[0] == "cd" and _has_no_folder(steps[at], output)]
     missing = [at for at in undecided if f"{steps[at].words[0]}: command not found" in output[-2000:]]
-    reports = {steps[at].words for at in undecided}
-    reports = {words for words in reports if shows_failure(words, output)}
-    # With two runs that could have printed the report, either may have passed.
-    reported = [at for at in undecided if steps[at].words in reports]
-    programs = [steps[at].words[0] for at in reported]
-    return {*lost[:1], *missing[:1], *(at for at in reported if programs.count(steps[at].words[0]) == 1)}
+    return {*lost[:1], *missing[:1], *checks.failed(set(undecided))}
 
 
 def _has_no_folder(step: Step, output: str) -> bool:

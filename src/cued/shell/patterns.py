@@ -53,6 +53,8 @@ def same_command(text: str, invocations: Sequence[Invocation]) -> Outcome | None
 
 def essence(words: Words) -> Words:
     """A command without the options that only change what it prints."""
+    if words[:2] == ("git", "commit"):
+        return words[:2]  # its hooks check the same whatever the message
     kept = list(words[:1])
     for before, word in pairwise(words):
         is_setting = word.partition("=")[0] in _OUTPUT_SETTINGS

@@ -24,7 +24,7 @@ class Formatter(NamedTuple):
 class Program(NamedTuple):
     # scaffolding: all but never fails. everyday: looks around or moves files, and its failures teach nothing.
     # relay: prints what ran elsewhere. runner: runs a project's own targets, whose names give the purpose.
-    role: Literal["", "scaffolding", "everyday", "relay", "interpreter", "runner"] = ""
+    role: Literal["", "scaffolding", "everyday", "relay", "interpreter", "runner", "container"] = ""
     valued: str = ""  # options that take a value
     answers: bool = False  # exit code 1 is an answer: no match, a difference, no such program
     wraps: Wrapper | None = None
@@ -54,7 +54,7 @@ _UV = (
     " --no-group --env-file --from --index --index-url --cache-dir --config-file"
 )
 _NPM = "-p --package -w --workspace"
-_TARGETS = "-C -f -w -F -x -e -s -d --filter --prefix --workspace --dir --cwd --cd --justfile --taskfile workspace"
+_TARGETS = "-C -f -w -F -x --filter --prefix --workspace --dir --cwd --cd --justfile --taskfile workspace"
 _ALWAYS = (Formatter(),)
 _SCRIPTS = (Formatter(needs="format fmt lint:fix --fix"),)
 _RUNNER = Program("runner", _TARGETS)
@@ -92,7 +92,7 @@ _ROWS: dict[str, Program] = {
     "fd, fdfind": Program(
         "everyday", "-e --extension -t --type -d --max-depth -E --exclude -S --size -c --color", searches="fd"
     ),
-    "gh, glab, curl, wget, journalctl, zcat, unzip": Program("relay"),
+    "gh, glab, ssh, curl, wget, journalctl, zcat, unzip": Program("relay"),
     # Changing files.
     "rm": Program("everyday", edits="operands", risks=tuple((r, REMOVES_FOLDERS) for r in ("-r", "-R", "--recursive"))),
     "sponge, unlink": Program("everyday", edits="operands"),
@@ -207,7 +207,8 @@ _ROWS: dict[str, Program] = {
     "ninja, g++, c++, clang++, rustc, kotlinc, msbuild, xcodebuild, webpack, rollup, esbuild, tsup, build,"
     " sphinx-build, py_compile": Program(checks="build"),
     "gcc, cc, clang, javac": Program(checks="build", quiet=True),
-    "vite, mkdocs, docker, nest, astro": Program(checks="build: build"),
+    "vite, mkdocs, nest, astro": Program(checks="build: build"),
+    "docker, docker-compose, podman": Program("container", checks="build: build"),
     "cmake": Program(checks="build: --build"),
     "bazel, bazelisk, swift, ng, zig": Program(checks="test: test; build: build"),
     "meson, mix, sbt": Program(checks="test: test; build: compile"),
@@ -233,7 +234,7 @@ _ROWS: dict[str, Program] = {
     # Reaching beyond the checkout.
     "twine": Program(risks=(("upload", _PUBLISHES),)),
     "terraform": Program(risks=(("destroy", _DESTROYS),)),
-    "kubectl": Program(risks=(("delete", _DESTROYS),)),
+    "kubectl": Program("container", risks=(("delete", _DESTROYS),)),
     "dropdb": Program(risks=(("", "deletes a database"),)),
 }
 PROGRAMS = {name: program for names, program in _ROWS.items() for name in names.split(", ")}

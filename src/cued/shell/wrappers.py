@@ -1,6 +1,7 @@
 """Programs that only start another program: `uv run pytest` is `pytest`."""
 
-from cued.shell.programs import Wrapper, known
+from cued.shell.powershell import CMDLETS, as_posix
+from cued.shell.programs import PROGRAMS, Wrapper, known
 
 Words = tuple[str, ...]
 
@@ -13,6 +14,8 @@ SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 def unwrap(written: Words) -> Words:
     """The command inside all wrappers, under its program's usual name."""
     words = layers(written)[-1]
+    if words and words[0].lower() in CMDLETS:
+        return as_posix(words[0].lower(), words[1:])
     return (program_name(words[0]), *words[1:]) if words else ()
 
 
@@ -34,7 +37,8 @@ def program_name(word: str) -> str:
     folder, _, name = word.removeprefix("./").rpartition("/")
     if folder and folder.rpartition("/")[2] not in _PROGRAM_FOLDERS:
         return f"{folder}/{name}"
-    name = name.removesuffix(".exe").removesuffix(".cmd")
+    name = name[:-4] if name.lower().endswith((".exe", ".cmd", ".bat")) else name
+    name = name.lower() if name.lower() in PROGRAMS else name  # Windows and macOS find it in any letter case
     name = name[0:1] + name[1:].partition("@")[0]
     stem = name.rstrip("0123456789.")
     return stem if stem in ("python", "pip") else _ALIASES.get(name, name)

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from cued.shell.tools import plain_output
+from cued.features.failures.violations import violations_in
+from cued.shell.reports import plain_output
 from cued.workspace.redaction import excerpt
 
 _MOST_ERRORS = 4
@@ -37,6 +38,8 @@ _RULES = (
     ("eslint", "  error  ", r"^(\S+)\n(?: +\d+:\d+ +warning .*\n){0,50} +\d+:\d+ +(error  .*)"),
     ("jest", "● ", r"^ +● ((?!Console$).*)\n\n +(\S.*)"),
     ("vitest", " FAIL  ", r"^ FAIL  (\S.*)\n(\w*Error: .*)?"),
+    ("bun", "(fail) ", r"^\(fail\) (.*?)(?: \[[\d.]+m?s\])?$"),
+    ("node", "not ok ", r"^ *(not ok) \d+ - (.*)"),
     ("cargo", "--> ", r"^(?P<last>error(?:\[E\d+\])?: .*)\n *--> (\S+?):\d+"),
     ("cargo", " panicked at ", r"^thread ('.*')(?: \(\d+\))? (panicked at \S+?):\d+:\d+:\n(.*)"),
     ("cargo", "... FAILED", r"^(test \S+ \.\.\. FAILED)"),
@@ -54,6 +57,7 @@ _RULES = (
 _FALLBACKS = (
     ("maven", "[ERROR] Failed", r"^\[ERROR\] (Failed to execute goal .*)"),
     ("gradle", "What went wrong", r"^\* What went wrong:\n(.*)(?:\n> (.*))?"),
+    ("python", ": No module named", r"^\S+: (No module named .*)"),
     ("shell", "not found", r"(?:^|: )([^\s:]+: (?:command )?not found)$|(command not found: \S+)"),
     (
         "any",
@@ -79,22 +83,28 @@ _SETUP_SIGNS = (
     "unexpected argument", "no such command", "file or directory not found", "can't open file", "permission denied",
     "externally-managed", "could not find `cargo.toml`", "could not read package.json", "no pom in", "go.mod file",
     "could not resolve dependencies", "not found in root project", "no makefile found", "no tests found",
+    "failed to spawn", "does not contain recipe", "script not found", "no task ",
 )  # fmt: skip
+# A runner's last word, a count or a banner: the same whatever went wrong.
+_CLOSING = (
+    r"(?i)exit(?:ed)?(?: with)?(?: non-zero)?(?: exit)? (?:code|status)|exited \(\d"
+    r"|^make\S*: \*\*\*|^npm (?:error|err!)|failed to run task|elifecycle|err_pnpm_rec"
+    r"|\b(?:task|recipe|script|target|command|job|hook|session|step|build|run|check|test|evaluation|lint)s?"
+    r"(?: \S+)?:? (?:has |have )?failed\W*(?:$|on line|with |in \d|\(|to rerun)"
+    r"|^\W*(?:found )?\d+ (?:\w+, \d+ )*(?:error|problem|fail)|^\[(?:started|completed|failed|skipped)\]|^[$>] |^\W*$"
+)
 _SHORTEST_TELLING = 24
 # Every test suite prints these, so they say nothing of which failure it is.
-_COMMONPLACE = (
-    "AssertionError",
-    "make: ",
-    "Failed: ",
-    "npm error A complete log",
-    "Found ",
-    "error: could not compile",
-)
+_COMMONPLACE = ("AssertionError", "Failed: ", "Found ", "error: could not compile")
 
 
 def signature_of(output: str, root: str) -> Signature:
-    text = "\n" + _shortened(plain_output(output).replace(root + "/", ""))
+    text = shown_text(output, root)
     lines = [line for rule in _RULES for line in _found(rule, text)]
+    if not lines:
+        broken = (each for each in violations_in(text) if each.is_error)
+        lines = [f"{each.path}: {each.rule} {each.message}" for each in broken]
+        text = "\n".join(line for line in text.split("\n") if not _is_closing(line))
     for position, rule in enumerate(() if lines else _FALLBACKS):
         if lines := _found(rule, text)[:1]:
             if position == len(_FALLBACKS) - 1:
@@ -107,6 +117,12 @@ def signature_of(output: str, root: str) -> Signature:
     return Signature(errors, telling, any(map(_is_setup, errors)), files_among(" ".join(errors).split()))
 
 
+def shown_text(output: str, root: str) -> str:
+    """Plain output with paths from the root. A key's body goes before its lines are parted."""
+    text = plain_output(output).replace(root + "/", "")
+    return f"\n{excerpt(text, len(text))}\n" if "PRIVATE KEY" in text else text
+
+
 def files_among(words: list[str]) -> tuple[str, ...]:
     """The words that look like source files of the checkout."""
     from cued.code.languages import language_of
@@ -115,11 +131,8 @@ def files_among(words: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(n for n in names if "." in n and not n.startswith(("/", "-", "..")) and language_of(n)))
 
 
-def _shortened(text: str) -> str:
-    """With no line so long that a pattern could be slow on it. A key's body goes before its lines are parted."""
-    if "PRIVATE KEY" in text:
-        text = excerpt(text, len(text))
-    return "\n".join(line[:1000].rstrip() for line in text.split("\n")) + "\n"
+def _is_closing(line: str) -> bool:
+    return bool(re.search(_CLOSING, line)) and not _is_setup(line)
 
 
 def _found(rule: tuple[str, str, str], text: str) -> list[str]:
