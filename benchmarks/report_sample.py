@@ -21,7 +21,6 @@ from tests.support.browser import chromium
 from tests.support.project import Project, clean_environment
 
 DAY = 86_400
-FIRST_MONDAY = 1_772_442_000  # 2026-03-02 09:00 UTC
 AREAS = {
     "billing": ("invoices", "proration", "tax", "refunds", "ledger", "currency"),
     "net": ("retry", "client", "webhooks", "signing", "limits"),
@@ -51,7 +50,7 @@ NOTES = (
 
 
 def build(project, days=26):
-    lots = random.Random(7)
+    lots, first_morning = random.Random(7), (int(time.time()) // DAY - days) * DAY + 9 * 3600
     for area, names in AREAS.items():
         for name in names:
             steps = (f"def {name}_step_{n}(order):\n    return order.apply('{name}', {n})\n" for n in range(240))
@@ -68,10 +67,10 @@ def build(project, days=26):
             project.replace("src/db/locks.py", "def hold(", "def locked(")
         for hour in range(0, 6, 3) if day % 7 < 5 else ():
             area = "net" if day == days - 1 else lots.choice(list(AREAS))
-            _session(project, lots, area, FIRST_MONDAY + day * DAY + hour * 3600)
+            _session(project, lots, area, first_morning + day * DAY + hour * 3600)
     project.cued("task", "start", "Send each webhook once", "--next", "add an idempotency key to the client")
     failure = "FAILED tests/test_webhooks.py::test_timeout - AssertionError: sent 2 times"
-    last = {"session": f"{FIRST_MONDAY + (days - 1) * DAY + 3 * 3600}", "client": "claude-code"}
+    last = {"session": f"{first_morning + (days - 1) * DAY + 3 * 3600}", "client": "claude-code"}
     project.read("src/net/retry.py", time=int(last["session"]) + 2900, **last)
     project.shell("pytest tests/test_webhooks.py", 1, failure, time=int(last["session"]) + 3000, **last)
 

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from cued.features.report import results
+from cued.features.report import shown_lines
 from cued.features.report.history import KINDS
 from tests.report.sessions import CODE, START, Transcript, later, report_on, split
 
@@ -137,7 +137,7 @@ def test_more_simultaneous_sessions_than_may_be_open_are_all_counted(tmp_path):
 
 
 def test_past_the_limit_on_kept_text_the_oldest_files_lose_their_proof(tmp_path, monkeypatch):
-    monkeypatch.setattr(results, "_MOST_LINES", 250)
+    monkeypatch.setattr(shown_lines, "_MOST_LINES", 250)
     one = Transcript().read("a.py").read("b.py").read("c.py")
     report = report_on(tmp_path, one, later().read("c.py", 5, 9).read("a.py", 5, 9))
     assert ([each["name"] for each in report["files"]], report["unconfirmed_rereads"]) == (["c.py"], 1)

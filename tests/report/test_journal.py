@@ -2,10 +2,6 @@
 
 import time
 
-from cued.notes.note import Author
-from cued.notes.records import from_record
-from cued.notes.store import open_store
-from cued.notes.writing import remember
 from cued.session import journal
 from cued.workspace.events import ToolCall
 from tests.report.sessions import split
@@ -14,11 +10,6 @@ from tests.report.sessions import split
 def settle():
     """A file's signature is not trusted until its clock has ticked."""
     time.sleep(0.05)
-
-
-def costly_note(project, text, anchor, calls, tokens):
-    note = from_record({"text": text, "anchors": [anchor], "cost_calls": calls, "cost_tokens": tokens})
-    return remember(open_store(project.workspace), note, Author("agent", "test", "author")).note.id
 
 
 def test_the_journal_gives_the_split_and_sees_a_change_made_outside_any_session(project):
@@ -76,24 +67,6 @@ def test_asks_and_answers_are_counted(project):
     project.send("stop", attended=True, continued=True, text="<cued-notes>\nnone\n</cued-notes>")
     delivery = project.json("report")["delivery"]
     assert (delivery["asks"], delivery["answers"], delivery["notes_delivered"]) == (1, 1, 0)
-
-
-def test_the_estimate_credits_a_discovery_once_a_session_and_only_while_it_holds(project):
-    project.write("a.py", "def f():\n    return 1\n")
-    project.commit()
-    costly_note(project, "f returns one", "a.py::f", 7, 5000)
-    costly_note(project, "Callers rely on it being an int", "a.py::f", 4, 3000)
-    project.read("a.py", session="author")
-    project.read("a.py", session="two")
-    project.read("a.py", session="two", agent="helper")
-    project.read("a.py", session="three")
-    project.replace("a.py", "1", "2")
-    project.read("a.py", session="four")
-    delivery = project.json("report")["delivery"]
-    assert delivery["notes_delivered"] == 10
-    net = 10_000 - delivery["tokens_injected"]
-    assert delivery["estimated_work_avoided"] == {"discoveries": 2, "calls": 14, "tokens": 10_000, "net_tokens": net}
-    assert "Work avoided, an estimate: About 14 calls and 10,000 tokens" in project.cued("report").stdout
 
 
 def test_a_holdout_finds_the_work_that_a_note_spares(project):

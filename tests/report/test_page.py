@@ -124,6 +124,14 @@ def test_the_timeline_says_what_fired_and_why_and_leads_to_the_note(sample, visi
     assert page.locator("li:target:visible .claim").inner_text().startswith("Retries stop")
 
 
+def test_the_first_screen_says_what_to_do(sample, visit):
+    file, report = sample
+    page = visit(file)
+    assert page.locator(".advice .finding").all_inner_texts() == [each["finding"] for each in report["advice"]] != []
+    box = page.locator("#advice").bounding_box()
+    assert box["y"] + box["height"] < page.viewport_size["height"]
+
+
 def test_without_scripts_every_note_is_shown(sample, visit):
     assert len(visible_notes(visit(sample[0], java_script_enabled=False))) == 10
 
@@ -158,8 +166,12 @@ def test_stored_text_stays_text(project, visit):
     for _ in range(2):
         project.read(name, **who)
         project.tool(ToolCall("search", query=f"Query {MARKUP}"), **who)
+    for session in ("first", "second"):
+        project.prompt(f"Question {MARKUP}", session=session)
+        project.tool(ToolCall("read", paths=(name,), output="word" * 900), session=session)
     project.cued("report", "--html", "page.html")
     page = visit(project.root / "page.html")
+    assert f"Question {MARKUP}" in page.inner_text("#advice")
     assert page.locator("#planted, img").count() == 0
     assert (page.locator("script").count(), page.title()) == (1, "cued report: repo")
     for section, lead in (("notes", "Claim"), ("work", "Goal"), ("sessions", "Prompt"), ("rate", "Query")):

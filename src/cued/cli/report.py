@@ -14,7 +14,8 @@ from cued.clients import Harness
 from cued.clients.transcripts import detect, find_transcripts
 from cued.features.failures import lists as failures
 from cued.features.failures.text import describe
-from cued.features.report.measure import Report, measure_journal, measure_transcripts
+from cued.features.report.advice import advise
+from cued.features.report.measure import measure_journal, measure_transcripts
 from cued.features.report.page import Item, Surroundings, render_page
 from cued.features.report.sources import HOOK_KINDS, in_order, journal_sources, transcript_source
 from cued.features.report.terminal import print_report
@@ -46,7 +47,7 @@ def command(
     days: Annotated[int | None, typer.Option(min=1, max=36_500, metavar="N", help="Count the last N days.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Count how much of the agents' reading and searching repeats earlier work, and what cued delivered.
+    """Show what agents keep exploring again, what to do about it, and what cued cost and saved.
 
     Reads the journal. Before `cued init` it reads this repository's past sessions, and creates nothing.
 
@@ -63,7 +64,7 @@ def command(
     elif wants_transcripts or not _has_hook_events(workspace):
         found = find_transcripts(workspace)
     from_journal = not found and not wants_transcripts and workspace.is_set_up
-    notes = _notes() if from_journal or html else []
+    notes = _notes() if workspace.is_set_up or html else []
     with progress("Reading sessions") as advance:
         if from_journal:
             steps = in_order(journal_sources(workspace), skipped, advance)
@@ -71,21 +72,18 @@ def command(
         else:
             sources = [transcript_source(partial(harness.read_transcript, path)) for harness, path in found]
             groups = [[source] for source in sources] if separately else [sources]
-            report = measure_transcripts((in_order(group, skipped, advance) for group in groups), skipped, since)
+            report = measure_transcripts((in_order(group, skipped, advance) for group in groups), skipped, since, notes)
+    advice = advise(report, workspace.is_set_up)
     if html:
-        _write_page(html, render_page(report, _surroundings(workspace, notes)))
-    _print(report, as_json)
+        _write_page(html, render_page(report, advice, _surroundings(workspace)))
+    if as_json:
+        say_json(report.as_json() | {"advice": [each._asdict() for each in advice]})
+    else:
+        print_report(report, advice)
     if not from_journal and not found:
         tell(f"No past sessions were found for {workspace.root}. Name transcripts, or run `cued init` to keep count.")
     if html:
         tell(f"Wrote {html}")
-
-
-def _print(report: Report, as_json: bool) -> None:
-    if as_json:
-        say_json(report.as_json())
-    else:
-        print_report(report)
 
 
 def _has_hook_events(workspace: Workspace) -> bool:
@@ -127,7 +125,7 @@ def _notes() -> list[Standing]:
     return judge_all(store, store.all(KINDS + AUTOMATIC_KINDS))
 
 
-def _surroundings(workspace: Workspace, notes: list[Standing]) -> Surroundings:
+def _surroundings(workspace: Workspace) -> Surroundings:
     tasks = [
         Item(task.id, task.status, task.goal, step and f"Next: {step}", task.branch, task.updated)
         for task in list_tasks(workspace)
@@ -135,11 +133,10 @@ def _surroundings(workspace: Workspace, notes: list[Standing]) -> Surroundings:
     ]
     unresolved = [
         Item(failure.id, failure.status, describe(failure), "", failure.branch, failure.last_time)
-        for failure in failures.all_failures(workspace)
-        if failure.status == "open"
+        for failure in failures.open_failures(workspace, time.time())
     ]
     name = os.path.basename(workspace.root) if workspace.git_dir or workspace.is_set_up else ""
-    return Surroundings(name, notes, tasks, unresolved)
+    return Surroundings(name, tasks, unresolved)
 
 
 def _check_page_path(path: str) -> None:

@@ -1,24 +1,14 @@
-"""What cued said and held back, and an estimate of what that was worth."""
+"""What cued said and held back."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cued.features.report.sources import HOOK_KINDS
-from cued.notes.note import KINDS, Note
+from cued.notes.note import CONCLUSION, KINDS
 from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing
 from cued.session.journal import Delivery, Entry
 
 _DIALOGUE = ("ask", "answer")
-
-
-class Estimate(NamedTuple):
-    """Supposes that each note spared its reader the discovery behind it, so it is more likely high than low."""
-
-    discoveries: int
-    calls: int
-    tokens: int
-    net_tokens: int  # less all that cued injected
 
 
 class Deliveries:
@@ -30,12 +20,12 @@ class Deliveries:
         self.caveats = 0
         self.notes_captured = 0
         self.by_note: Counter[str] = Counter()
+        self.tokens_by_note: Counter[str] = Counter()
         self.suppressed: Counter[str] = Counter()  # notes, by reason
         self.others: Counter[str] = Counter()  # brief, failure, guard, ask and answer
         self.calls: Counter[str] = Counter()  # deliberate uses, by command
         self._notes = {standing.stored.note.id: standing for standing in notes}
         self._guarded: Counter[str] = Counter()
-        self._spared: dict[tuple[str, str], tuple[int, int]] = {}  # tokens and calls, by reading and writing session
 
     def add(self, entry: Entry) -> None:
         if entry.kind == "call":
@@ -46,7 +36,7 @@ class Deliveries:
         for delivery in entry.deliveries:
             topic, _, rest = delivery.key.partition(":")
             if is_note(delivery):
-                self._add_note(entry.session, delivery)
+                self._add_note(delivery)
             elif not delivery.suppressed:
                 self.others[topic] += 1
                 if topic == "guard":
@@ -60,22 +50,17 @@ class Deliveries:
         live = (each.stored.note for each in self._notes.values() if each.state not in WITHDRAWN)
         return [note.id for note in live if note.kind in KINDS and not self.times_fired(note.id)]
 
-    def estimate(self) -> Estimate:
-        calls = sum(calls for _, calls in self._spared.values())
-        tokens = sum(tokens for tokens, _ in self._spared.values())
-        return Estimate(len(self._spared), calls, tokens, tokens - self.tokens_injected)
+    def conclusions_delivered(self) -> int:
+        """Of those that are still kept."""
+        return sum(self.by_note[key] for key, each in self._notes.items() if each.stored.note.kind == CONCLUSION)
 
-    def _add_note(self, session: str, delivery: Delivery) -> None:
+    def _add_note(self, delivery: Delivery) -> None:
         if delivery.suppressed:
             self.suppressed[delivery.suppressed] += 1
             return
         self.by_note[delivery.key] += 1
-        if has_caveat(delivery):
-            self.caveats += 1
-        elif (standing := self._notes.get(delivery.key)) and _spares_work(note := standing.stored.note, session):
-            # One session's notes, trails and episodes record overlapping work, so only the dearest counts.
-            pair = (session, note.session)
-            self._spared[pair] = max(self._spared.get(pair, (0, 0)), (note.cost_tokens, note.cost_calls))
+        self.tokens_by_note[delivery.key] += delivery.tokens
+        self.caveats += has_caveat(delivery)
 
 
 def is_note(delivery: Delivery) -> bool:
@@ -84,7 +69,3 @@ def is_note(delivery: Delivery) -> bool:
 
 def has_caveat(delivery: Delivery) -> bool:
     return any(word in (*DOUBTFUL, *WITHDRAWN, "contradicted") for word in delivery.state.split())
-
-
-def _spares_work(note: Note, session: str) -> bool:
-    return bool(note.cost_calls or note.cost_tokens) and note.session != session

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from cued.features.report.results import Passages
-from cued.features.report.sources import Step
+from cued.features.report.shown_lines import SeenLines
+from cued.features.report.sources import Observation
 from cued.workspace.activity import Read, Search
 
 # From the nearest to the farthest. A repeat counts as the nearest that applies.
@@ -48,18 +48,18 @@ class _Sighting(NamedTuple):
     era: int
 
 
-class History:
+class LookupHistory:
     """Takes steps in order of time."""
 
     def __init__(self) -> None:
         self._files: dict[str, list[_Sighting]] = {}
         self._folders: set[str] = set()
         self._searches: dict[int, list[_Viewer]] = {}
-        self._passages = Passages()
+        self._seen_lines = SeenLines()
         self._eras: Counter[str] = Counter()  # by checkout: a new one begins when unnamed files may have changed
         self._viewers: dict[_Viewer, _Viewer] = {}  # one copy of each, to save memory
 
-    def take(self, step: Step) -> list[Lookup]:
+    def take(self, step: Observation) -> list[Lookup]:
         entry, activity = step.entry, step.entry.activity
         # A command may edit before it reads, or after.
         self._note_edits(step)
@@ -73,7 +73,7 @@ class History:
         self._note_edits(step)
         return lookups
 
-    def _note_edits(self, step: Step) -> None:
+    def _note_edits(self, step: Observation) -> None:
         root, activity = step.entry.root, step.entry.activity
         files = [os.path.join(root, path) for path in activity.edits]
         for file in files:
@@ -82,9 +82,9 @@ class History:
 
     def _forget(self, file: str) -> None:
         self._files.pop(file, None)
-        self._passages.drop(file)
+        self._seen_lines.drop(file)
 
-    def _read(self, step: Step, viewer: _Viewer, read: Read, tokens: int) -> Lookup:
+    def _read(self, step: Observation, viewer: _Viewer, read: Read, tokens: int) -> Lookup:
         root, result = step.entry.root, step.entry.result_digest
         file = os.path.join(root, read.path)
         signature = dict(step.entry.seen).get(read.path, "")
@@ -98,29 +98,29 @@ class History:
         self._remember(file, new, step)
         if not known:
             return Lookup("read", read.path, tokens, unconfirmed=bool(earlier))
-        length = len(step.passage.hashes) if step.passage else max(tokens // _TOKENS_PER_LINE, 1)
-        last = read.last_line if read.last_line and not step.passage else read.first_line + length - 1
+        length = len(step.lines.hashes) if step.lines else max(tokens // _TOKENS_PER_LINE, 1)
+        last = read.last_line if read.last_line and not step.lines else read.first_line + length - 1
         repeated = round(tokens * _share_covered(read.first_line, last, known))
         return Lookup("read", read.path, tokens, _nearest(viewer, [old.viewer for old in known]), repeated)
 
-    def _is_same(self, file: str, new: _Sighting, step: Step) -> bool | None:
+    def _is_same(self, file: str, new: _Sighting, step: Observation) -> bool | None:
         """Whether the file is as it was when last read. None when nothing shows it."""
         if file not in self._files:
             return None
         if new.signature:
             return new.signature == self._files[file][-1].signature
-        return step.passage and self._passages.agree(file, step.passage)
+        return step.lines and self._seen_lines.agree(file, step.lines)
 
-    def _remember(self, file: str, new: _Sighting, step: Step) -> None:
+    def _remember(self, file: str, new: _Sighting, step: Observation) -> None:
         others = [old for old in self._files.get(file, ()) if old != new]
         self._files[file] = [*others, new][-_MOST_SIGHTINGS:]
-        if step.passage:
-            self._passages.add(file, step.passage)
+        if step.lines:
+            self._seen_lines.add(file, step.lines)
         folder = file
         while (folder := os.path.dirname(folder)) not in self._folders:
             self._folders.add(folder)
 
-    def _search(self, step: Step, viewer: _Viewer, search: Search, tokens: int) -> Lookup:
+    def _search(self, step: Observation, viewer: _Viewer, search: Search, tokens: int) -> Lookup:
         key = hash((step.entry.root, search, step.entry.result_digest))
         earlier = self._searches.get(key, [])
         self._searches[key] = [*(old for old in earlier if old is not viewer), viewer][-_MOST_SIGHTINGS:]

@@ -5,11 +5,16 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cued.features.report.deliveries import Deliveries
-from cued.features.report.history import KINDS, History
+from cued.features.report.history import KINDS, LookupHistory
 from cued.features.report.holdout import Comparison, compare
+from cued.features.report.questions import Questions
+from cued.features.report.savings import Effort, Saving, Savings
 from cued.features.report.sessions import Sessions
-from cued.features.report.sources import Step
+from cued.features.report.sources import Observation
 from cued.features.report.tally import Discovery
+from cued.features.report.turns import TurnFollower
+from cued.notes.note import CONCLUSION
+from cued.notes.note import KINDS as WRITTEN_KINDS
 from cued.notes.standing import Standing
 from cued.workspace.text import timestamp
 
@@ -21,6 +26,9 @@ class Report(NamedTuple):
     discovery: Discovery
     sessions: Sessions
     skipped: Counter[str]  # `broken` and `unknown` rows, and `files` that are no transcript
+    notes: Sequence[Standing]  # what the store holds now
+    questions: Questions
+    savings: Savings
     deliveries: Deliveries | None = None  # only the journal knows these two
     holdout: Comparison | None = None
 
@@ -30,6 +38,20 @@ class Report(NamedTuple):
         if not records:
             return None
         return timestamp(min(each.start for each in records)), timestamp(max(each.end for each in records))
+
+    @property
+    def saving(self) -> Saving | None:
+        tallies = {name: record.tally for name, record in self.sessions.records.items()}
+        spent = {name: Effort(tally.lookups, tally.tokens.total()) for name, tally in tallies.items()}
+        return self.savings.total(spent, self.deliveries.tokens_injected) if self.deliveries else None
+
+    def states(self, kinds: Sequence[str]) -> Counter[str]:
+        return Counter(each.state for each in self.notes if each.stored.note.kind in kinds)
+
+    @property
+    def conclusions_used(self) -> int:
+        notes = (each.stored.note for each in self.notes)
+        return sum(self.savings.uses[note.id] for note in notes if note.kind == CONCLUSION)
 
     def as_json(self) -> dict[str, object]:
         discovery, total = self.discovery, self.discovery.total
@@ -60,29 +82,35 @@ class Report(NamedTuple):
             "sessions": len(self.sessions.records),
             **dict(zip(("first", "last"), self.span or (None, None), strict=True)),
             "skipped": {name: self.skipped[name] for name in ("broken", "unknown", "files")},
-            "delivery": self.deliveries and _delivery_json(self.deliveries),
+            "delivery": self.deliveries and _delivery_json(self, self.deliveries),
             "holdout": self.holdout and _holdout_json(self.holdout),
+            "notes": dict(self.states(WRITTEN_KINDS)),
+            "conclusions": dict(self.states([CONCLUSION])),
+            "repeated_questions": [each._asdict() for each in self.questions.repeated()[:_MOST_SUBJECTS]],
         }
 
 
-def measure_transcripts(groups: Iterable[Iterable[Step]], skipped: Counter[str], since: float = 0.0) -> Report:
+def measure_transcripts(
+    groups: Iterable[Iterable[Observation]], skipped: Counter[str], since: float = 0.0, notes: Sequence[Standing] = ()
+) -> Report:
     """Work in one group is never a repeat of work in another."""
-    report = Report("transcripts", Discovery(), Sessions(), skipped)
+    report = Report("transcripts", Discovery(), Sessions(), skipped, notes, Questions(), Savings({}))
     for steps in groups:
         _follow(report, steps, since)
     return report
 
 
 def measure_journal(
-    steps: Iterable[Step], skipped: Counter[str], notes: Sequence[Standing], holdout: float, since: float = 0.0
+    steps: Iterable[Observation], skipped: Counter[str], notes: Sequence[Standing], holdout: float, since: float = 0.0
 ) -> Report:
-    report = Report("journal", Discovery(), Sessions(), skipped, Deliveries(notes))
+    savings = Savings({each.stored.note.id: each.stored.note for each in notes})
+    report = Report("journal", Discovery(), Sessions(), skipped, notes, Questions(), savings, Deliveries(notes))
     _follow(report, steps, since)
     return report._replace(holdout=compare(report.sessions.records.values(), holdout))
 
 
-def _follow(report: Report, steps: Iterable[Step], since: float) -> None:
-    history = History()
+def _follow(report: Report, steps: Iterable[Observation], since: float) -> None:
+    history, turns = LookupHistory(), TurnFollower()
     for step in steps:
         # What was found before `since` is not counted, but it was still found.
         lookups = history.take(step)
@@ -93,9 +121,14 @@ def _follow(report: Report, steps: Iterable[Step], since: float) -> None:
         report.sessions.add(step.entry, lookups)
         if report.deliveries:
             report.deliveries.add(step.entry)
+        if ended := turns.add(step.entry, lookups):
+            report.questions.add(ended)
+            report.savings.add(ended)
+    for turn in turns.unfinished():
+        report.questions.add(turn)
 
 
-def _delivery_json(deliveries: Deliveries) -> dict[str, object]:
+def _delivery_json(report: Report, deliveries: Deliveries) -> dict[str, object]:
     return {
         "hooks": deliveries.hooks,
         "notes_delivered": deliveries.by_note.total(),
@@ -112,7 +145,9 @@ def _delivery_json(deliveries: Deliveries) -> dict[str, object]:
         "answers": deliveries.others["answer"],
         "notes_captured": deliveries.notes_captured,
         "never_fired": deliveries.never_fired(),
-        "estimated_work_avoided": deliveries.estimate()._asdict(),
+        "estimated_work_avoided": report.saving and report.saving._asdict(),
+        "conclusions_delivered": deliveries.conclusions_delivered(),
+        "conclusions_used": report.conclusions_used,
     }
 
 

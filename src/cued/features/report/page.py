@@ -12,12 +12,13 @@ import jinja2
 from markupsafe import Markup
 
 from cued.features.report import wording
+from cued.features.report.advice import Advice
 from cued.features.report.deliveries import has_caveat, is_note
 from cued.features.report.history import KINDS
 from cued.features.report.measure import Report
 from cued.features.report.tally import share
+from cued.notes.note import CONCLUSION
 from cued.notes.note import KINDS as WRITTEN_KINDS
-from cued.notes.standing import Standing
 from cued.recall.explaining import HELD_BACK
 from cued.workspace.redaction import redact
 from cued.workspace.text import counted, timestamp
@@ -54,12 +55,11 @@ class Surroundings(NamedTuple):
     """What the repository holds now."""
 
     name: str = ""
-    notes: Sequence[Standing] = ()
     tasks: Sequence[Item] = ()
     failures: Sequence[Item] = ()
 
 
-def render_page(report: Report, surroundings: Surroundings) -> str:
+def render_page(report: Report, advice: Sequence[Advice], surroundings: Surroundings) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("cued.features.report"),
         autoescape=True,
@@ -71,7 +71,8 @@ def render_page(report: Report, surroundings: Surroundings) -> str:
         number="{:,}".format, percent=wording.percent, counted=counted, timestamp=timestamp, redacted=_redacted
     )
     order = list(_STATES)
-    notes = sorted(surroundings.notes, key=lambda each: each.stored.note.created, reverse=True)
+    listed = [each for each in report.notes if each.stored.note.kind in (*WRITTEN_KINDS, CONCLUSION)]
+    notes = sorted(listed, key=lambda each: each.stored.note.created, reverse=True)
     notes.sort(key=lambda each: (each.stored.note.kind not in WRITTEN_KINDS, order.index(each.state)))
     del notes[MOST_NOTES:]
     states = Counter(each.state for each in notes)
@@ -81,7 +82,9 @@ def render_page(report: Report, surroundings: Surroundings) -> str:
     )
     return environment.get_template("page.html").render(
         report=report,
+        advice=advice,
         here=surroundings,
+        notes_left_out=len(listed) - len(notes),
         total=report.discovery.total,
         files=report.discovery.most_repeated("read", _MOST_SUBJECTS),
         queries=report.discovery.most_repeated("search", _MOST_SUBJECTS),

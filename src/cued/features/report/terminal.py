@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from cued.features.report import wording
+from cued.features.report.advice import Advice
 from cued.features.report.history import KINDS
 from cued.features.report.measure import Report
 from cued.features.report.tally import Tally, share
@@ -18,14 +19,27 @@ _UNWRAPPED = 1000
 _BAR_WIDTH = 14
 
 
-def print_report(report: Report) -> None:
+def print_report(report: Report, advice: Sequence[Advice]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = min(console.width, _WIDEST) if console.is_terminal else _UNWRAPPED
     with console.capture() as text:
-        for part in [*_discovery(report), *_delivery(report)]:
+        for part in [*_summary(report, advice), *_discovery(report), *_delivery(report)]:
             console.print(part)
             console.print()
     print("\n".join(line.rstrip() for line in text.get().rstrip().split("\n")))
+
+
+def _summary(report: Report, advice: Sequence[Advice]) -> Iterator[RenderableType]:
+    if advice:
+        steps = Table.grid(padding=(0, 1))
+        for number, each in enumerate(advice, 1):
+            steps.add_row(f"{number}.", Text.assemble(f"{one_line(each.finding)}\n", (each.action, "cyan")))
+        yield Group(Text("What to do", "bold"), steps)
+    elif report.discovery.total.lookups:
+        yield wording.NOTHING_TO_DO
+    if report.saving and report.sessions.records:
+        sentence = wording.saving_sentence(report.saving)
+        yield Text.assemble(("Cost and saving: ", "bold"), sentence, (f"\n{wording.SAVING_BASIS}", "dim"))
 
 
 def _discovery(report: Report) -> Iterator[RenderableType]:
@@ -67,11 +81,8 @@ def _split(total: Tally) -> Table:
 def _delivery(report: Report) -> Iterator[RenderableType]:
     if not report.deliveries:
         return
-    figures = wording.delivery_figures(report.deliveries)
+    figures = wording.delivery_figures(report, report.deliveries)
     yield _table(("Delivery", "", ""), "lrl", [(name, f"{value:,}", detail) for name, value, detail in figures])
-    estimate = report.deliveries.estimate()
-    basis = f"\n{wording.ESTIMATE_BASIS}" if estimate.discoveries else ""
-    yield Text.assemble(("Work avoided, an estimate: ", "bold"), wording.estimate_sentence(estimate), (basis, "dim"))
     if report.holdout:
         yield Text.assemble(("Holdout: ", "bold"), wording.holdout_sentence(report.holdout))
         if rows := wording.holdout_rows(report.holdout):

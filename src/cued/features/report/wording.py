@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
-from cued.features.report.deliveries import Deliveries, Estimate
+from cued.features.report.deliveries import Deliveries
 from cued.features.report.holdout import FEWEST_SESSIONS, Comparison
 from cued.features.report.measure import Report
+from cued.features.report.savings import Saving
+from cued.notes.note import CONCLUSION, KINDS
 from cued.workspace.text import counted
 
 KIND_NAMES = {
@@ -18,10 +20,11 @@ NOT_ALL_WASTE = (
     "A repeat is not always avoidable: an agent must read a file before it edits it, "
     "and no note can stand in for all of the code."
 )
-ESTIMATE_BASIS = (
-    "It supposes that each sound note spared another session the work of finding it, so it leans high. "
-    "A holdout measures the real difference."
+SAVING_BASIS = (
+    "A saving counts only where an answer names a note's code that the agent never opened. "
+    "Other help, such as a mistake avoided, shows only in a holdout."
 )
+NOTHING_TO_DO = "Nothing needs your attention."
 NOTHING_YET = "No reads or searches to count yet."
 _MEASURE_NAMES = {
     "rate": "Re-derivation rate",
@@ -58,15 +61,31 @@ def left_out(report: Report) -> list[str]:
     return sentences
 
 
-def delivery_figures(deliveries: Deliveries) -> list[Figure]:
+def store_figures(report: Report) -> list[Figure]:
+    """The same counts as `cued` and `cued list` give."""
+    figures = []
+    for name, kinds in (("Notes kept", KINDS), ("Conclusions kept", [CONCLUSION])):
+        states = report.states(kinds)
+        figures.append(Figure(name, states.total(), ", ".join(f"{n:,} {state}" for state, n in states.most_common())))
+    return figures
+
+
+def delivery_figures(report: Report, deliveries: Deliveries) -> list[Figure]:
     others, idle = deliveries.others, deliveries.never_fired()
     reasons = (f"{count:,} {why}" for why, count in deliveries.suppressed.most_common())
     commands = (f"{count:,} {command}" for command, count in deliveries.calls.most_common(_MOST_IDS))
     return [
+        *store_figures(report),
         Figure("Hooks run", deliveries.hooks),
         Figure("Notes delivered", deliveries.by_note.total(), f"{deliveries.caveats:,} with a caveat"),
+        Figure(
+            "Conclusions among them",
+            deliveries.conclusions_delivered(),
+            f"{report.conclusions_used:,} seen in an answer",
+        ),
         Figure("Notes suppressed", deliveries.suppressed.total(), ", ".join(reasons)),
-        Figure("Failures recalled", others["failure"], f"and {counted(others['guard'], 'guard warning')}"),
+        Figure("Failures recalled", others["failure"]),
+        Figure("Guard warnings", others["guard"]),
         Figure("Tokens injected", deliveries.tokens_injected),
         Figure("Voluntary calls", deliveries.calls.total(), ", ".join(commands)),
         Figure("Asks", others["ask"], f"{others['answer']:,} answered"),
@@ -74,12 +93,13 @@ def delivery_figures(deliveries: Deliveries) -> list[Figure]:
     ]
 
 
-def estimate_sentence(estimate: Estimate) -> str:
-    if not estimate.discoveries:
-        return "No note with a recorded cost has reached another session yet."
-    net = f"{abs(estimate.net_tokens):,} tokens {'saved' if estimate.net_tokens >= 0 else 'lost'}"
-    avoided = f"{counted(estimate.calls, 'call')} and {counted(estimate.tokens, 'token')}"
-    return f"About {avoided}. Net of all that cued injected: {net}."
+def saving_sentence(saving: Saving) -> str:
+    cost = f"cued injected {counted(saving.tokens - saving.net_tokens, 'token')}"
+    if not saving.tokens:
+        return f"{cost}, and was not seen to save any."
+    net = f"{'gain' if saving.net_tokens >= 0 else 'cost'} of {abs(saving.net_tokens):,}"
+    spared = f"up to {counted(saving.tokens, 'token')} of reading in {counted(saving.discoveries, 'answer')}"
+    return f"{cost}, and its notes stood in for {spared}: a net {net}."
 
 
 def holdout_sentence(comparison: Comparison) -> str:

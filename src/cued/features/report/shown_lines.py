@@ -12,11 +12,11 @@ _NUMBERED = re.compile(r"^ *(\d{1,9})(?:\t|→|: ?|\| ?)(.*)", re.MULTILINE)
 # A command made of these alone prints a file's lines and nothing else.
 _VERBATIM = ("cd", "cat", "head", "tail", "sed", "nl")
 _LONGEST_PREAMBLE = 500
-_PASSAGES_PER_FILE = 8
+_RANGES_PER_FILE = 8
 _MOST_LINES = 8_000_000  # 64 MB
 
 
-class Passage(NamedTuple):
+class ShownLines(NamedTuple):
     first_line: int
     hashes: "array[int]"
 
@@ -28,7 +28,7 @@ class Passage(NamedTuple):
         return self.hashes[first - self.first_line : last - self.first_line + 1]
 
 
-def passage_of(call: ToolCall, activity: Activity) -> Passage | None:
+def shown_lines(call: ToolCall, activity: Activity) -> ShownLines | None:
     """The lines that a call showed of its one file, with or without line numbers. None if the output holds more."""
     if len(activity.reads) != 1 or activity.searches:
         return None
@@ -46,17 +46,17 @@ def passage_of(call: ToolCall, activity: Activity) -> Passage | None:
         # One bare line is more often a client's remark, such as "file unchanged", than the file.
         if len(lines) < 2:
             return None
-    return Passage(first, array("q", map(hash, map(str.strip, lines))))
+    return ShownLines(first, array("q", map(hash, map(str.strip, lines))))
 
 
-class Passages:
-    """The latest passages of each file. Past a fixed size, the files read longest ago make room."""
+class SeenLines:
+    """The latest ranges of each file. Past a fixed size, the files read longest ago make room."""
 
     def __init__(self) -> None:
-        self._by_file: OrderedDict[str, list[Passage]] = OrderedDict()
+        self._by_file: OrderedDict[str, list[ShownLines]] = OrderedDict()
         self._lines = 0
 
-    def agree(self, file: str, new: Passage) -> bool | None:
+    def agree(self, file: str, new: ShownLines) -> bool | None:
         """Whether the lines seen before are still the same. None when there are none to compare."""
         verdict = None
         for old in self._by_file.get(file, ()):
@@ -67,14 +67,14 @@ class Passages:
                 verdict = True
         return verdict
 
-    def add(self, file: str, new: Passage) -> None:
+    def add(self, file: str, new: ShownLines) -> None:
         others = [old for old in self.drop(file) if old.first_line < new.first_line or old.last_line > new.last_line]
-        self._by_file[file] = [*others, new][-_PASSAGES_PER_FILE:]
-        self._lines += sum(len(passage.hashes) for passage in self._by_file[file])
+        self._by_file[file] = [*others, new][-_RANGES_PER_FILE:]
+        self._lines += sum(len(shown.hashes) for shown in self._by_file[file])
         while self._lines > _MOST_LINES:
             self.drop(next(iter(self._by_file)))
 
-    def drop(self, file: str) -> list[Passage]:
+    def drop(self, file: str) -> list[ShownLines]:
         dropped = self._by_file.pop(file, [])
-        self._lines -= sum(len(passage.hashes) for passage in dropped)
+        self._lines -= sum(len(shown.hashes) for shown in dropped)
         return dropped
