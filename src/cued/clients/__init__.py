@@ -1,37 +1,35 @@
 """Everything that is particular to one agent client.
 
-Each client is a package of two modules, imported only when used, so that a hook pays for the first alone:
+Each client is a package with two modules, imported only when used, so that a hook pays for the first alone:
 
     hooks       events(payload, environ), respond(event, reply)
     transcript  recognises(head), read(path, skipped), replies(event), find(root)
 
-Where each one keeps its settings is in `cued.install.layouts`.
+Their settings files are described in `cued.install.layouts`. The gate passes through here, so imports wait.
 """
 
-import importlib
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple, cast
-
 from cued.workspace.errors import CuedError
-from cued.workspace.events import Event, Reply
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections import Counter
+    from collections.abc import Iterator, Mapping
 
     from cued.clients.protocol import Hooks, Transcript
     from cued.notes.note import Author
+    from cued.workspace.events import Event, Reply
 
 
-class Harness(NamedTuple):
-    name: str
-    title: str
-    program: str
-    shell_marker: str  # a variable that the client sets for the model's shell commands
-    session_variable: str = ""
+class Harness:
+    def __init__(self, name: str, title: str, program: str, shell_marker: str, session_variable: str = "") -> None:
+        self.name, self.title, self.program = name, title, program
+        self.shell_marker = shell_marker  # a variable that the client sets for the model's shell commands
+        self.session_variable = session_variable
+        self._package = f"{__name__}.{name.replace('-', '_')}"
 
-    def events(self, payload: object, environ: Mapping[str, str]) -> list[Event]:
+    def events(self, payload: object, environ: "Mapping[str, str]") -> "list[Event]":
         """What a hook's payload says. Empty for one that is malformed, foreign or of no interest."""
-        found = cast("Hooks", self._module("hooks")).events(payload, environ) if isinstance(payload, dict) else []
+        found = self._hooks.events(payload, environ) if isinstance(payload, dict) else []
         if not any(event.typed for event in found):
             return found
         from cued.clients.prompts import vetted
@@ -41,32 +39,36 @@ class Harness(NamedTuple):
             return [event._replace(typed=False) for event in found]
         return list(map(vetted, found))
 
-    def respond(self, event: Event, reply: Reply) -> str:
+    def respond(self, event: "Event", reply: "Reply") -> str:
         """What the hook prints. Empty when there is nothing to say."""
-        return cast("Hooks", self._module("hooks")).respond(event, reply)
+        return self._hooks.respond(event, reply)
 
     def recognises(self, head: str) -> bool:
-        return cast("Transcript", self._module("transcript")).recognises(head)
+        return self._transcript.recognises(head)
 
-    def read_transcript(self, path: str, skipped: "Counter[str] | None" = None) -> Iterator[Event]:
+    def read_transcript(self, path: str, skipped: "Counter[str] | None" = None) -> "Iterator[Event]":
         """A past session's events. Rows that were passed over are counted in `skipped`, as `broken` or `unknown`."""
         from collections import Counter
 
         from cued.clients.prompts import vetted
 
-        reader = cast("Transcript", self._module("transcript"))
-        return map(vetted, reader.read(path, Counter() if skipped is None else skipped))
+        return map(vetted, self._transcript.read(path, Counter() if skipped is None else skipped))
 
-    def replies(self, event: Event) -> list[str]:
+    def replies(self, event: "Event") -> list[str]:
         """The model's own recent messages, oldest first."""
-        return cast("Transcript", self._module("transcript")).replies(event)
+        return self._transcript.replies(event)
 
     def find_transcripts(self, root: str) -> list[str]:
         """The sessions that this user ran in a checkout or below it."""
-        return cast("Transcript", self._module("transcript")).find(root)
+        return self._transcript.find(root)
 
-    def _module(self, part: str) -> object:
-        return importlib.import_module(f"{__name__}.{self.name.replace('-', '_')}.{part}")
+    @property
+    def _hooks(self) -> "Hooks":
+        return __import__(f"{self._package}.hooks", fromlist=["events"])
+
+    @property
+    def _transcript(self) -> "Transcript":
+        return __import__(f"{self._package}.transcript", fromlist=["read"])
 
 
 HARNESSES = (
@@ -87,7 +89,7 @@ def load(name: str) -> Harness:
     return HARNESSES[NAMES.index(name)]
 
 
-def shell_author(environ: Mapping[str, str]) -> "Author | None":
+def shell_author(environ: "Mapping[str, str]") -> "Author | None":
     """The agent whose shell this process runs in, or None at a person's own terminal."""
     from cued.notes.note import Author
 

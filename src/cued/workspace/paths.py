@@ -94,12 +94,23 @@ class Workspace(NamedTuple):
             raise OutOfTimeError(f"ran out of time while {doing}; `cued doctor` finishes slow work outside a hook")
 
 
-def find_workspace(start: str) -> Workspace:
-    """The checkout that holds `start`. Reads `.git` itself, because starting git costs more than a hook may."""
+def find_workspace(start: str, *, nearest: bool = False) -> Workspace:
+    """The checkout that holds `start`. Reads `.git` itself, because starting git costs more than a hook may.
+
+    A submodule that was not set up itself belongs to the repository around it, unless `nearest` is set.
+    """
     start = os.path.realpath(start)
+    checkout = None
     for folder in _upwards(start):
-        if git_dir := _git_dir(folder):
-            return Workspace(folder, os.path.join(common_dir(git_dir), "cued"), git_dir)
+        if not (git_dir := _git_dir(folder)):
+            continue
+        if checkout and not _is_submodule(checkout.root, folder):
+            break
+        checkout = Workspace(folder, os.path.join(common_dir(git_dir), "cued"), git_dir)
+        if nearest or checkout.is_set_up:
+            break
+    if checkout:
+        return checkout
     root = next((f for f in _upwards(start) if os.path.isdir(os.path.join(f, SHARED_FOLDER))), start)
     if os.path.isdir(store := os.path.join(root, SHARED_FOLDER, "local")):
         refuse_planted(store)
@@ -123,6 +134,16 @@ def _upwards(folder: str) -> list[str]:
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
     return folders
+
+
+def _is_submodule(inner: str, outer: str) -> bool:
+    listing = os.path.join(outer, ".gitmodules")
+    if not os.path.isfile(listing):
+        return False
+    with open(listing, encoding="utf-8", errors="replace") as file:
+        settings = [line.partition("=") for line in file]
+    wanted = os.path.relpath(inner, outer).replace(os.sep, "/")
+    return any(key.strip() == "path" and value.strip().strip('"').rstrip("/") == wanted for key, _, value in settings)
 
 
 def _git_dir(folder: str) -> str:
