@@ -9,7 +9,7 @@ import typer
 
 from cued.cli.common import Json, here, notes_here, say, say_json, say_table, tell
 from cued.code.anchors import Verdict
-from cued.notes.standing import Standing, judge_all
+from cued.notes.standing import Standing, dated, judge_all
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
@@ -43,7 +43,9 @@ def command(
 
 def _check_notes(only_shared: bool, everything: bool, as_json: bool) -> int:
     store = notes_here()
-    standings = judge_all(store, [stored for stored in store.all() if stored.place == "shared" or not only_shared])
+    notes = [stored for stored in store.all() if stored.place == "shared" or not only_shared]
+    with store.checker.batch():
+        standings = [dated(store, standing) for standing in judge_all(store, notes)]
     folder = os.path.join(store.workspace.shared, "notes") if only_shared else ""
     skipped = [(path, problem) for path, problem in store.index.problems() if path.startswith(folder)]
     for path, problem in skipped:

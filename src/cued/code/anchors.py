@@ -1,5 +1,6 @@
 """What a note is tied to, and the verdict on it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 
@@ -70,10 +71,13 @@ class Anchor(NamedTuple):
 class AnchorSource(Protocol):
     """All the anchors that notes have, by the path in their refs."""
 
-    def anchored_paths(self) -> dict[str, str]:
-        """Each with a value that changes when a note is anchored there."""
+    def anchored_paths(self, after: str = "", limit: int = -1) -> dict[str, str]:
+        """The first paths past `after`, in order, each with a value that changes when a note is anchored there."""
 
     def anchors_in(self, path: str) -> list[Anchor]: ...
+
+    def stamped_among(self, file_hashes: Sequence[str]) -> set[str]:
+        """Those of these versions of files on which a note of any worktree was stamped."""
 
 
 class Verdict(NamedTuple):

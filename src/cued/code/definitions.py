@@ -29,8 +29,13 @@ class Definition(NamedTuple):
     flat: bool = False  # its name does not qualify what is defined inside it
 
 
-def find_definitions(root: Node, queries: str, into_functions: bool = True) -> list[Definition]:
-    """In source order. Most nodes are inside functions, so leaving those out is several times faster."""
+def find_definitions(
+    root: Node, queries: str, into_functions: bool = True, rows: range | None = None
+) -> list[Definition]:
+    """In source order. Most nodes are inside functions, so leaving those out is several times faster.
+
+    Given `rows`, it leaves out what is neither on them nor in a function that is.
+    """
     index = index_patterns(queries, _CAPTURES)
     found: list[Definition] = []
     stack = [(root, "", "", 0)]
@@ -47,7 +52,7 @@ def find_definitions(root: Node, queries: str, into_functions: bool = True) -> l
             elif any("closure" in fit for fit in fits):
                 owner_kind = "closure"
         for child in reversed(node.named_children) if depth < _DEEPEST else ():
-            if child.child_count:
+            if child.child_count and (rows is None or owner_kind in _CODE_KINDS or touches(child, rows)):
                 stack.append((child, owner, owner_kind, depth + 1))
     return found
 
@@ -71,6 +76,10 @@ def _defined(fits: list[dict[str, Node]], owner: str, owner_kind: str, queries: 
         )
         by_name_node.setdefault(name_node.id, [Definition(name, *traits) for name in qualified])
     return [each for group in by_name_node.values() for each in group if len(each.name) <= MAX_NAME_LENGTH]
+
+
+def touches(node: Node, rows: range) -> bool:
+    return node.start_point[0] < rows.stop and node.end_point[0] >= rows.start
 
 
 def innermost(node: Node, queries: str) -> Node:

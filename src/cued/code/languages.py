@@ -15,6 +15,7 @@ class Language(NamedTuple):
     is_indented: bool = False  # whether indentation ends its definitions
     rewrites: tuple[tuple[bytes, bytes], ...] = ()  # substitutions to make before parsing; they keep line numbers
     repairs: tuple[tuple[bytes, bytes], ...] = ()  # the same, for valid code that the grammar fails on
+    function_head: str = ""  # where NAME is only ever followed by `(`, the pattern that a file must hold to define it
     has_macros: bool = False  # which no grammar can read, so code with errors is compared word by word
 
 
@@ -29,6 +30,8 @@ _SEMICOLONS = (
 _HEADER_COMMENTS = ((rb"(?m)([:-] +[|>][-+\d]*) +#.*", rb"\1"),)  # as in `run: | # why`
 # The grammar lacks `macro name(…) {…}`, but reads its head and its body as two macro calls.
 _MACRO_ITEMS = ((rb"(?m)^([ \t]*)((?:pub\S* )?macro \w+(?:\(.*\))?) \{$", rb"\1head! {\2} body! {"),)
+# Any file of a package may define a name, and most of them call `len` or `append`.
+_GO_HEAD = r"func\s*(?:\([^()]*\)\s*)?NAME\("
 _SCRIPT, _TYPED = "ecmascript javascript jsx", "ecmascript typescript"
 
 LANGUAGES = (
@@ -46,7 +49,7 @@ LANGUAGES = (
     Language(
         "tsx", ".tsx", "tree_sitter_typescript", f"{_TYPED} jsx", "javascript", "language_tsx", repairs=_SEMICOLONS
     ),
-    Language("go", ".go", "tree_sitter_go", "go", "go"),
+    Language("go", ".go", "tree_sitter_go", "go", "go", function_head=_GO_HEAD),
     Language("rust", ".rs", "tree_sitter_rust", "rust", "rust", repairs=_MACRO_ITEMS),
     Language("java", ".java", "tree_sitter_java", "java", "packages"),
     Language("c", ".c", "tree_sitter_c", "c", "includes", has_macros=True),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from cued.code.definitions import Definition, innermost
+from cued.code.definitions import Definition, innermost, touches
 from cued.code.outline import Reference
 from cued.code.patterns import Match, index_patterns, matches
 from cued.code.spellings import text_of
@@ -24,6 +24,9 @@ class Scope(NamedTuple):
     bindings: dict[str, str]  # each name's role: local, global or self
     has_locals: bool
 
+    def is_in_function(self) -> bool:
+        return self.has_locals or bool(self.outer and self.outer.is_in_function())
+
     def role_of(self, name: str) -> str:
         scope: Scope | None = self
         while scope and name not in scope.bindings:
@@ -36,9 +39,10 @@ class Names(NamedTuple):
     on_locals: set[Reference]  # those whose receiver is a local or a parameter
 
 
-def find_names(root: Node, queries: str, definitions: list[Definition]) -> Names:
+def find_names(root: Node, queries: str, definitions: list[Definition], rows: range | None = None) -> Names:
+    """Given `rows`, it leaves out what is neither on them nor in a function that is."""
     finder = _Finder(queries, definitions)
-    finder.walk(root)
+    finder.walk(root, rows)
     names = Names([], set())
     for name, receiver, line, scope, is_call in finder.used:
         head, dot, rest = (receiver or name).partition(".")
@@ -64,7 +68,7 @@ class _Finder:
         self.receivers: dict[int, Node | None] = {}
         self.used: list[tuple[str, str, int, Scope, bool]] = []
 
-    def walk(self, root: Node) -> None:
+    def walk(self, root: Node, rows: range | None) -> None:
         roles, index, identifiers = self.roles, self.index, self.identifiers
         stack = [(root, Scope("", None, {}, False))]
         while stack:
@@ -81,8 +85,10 @@ class _Finder:
                 continue
             if kind in identifiers or (role and not node.named_child_count):
                 self._name(node, role, scope)
-            else:
+            elif rows is None or scope.is_in_function():
                 stack += [(child, scope) for child in reversed(node.named_children)]
+            else:
+                stack += [(child, scope) for child in reversed(node.named_children) if touches(child, rows)]
 
     def _note(self, match: Match, node: Node, scope: Scope) -> Scope:
         match = tuple(

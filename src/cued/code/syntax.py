@@ -65,6 +65,7 @@ class Parsed:
         self._root = root
         self._damage = Damage(root, source, language)
         self._aliases = Aliases(root, language.queries)
+        self._names_by_rows: dict[range, Names] = {}
 
     @property
     def sound(self) -> bool:
@@ -97,12 +98,20 @@ class Parsed:
     def uses(self, name: str) -> tuple[Reference, ...]:
         """What the symbol's text names, once each: no annotation, local or parameter, nor a member of one."""
         used: dict[tuple[str, str], Reference] = {}
-        for reference in self._names.references:
-            if f"{reference.within}.".startswith(f"{name}.") and reference not in self._names.on_locals:
+        symbol = self.symbol(name)
+        names = self._names_on(symbol.first_line, symbol.last_line) if symbol else self._names
+        for reference in names.references:
+            if f"{reference.within}.".startswith(f"{name}.") and reference not in names.on_locals:
                 key = (reference.receiver, reference.name)
                 if key not in used or reference.is_call > used[key].is_call:
                     used[key] = reference
         return tuple(used.values())
+
+    def references(self, first_line: int, last_line: int, on_locals: bool = True) -> list[Reference]:
+        """The names in use on these lines, with or without the members of locals and parameters."""
+        names = self._names_on(first_line, last_line)
+        inside = [each for each in names.references if first_line <= each.line <= last_line]
+        return [each for each in inside if on_locals or each not in names.on_locals]
 
     def fingerprint(self, name: str, formerly: str = "") -> Fingerprint | None:
         """Of every overload of the name, with decorators, attributes and modifiers. None if there is no such symbol.
@@ -157,6 +166,17 @@ class Parsed:
         from cued.code.references import find_names
 
         return find_names(self._root, self.language.queries, self._definitions)
+
+    def _names_on(self, first_line: int, last_line: int) -> "Names":
+        """At least those on these lines. The rest of the file is read only if it has been already."""
+        from cued.code.references import find_names
+
+        if "_names" in vars(self):
+            return self._names
+        if (rows := range(first_line - 1, last_line)) not in self._names_by_rows:
+            definitions = find_definitions(self._root, self.language.queries, rows=rows)
+            self._names_by_rows[rows] = find_names(self._root, self.language.queries, definitions, rows)
+        return self._names_by_rows[rows]
 
     @cached_property
     def _imports(self) -> tuple[Import, ...]:

@@ -55,6 +55,18 @@ def judge_all(store: Store, notes: Sequence[Stored]) -> list[Standing]:
     ]
 
 
+def dated(store: Store, standing: Standing) -> Standing:
+    """With the commits that changed its code, for a person. Finding them is too slow for a hook."""
+    anchors = {anchor.ref: anchor for anchor in standing.stored.note.depends + standing.stored.note.anchors}
+    own, depends = (
+        tuple(
+            store.checker.dated(anchors[verdict.ref]) if verdict.state != "fresh" else verdict for verdict in verdicts
+        )
+        for verdicts in (standing.verdicts, standing.changed_depends)
+    )
+    return standing._replace(verdicts=own, changed_depends=depends)
+
+
 def check_file(store: Store, note_id: str) -> str:
     """Kept apart from the note, so that checking never rewrites a shared file."""
     return store.workspace.in_store("checks", f"{note_id}.json")

@@ -41,8 +41,8 @@ def stamp(project, ref):
 def judge(project, anchor):
     """Twice, and after the files have settled, so that what the cache keeps is put to the test as well."""
     time.sleep(0.025)
-    verdict = Checker(project.workspace).judge(anchor)
-    assert Checker(project.workspace).judge(anchor) == verdict
+    verdict = Checker(project.workspace).dated(anchor)
+    assert Checker(project.workspace).dated(anchor) == verdict
     return verdict
 
 

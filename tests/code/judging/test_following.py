@@ -1,16 +1,21 @@
 """Verdicts as an agent meets them: through events, with no reindex in between."""
 
+import subprocess
 import time
 
 import pytest
 
 from cued.code.anchors import Anchor
+from cued.code.checker import Checker
+from cued.code.judging import following
+from cued.code.newness import changed_since
+from cued.engine import handle
 from cued.notes import lifecycle
 from cued.notes.note import Author, Cue, Note
 from cued.notes.store import open_store
 from cued.notes.writing import remember
 from cued.workspace.events import ToolCall
-from tests.code.judging.support import BACKOFF, RETRY, append
+from tests.code.judging.support import BACKOFF, RETRY, append, stamp
 from tests.support.project import Project
 
 PATH, REF = "net/retry.py", "net/retry.py::backoff"
@@ -45,10 +50,9 @@ def test_a_read_brings_the_note_again_only_when_its_state_changes(project, note)
     assert f"[{note} SUSPECT" in told
     assert "uses jitter, which changed" in told
     project.replace(PATH, "2**attempt", "3**attempt")
-    commit = project.commit()
+    project.commit()
     told = project.read(PATH)
     assert told.index("CHANGED") < told.index(CLAIM) < told.index("+return jitter(base_delay * 3**attempt)")
-    assert commit[:8] in told
     project.write(PATH, RETRY)
     assert f"[{note} fresh" in project.read(PATH)
 
@@ -197,3 +201,127 @@ def test_the_hook_process_delivers_a_change_with_its_diff(project, note):
     # On a loaded machine a hook may reach its deadline, and the next goes on from there.
     replies = (str(project.hook("claude-code", payload | {"session_id": f"try-{number}"})) for number in range(10))
     assert any(f"[{note} CHANGED" in reply and "3**attempt" in reply for reply in replies)
+
+
+def hook_checker(project):
+    return Checker(project.workspace.with_time_limit(60))
+
+
+@pytest.fixture
+def git_calls(monkeypatch):
+    calls, popen = [], subprocess.Popen
+
+    def recorded(command, **options):
+        calls.append(command[5:])
+        return popen(command, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", recorded)
+    return calls
+
+
+@pytest.fixture
+def folder_of_notes(project):
+    """Sixty files, each with a note, and hooks that have no time to spare."""
+    for number in range(60):
+        project.write(
+            f"net/part{number}.py", f"def part{number}(given):\n    return compute_{number}(given) + {number}\n"
+        )
+    project.commit()
+    store = open_store(project.workspace)
+    with store.checker.batch():
+        notes = [Note(f"Part {n} adds {n}.", anchors=(Anchor(f"net/part{n}.py::part{n}"),)) for n in range(60)]
+        ids = [remember(store, note, Author()).note.id for note in notes]
+    let_files_settle()
+    store.checker.refresh_moves(store, None)
+    return ids
+
+
+@pytest.mark.parametrize("renames_files", [False, True])
+def test_the_file_being_read_is_followed_before_the_rest(project, folder_of_notes, monkeypatch, renames_files):
+    monkeypatch.setattr(following, "_SPARE_SECONDS", 0)
+    project.git("mv", "net", "network")
+    for number in range(60) if renames_files else ():
+        (project.root / f"network/part{number}.py").rename(project.root / f"network/piece{number}.py")
+    let_files_settle()
+    workspace = project.workspace
+    handle(workspace.with_time_limit(60), project.event("prompt", text="Go on."))
+    for number in range(3, 60, 6):
+        call = ToolCall("read", paths=(f"network/{'piece' if renames_files else 'part'}{number}.py",))
+        told = handle(workspace.with_time_limit(60), project.event("post-tool", call=call)).context
+        assert f"[{folder_of_notes[number]} moved" in told
+
+
+def test_a_prompt_looks_at_a_fixed_number_of_files_and_reaches_all_in_turn(project, folder_of_notes, monkeypatch):
+    monkeypatch.setattr(following, "PATHS_PER_STEP", 25)
+    project.replace("net/part9.py", "def part9", "def ninth")  # the last path in order
+    let_files_settle()
+    store, found = open_store(project.workspace), []
+    for _ in range(3):
+        hook_checker(project).refresh_moves(store, None)
+        found.append(bool(hook_checker(project).moved_from(names=["ninth"])))
+    assert found == [False, False, True]
+
+
+def test_a_prompt_starts_no_process_even_while_code_is_lost(project, note, git_calls):
+    project.edit(PATH, BACKOFF, "")
+    let_files_settle()
+    store = open_store(project.workspace)
+    hook_checker(project).refresh_moves(store, None)
+    git_calls.clear()
+    hook_checker(project).refresh_moves(store, None)
+    assert git_calls == []
+
+
+@pytest.mark.parametrize("commit", [False, True])
+def test_lost_code_that_was_pasted_by_hand_before_a_prompt_is_found_by_a_read(project, note, commit):
+    project.edit(PATH, BACKOFF, "")
+    store = open_store(project.workspace)
+    hook_checker(project).notice_reads(store, ["README"])
+    project.write("net/waiting.py", "from .retry import MAX_ATTEMPTS, jitter\n" + BACKOFF)
+    if commit:
+        project.commit()
+    let_files_settle()
+    hook_checker(project).refresh_moves(store, None)
+    hook_checker(project).notice_reads(store, ["net/waiting.py"])
+    assert hook_checker(project).moved_from(["net/waiting.py"]) == {REF: "net/waiting.py::backoff"}
+
+
+def test_the_watch_covers_moves_and_not_a_file_created_beside(project, note):
+    project.write("net/plain.py", "x = 1\n")
+    let_files_settle()
+    project.send("session-start")
+    project.write("net/new.py", "y = 1\n")
+    since, paths = hook_checker(project).move_watch()
+    assert (changed_since(str(project.root), "net/plain.py", since), paths) == (False, [])
+    project.git("mv", "net", "network")
+    project.write("network/newer.py", "z = 1\n")
+    assert changed_since(str(project.root), "network/retry.py", since)
+    let_files_settle()
+    project.send("session-start")
+    since, paths = hook_checker(project).move_watch()
+    assert (changed_since(str(project.root), "network/retry.py", since), paths) == (False, ["network/retry.py"])
+
+
+def test_a_delivery_does_not_search_the_history(project, note, git_calls):
+    for power in "3456":
+        project.write(PATH, RETRY.replace("2**", f"{power}**"))
+        project.commit()
+    git_calls.clear()
+    assert f"[{note} CHANGED" in project.read(PATH)
+    assert not [call for call in git_calls if call[0] in ("rev-list", "cat-file")]
+
+
+def test_what_nothing_needs_is_collected(project, note, tmp_path, home):
+    project.git("worktree", "add", "--quiet", "-b", "feat", tmp_path / "gone")
+    project.git("worktree", "add", "--quiet", "-b", "other", tmp_path / "stays")
+    for name in ("gone", "stays"):
+        Project(tmp_path / name, home).read(PATH)
+    project.git("worktree", "remove", tmp_path / "gone")
+    for turn in range(10):
+        append(project, PATH, f"x{turn} = 1\n")
+        stamp(project, PATH)
+    store, private = open_store(project.workspace), project.root / ".git/cued"
+    assert (len(list(private.glob("snapshots/*"))), len(list(private.glob("cache/verdicts-*.db")))) == (11, 3)
+    store.checker.collect(store)
+    assert [file.name for file in private.glob("snapshots/*")] == [store.get(note).note.anchors[0].stamps[0].file]
+    assert len(list(private.glob("cache/verdicts-*.db"))) == 2

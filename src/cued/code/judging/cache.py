@@ -1,4 +1,4 @@
-"""Verdicts of one worktree, each good for as long as the files that it rests on are untouched."""
+"""Verdicts of one worktree, each good for as long as the files that it depends on are untouched."""
 
 import json
 import sqlite3
@@ -11,20 +11,34 @@ from cued.workspace.database import open_cache, transaction
 from cued.workspace.paths import Workspace
 
 # Raise the number with any change to how verdicts are reached.
-_SCHEMA = f"""-- 1 {Verdict._fields}
-CREATE TABLE verdicts(ref, stamps, path, verdict, rests, now, now_path, now_name, needles, PRIMARY KEY(ref, stamps));
+_SCHEMA = f"""-- 2 {Verdict._fields}
+CREATE TABLE verdicts(ref, stamps, path, verdict, signatures, now, now_path, now_name, search_words,
+    PRIMARY KEY(ref, stamps));
+CREATE INDEX by_path ON verdicts(path);
 CREATE INDEX by_new_path ON verdicts(now_path) WHERE now_path IS NOT NULL;
 CREATE INDEX by_new_name ON verdicts(now_name) WHERE now_name IS NOT NULL;
-CREATE INDEX lost ON verdicts(path) WHERE needles IS NOT NULL;
+CREATE INDEX lost ON verdicts(path) WHERE search_words IS NOT NULL;
+CREATE TABLE followed(path PRIMARY KEY, notes, signatures) WITHOUT ROWID;
 CREATE TABLE marks(kind, path, mark, PRIMARY KEY(kind, path)) WITHOUT ROWID;
 CREATE TABLE answers(path, question, content, answer, PRIMARY KEY(path, question)) WITHOUT ROWID"""
-STALE = {"": "stale"}  # rests that never hold
+STALE = {"": "stale"}  # signatures that never hold
 
 
 class Entry(NamedTuple):
     verdict: Verdict
-    rests: dict[str, str]  # paths and their signatures
-    needles: str | None = None  # for code that is lost: the words of any file in which it might turn up
+    signatures: dict[str, str]  # paths and their signatures
+    search_words: str | None = None  # for code that is lost: the words of any file in which it might turn up
+
+
+class Followed(NamedTuple):
+    """How things stood when the anchors of a path were last looked for."""
+
+    notes: str  # the source's mark for the notes that are anchored there
+    signatures: dict[str, str]  # of the path, and of the files that its code has moved to
+
+
+def name_for(root: str) -> str:
+    return f"verdicts-{crc32(root.encode('utf-8', 'replace')):08x}"
 
 
 def key_of(anchor: Anchor) -> tuple[str, int]:
@@ -33,13 +47,12 @@ def key_of(anchor: Anchor) -> tuple[str, int]:
 
 class VerdictCache:
     def __init__(self, workspace: Workspace) -> None:
-        worktree = crc32(workspace.root.encode("utf-8", "replace"))
-        self._database = open_cache(workspace, f"verdicts-{worktree:08x}", _SCHEMA)
+        self._database = open_cache(workspace, name_for(workspace.root), _SCHEMA)
         self._database.execute("PRAGMA secure_delete = ON")  # diffs are forgotten with their notes
         self._writes: list[tuple[str, Sequence[object]]] = []
 
     def get(self, key: tuple[str, int]) -> Entry | None:
-        query = "SELECT verdict, rests, needles FROM verdicts WHERE ref = ? AND stamps = ?"
+        query = "SELECT verdict, signatures, search_words FROM verdicts WHERE ref = ? AND stamps = ?"
         row = self._database.execute(query, key).fetchone()
         return Entry(Verdict(*json.loads(row[0])), json.loads(row[1]), row[2]) if row else None
 
@@ -47,7 +60,7 @@ class VerdictCache:
         ref, now = parse_ref(key[0]), parse_ref(entry.verdict.now)
         has_moved = now.path and now[:2] != ref[:2]
         moved = (entry.verdict.now, now.path, now.name or None) if has_moved else (None, None, None)
-        row = (*key, ref.path, json.dumps(entry.verdict), json.dumps(entry.rests), *moved, entry.needles)
+        row = (*key, ref.path, json.dumps(entry.verdict), json.dumps(entry.signatures), *moved, entry.search_words)
         self._writes.append(("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row))
 
     def drop(self, keys: Iterable[tuple[str, int]]) -> None:
@@ -56,27 +69,57 @@ class VerdictCache:
     def drop_refs(self, refs: Iterable[str]) -> None:
         self._writes += [("DELETE FROM verdicts WHERE ref = ?", (ref,)) for ref in refs]
 
-    def expire(self, keys: Iterable[tuple[str, int]]) -> None:
-        statement = "UPDATE verdicts SET rests = ? WHERE ref = ? AND stamps = ?"
-        self._writes += [(statement, (json.dumps(STALE), *key)) for key in keys]
+    def expire(self, path: str, key: tuple[str, int]) -> None:
+        """Have this verdict reached again, and the anchors of its path looked for again."""
+        stale = json.dumps(STALE)
+        self._writes.append(("UPDATE verdicts SET signatures = ? WHERE ref = ? AND stamps = ?", (stale, *key)))
+        self._writes.append(("REPLACE INTO followed VALUES (?, '', ?)", (path, stale)))
 
     def moved_from(self, paths: Sequence[str], names: Sequence[str]) -> dict[str, str]:
         query = """SELECT ref, now FROM verdicts WHERE now_path IN (SELECT value FROM json_each(?))
             UNION SELECT ref, now FROM verdicts WHERE now_name IN (SELECT value FROM json_each(?))"""
         return dict(self._database.execute(query, (json.dumps(paths), json.dumps(names))))
 
-    def away(self) -> list[tuple[tuple[str, int], str, dict[str, str], str | None]]:
-        """The key, path, rests and needles of every anchor whose code is not where its ref says."""
-        columns = "SELECT ref, stamps, path, rests, needles FROM verdicts"
-        query = f"{columns} WHERE now_path IS NOT NULL UNION {columns} WHERE needles IS NOT NULL"
-        rows = self._database.execute(query)
-        return [((ref, stamps), path, json.loads(rests), needles) for ref, stamps, path, rests, needles in rows]
+    def destinations(self) -> list[str]:
+        """The files that anchored code has moved to."""
+        return [row[0] for row in self._database.execute("SELECT DISTINCT now_path FROM verdicts WHERE now_path > ''")]
+
+    def origins(self, paths: Sequence[str]) -> list[str]:
+        """The paths whose anchored code has moved into these files, or is waiting to be looked for again."""
+        query = """SELECT path FROM verdicts WHERE now_path IN (SELECT value FROM json_each(?))
+            UNION SELECT path FROM verdicts WHERE search_words IS NOT NULL AND signatures = ?"""
+        return [row[0] for row in self._database.execute(query, (json.dumps(paths), json.dumps(STALE)))]
+
+    def lost(self, limit: int = -1) -> list[tuple[tuple[str, int], str, str]]:
+        """The key, path and search words of every anchor whose code was not found."""
+        query = "SELECT ref, stamps, path, search_words FROM verdicts WHERE search_words IS NOT NULL LIMIT ?"
+        return [((ref, stamps), path, words) for ref, stamps, path, words in self._database.execute(query, (limit,))]
+
+    def judged_in(self, path: str) -> dict[tuple[str, int], bool]:
+        """The key of each verdict on an anchor of this path, and whether it found the code moved or lost."""
+        query = "SELECT ref, stamps, coalesce(now_path, search_words) IS NOT NULL FROM verdicts WHERE path = ?"
+        return {(ref, stamps): is_away for ref, stamps, is_away in self._database.execute(query, (path,))}
+
+    def followed(self, after: str, through: str | None) -> dict[str, Followed]:
+        query = "SELECT * FROM followed WHERE path > ? AND path <= ?"
+        rows = self._database.execute(query, (after, through or b""))  # SQLite sorts bytes after all text
+        return {path: Followed(notes, json.loads(signatures)) for path, notes, signatures in rows}
+
+    def set_followed(self, path: str, followed: Followed) -> None:
+        row = (path, followed.notes, json.dumps(followed.signatures))
+        self._writes.append(("REPLACE INTO followed VALUES (?, ?, ?)", row))
+
+    def drop_path(self, path: str) -> None:
+        self._writes += [(f"DELETE FROM {table} WHERE path = ?", (path,)) for table in ("followed", "verdicts")]
 
     def marks(self, kind: str) -> dict[str, str]:
         return dict(self._database.execute("SELECT path, mark FROM marks WHERE kind = ?", (kind,)))
 
     def set_mark(self, kind: str, path: str, mark: str) -> None:
         self._writes.append(("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", (kind, path, mark)))
+
+    def clear_mark(self, kind: str, path: str) -> None:
+        self._writes.append(("DELETE FROM marks WHERE kind = ? AND path = ?", (kind, path)))
 
     def clear_marks(self, kind: str) -> None:
         self._writes.append(("DELETE FROM marks WHERE kind = ?", (kind,)))

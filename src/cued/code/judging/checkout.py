@@ -1,4 +1,4 @@
-"""One look at the files of a checkout, which remembers what each answer rested on."""
+"""One look at the files of a checkout, which remembers which of them each answer depended on."""
 
 import os
 from collections.abc import Sequence
@@ -9,8 +9,10 @@ from cued.code.judging.history import is_commit
 from cued.code.judging.listing import list_changed, list_checkout, list_untracked, mark
 from cued.code.judging.version import Version
 from cued.code.languages import language_of
+from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import is_ignored
 
 LARGEST_FILE = 64_000_000
 LARGE_CHECKOUT = 3000  # files
@@ -26,21 +28,30 @@ _WORD_BYTES = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 12
 class Checkout:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.rests: dict[str, str] = {}  # the signature of each path that was read, since the caller last cleared it
+        self._config = load_config(workspace)
+        self.signatures: dict[str, str] = {}  # of each path that was read, since the caller last cleared it
         self._marks: dict[str, str] = {}
         self._versions: dict[str, Version | None] = {}
         self._hashes: dict[str, str] = {}
         self._corpora: dict[tuple[str, str], _Corpus] = {}
         self._changed = cache(self._list_changed)
 
-    def rest_on(self, path: str) -> None:
+    def depend_on(self, path: str) -> None:
         if path not in self._marks:
             self._marks[path] = mark(self.workspace, path)
-        self.rests[path] = self._marks[path]
+        self.signatures[path] = self._marks[path]
+
+    def is_ignored(self, path: str) -> bool:
+        """By its own name, or by that of the file which it links to."""
+        if not self._config.ignored_paths:
+            return False
+        return is_ignored(self._config, path) or is_ignored(self._config, self.workspace.relative(path) or path)
 
     def read(self, path: str) -> Version | None:
         """None if there is no such file. Raises CuedError for one that is there but may not or cannot be read."""
-        self.rest_on(path)
+        self.depend_on(path)
+        if self.is_ignored(path):
+            raise CuedError(f"{path} is listed in ignored_paths, which cued never reads")
         if path in self._versions:
             version = self._versions.pop(path)
         else:
@@ -61,7 +72,7 @@ class Checkout:
             return None
 
     def hash_of(self, path: str) -> str:
-        self.rest_on(path)
+        self.depend_on(path)
         if path not in self._hashes:
             version = self.read_if_possible(path)
             self._hashes[path] = version.hash if version else ""
@@ -69,7 +80,7 @@ class Checkout:
 
     @cached_property
     def files(self) -> list[str]:
-        return list_checkout(self.workspace)
+        return [path for path in list_checkout(self.workspace) if not is_ignored(self._config, path)]
 
     @property
     def is_large(self) -> bool:
@@ -91,7 +102,8 @@ class Checkout:
 
     def _corpus(self, kind: str, since: str) -> "_Corpus":
         if (kind, since) not in self._corpora:
-            paths = sorted(self._changed(since) or ()) if since else self.files
+            changed = sorted(self._changed(since) or ()) if since else []
+            paths = [path for path in changed if not is_ignored(self._config, path)] if since else self.files
             self._corpora[kind, since] = _Corpus(self.workspace, [path for path in paths if kind_of(path) == kind])
         return self._corpora[kind, since]
 
@@ -164,14 +176,16 @@ class _Corpus:
         self._scans = 0
 
     def holding(self, words: Sequence[str]) -> list[str]:
-        needles = [part for word in words for part in word.encode("utf-8", "replace").translate(_WORD_BYTES).split()]
-        if not needles:
+        search_words = [
+            part for word in words for part in word.encode("utf-8", "replace").translate(_WORD_BYTES).split()
+        ]
+        if not search_words:
             return self._paths
         self._scans += 1
         if self._scans > _SCANS_BEFORE_INDEXING:
-            return sorted(set.intersection(*(self._index.get(needle, set()) for needle in needles)))
-        likely = [path for path, data in self._contents.items() if all(needle in data for needle in needles)]
-        return sorted(path for path in likely if all(_has_word(self._contents[path], needle) for needle in needles))
+            return sorted(set.intersection(*(self._index.get(part, set()) for part in search_words)))
+        likely = [path for path, data in self._contents.items() if all(part in data for part in search_words)]
+        return sorted(path for path in likely if all(_has_word(self._contents[path], part) for part in search_words))
 
     @cached_property
     def _contents(self) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from cued.code.outline import CLOSE, OPEN
-from cued.workspace.redaction import redact
+from cued.workspace.redaction import redact_source
 from cued.workspace.text import counted, one_line
 
 _DIFF_LINES, _DIFF_WIDTH = 6, 120
@@ -13,11 +13,11 @@ _MOST_COMPARED = 1500  # lines; difflib is quadratic
 _MOST_PARSED = 300
 
 
-def short_diff(old: list[str], new: list[str], path: str = "") -> str:
-    """The first few removed and added lines, redacted. Given their file's path, comments and wrapping are left out."""
-    old, new = (redact("\n".join(lines)).text.split("\n") for lines in (old, new))
+def short_diff(old: list[str], new: list[str], path: str, is_code: bool) -> str:
+    """The first few removed and added lines, redacted. In code, comments and wrapping are left out."""
+    old, new = (redact_source("\n".join(lines), path).text.split("\n") for lines in (old, new))
     removed, added = _differences(old, new)
-    if len(removed) + len(added) > 2 and max(len(old), len(new)) <= _MOST_PARSED:
+    if is_code and len(removed) + len(added) > 2 and max(len(old), len(new)) <= _MOST_PARSED:
         removed, added = _differences_in_code(old, new, path) or (removed, added)
     if not removed and not added:
         return ""
@@ -29,6 +29,18 @@ def short_diff(old: list[str], new: list[str], path: str = "") -> str:
     lines += [f"+{_clipped(line, start * (at == 0))}" for at, line in enumerate(added_shown)]
     more = len(removed) + len(added) - len(lines)
     return "\n".join(lines + [f"(and {counted(more, 'more line')})"] * bool(more))
+
+
+def unified_diff(old: list[str], new: list[str], path: str, old_start: int, new_start: int) -> str:
+    """All that differs, redacted, with three lines of context and the line numbers of the files."""
+    old, new = (redact_source("\n".join(lines), path).text.split("\n") if lines else [] for lines in (old, new))
+    lines = []
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(3):
+        lines.append(f"@@ -{old_start + group[0][1]} +{new_start + group[0][3]} @@")
+        for kind, old_first, old_stop, new_first, new_stop in group:
+            lines += [f"{' ' if kind == 'equal' else '-'}{line}" for line in old[old_first:old_stop]]
+            lines += [f"+{line}" for line in new[new_first:new_stop] if kind != "equal"]
+    return "\n".join(lines)
 
 
 def likeness(old: list[str], new: list[str]) -> float:

@@ -3,8 +3,9 @@
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
+from hashlib import sha1, sha256
 
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.version import Version
@@ -26,6 +27,7 @@ class History:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._ask = lru_cache(maxsize=4096)(lambda *arguments: git(workspace, *arguments))
+        self._blobs_at_head: set[tuple[str, str]] = set()
         self.version = lru_cache(maxsize=32)(self._version)
 
     @cached_property
@@ -43,6 +45,18 @@ class History:
     def _version(self, revision: str, path: str) -> Version | None:
         text = git(self.workspace, "cat-file", "blob", "--end-of-options", f"{revision}:{path}")
         return None if text is None else Version(self.workspace, path, text.encode())
+
+    def list_at_head(self, paths: Iterable[str]) -> None:
+        """Ask git once about all these files, for `is_at_head`."""
+        listing = self._ask("ls-tree", "-z", self.head.commit, "--", *sorted(set(paths))) if self.head.commit else ""
+        entries = (entry.partition("\t") for entry in (listing or "").split("\0") if entry)
+        self._blobs_at_head |= {(path, facts.split()[-1]) for facts, _, path in entries}
+
+    def is_at_head(self, version: Version) -> bool:
+        """True if a listing showed that the last commit has this very text."""
+        blob = b"blob %d\0%s" % (len(version.data), version.data)
+        name = (sha1 if len(self.head.commit) == 40 else sha256)(blob, usedforsecurity=False).hexdigest()
+        return (version.path, name) in self._blobs_at_head
 
     def versions_since(self, stamp: Stamp, path: str) -> list[str]:
         """The commits here that may hold code which was stamped before it was committed, or on a squashed branch."""

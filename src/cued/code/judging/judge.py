@@ -4,7 +4,7 @@ import os
 import re
 
 from cued.code.anchors import STATES, Anchor, Ref, Stamp, Verdict, parse_ref
-from cued.code.judging.cache import STALE, Entry, VerdictCache
+from cued.code.judging.cache import STALE, Entry, VerdictCache, key_of
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.history import History
 from cued.code.judging.past import in_current_scheme, is_foreign, old_lines
@@ -23,22 +23,23 @@ class Judge:
     """It sees each file once, so it serves one call or one batch of calls."""
 
     def __init__(self, workspace: Workspace, cache: VerdictCache) -> None:
+        self._cache = cache
         self.checkout = Checkout(workspace)
         self.history = History(workspace)
         self.uses = Uses(self.checkout, self.history, cache)
-        self._needles: str | None = None
+        self._search_words: str | None = None
 
     def judge(self, anchor: Anchor, last_seen: str = "") -> Entry:
         """`last_seen` is the `now` of the previous verdict, by which code that moved and then changed is known."""
         ref, seen = parse_ref(anchor.ref), parse_ref(last_seen)
-        self.checkout.rests, self._needles = {}, None
+        self.checkout.signatures, self._search_words = {}, None
         try:
             verdict = self._verdict(ref, anchor.stamps, seen if seen.path and seen[:2] != ref[:2] else None)
         except (CuedError, OSError) as error:
             detail = "there was no time to check it; run `cued check`" if isinstance(error, OutOfTimeError) else error
             return Entry(Verdict(anchor.ref, "unchecked", last_seen, detail=one_line(str(detail))), STALE)
         verdict = verdict._replace(ref=anchor.ref, detail=one_line(verdict.detail))
-        return Entry(verdict, self.checkout.rests, self._needles)
+        return Entry(verdict, self.checkout.signatures, self._search_words)
 
     def is_in_place(self, anchor: Anchor) -> bool:
         """Whether the code, changed or not, is still where the ref says. Much cheaper than a verdict."""
@@ -50,10 +51,55 @@ class Judge:
             if any(stamp.file == version.hash for stamp in anchor.stamps):
                 return True
             if ref.symbol:
-                return bool(version.defined(ref.symbol))
+                return self._defines(version, ref.symbol)
             return any(find(version, ref, stamp) for stamp in anchor.stamps[::-1])
         except CuedError:
             return False
+
+    def dated(self, anchor: Anchor, verdict: Verdict) -> Verdict:
+        """With the commit that changed or removed the code. That takes a search of the history."""
+        ref = parse_ref(anchor.ref)
+        is_removed = verdict.state == "missing" and verdict.detail.endswith("removed")
+        is_changed_in_place = verdict.state == "changed" and parse_ref(verdict.now)[:2] == ref[:2]
+        if not (is_removed or is_changed_in_place) or not (stamp := self.compared_stamp(anchor)):
+            return verdict
+        question, moment = f"when {key_of(anchor)}", f"{self.history.head} {verdict.digest}"
+        if (when := self._cache.answer(ref.path, question, moment)) is None:
+            try:
+                when = self.history.when_changed(stamp, ref.path, digest_in(ref, stamp))
+            except CuedError:  # a slow git costs the date, and not the verdict
+                return verdict
+            self._cache.put_answer(ref.path, question, moment, when)
+        detail = f"{verdict.detail} {when}" if is_removed else _joined(when and f"changed {when}", verdict.detail)
+        return verdict._replace(detail=detail.strip())
+
+    def compared_stamp(self, anchor: Anchor) -> Stamp | None:
+        """The stamp that changed code is set against: the latest of this branch, or else the latest of all."""
+        ref = parse_ref(anchor.ref)
+        stamps = [stamp for stamp in anchor.stamps[::-1][:_MOST_STAMPS] if stamp.digest]
+        stamp = next((each for each in stamps if each.branch == self.history.head.branch), next(iter(stamps), None))
+        if stamp and is_foreign(ref, stamp):
+            return in_current_scheme(self.history, ref, stamp, self.checkout.read_if_possible(ref.path))
+        return stamp
+
+    def full_diff(self, anchor: Anchor, verdict: Verdict) -> str:
+        from cued.code.judging.diffs import unified_diff
+
+        ref, stamp = parse_ref(anchor.ref), self.compared_stamp(anchor)
+        if not stamp or verdict.state not in ("changed", "missing") or self.checkout.is_ignored(ref.path):
+            return ""
+        version = self.checkout.read_if_possible(parse_ref(verdict.now).path) if verdict.now else None
+        old = old_lines(self.history, ref, stamp) if not version or may_show(version) else None
+        new = version.between(verdict.line, verdict.last_line) if version else []
+        return unified_diff(old, new, ref.path, stamped_lines(stamp)[0], verdict.line) if old else ""
+
+    def _defines(self, version: Version, symbol: str) -> bool:
+        """Remembered by content, which spares a parse each time that another note is anchored in the file."""
+        question = f"has {symbol}"
+        if (answer := self._cache.answer(version.path, question, version.hash)) is None:
+            answer = "yes" if version.defined(symbol) else ""
+            self._cache.put_answer(version.path, question, version.hash, answer)
+        return bool(answer)
 
     def _verdict(self, ref: Ref, stamps: tuple[Stamp, ...], last_seen: Ref | None) -> Verdict:
         newest_first = [stamp for stamp in stamps[::-1][:_MOST_STAMPS] if stamp.digest]
@@ -103,14 +149,14 @@ class Judge:
         return _at(piece, "moved" if state == "fresh" else state, _joined(f"moved from {ref}", why))
 
     def _absent(self, ref: Ref, stamps: list[Stamp], last_seen: Ref | None) -> Verdict:
-        from cued.code.judging.moves import find_moved, needles
+        from cued.code.judging.moves import find_moved, search_words
         from cued.code.judging.successors import find_successor
 
         moves = [(stamp, find_moved(self.checkout, self.history, ref, stamp, last_seen)) for stamp in stamps]
         if followed := [self._same(ref, stamp, pieces[0]) for stamp, pieces in moves if len(pieces) == 1]:
             return min(followed, key=lambda verdict: STATES.index(verdict.state))
-        self._needles = " ".join(set.intersection(*(set(needles(ref, stamp)) for stamp in stamps)))
-        self._rest_on_git(*(stamp.branch for stamp in stamps))
+        self._search_words = " ".join(set.intersection(*(set(search_words(ref, stamp)) for stamp in stamps)))
+        self._depend_on_git(*(stamp.branch for stamp in stamps))
         if tied := next((pieces for _, pieces in moves if pieces), None):
             places = " and ".join(str(piece.ref) for piece in tied[:4]) + " and more" * (len(tied) > 4)
             return Verdict("", "missing", detail=f"the same code is now at {places}; anchor the note to the right one")
@@ -122,21 +168,19 @@ class Judge:
             return branch
         if piece := find_successor(self.checkout, self.history, ref, stamps[0], last_seen):
             return self._changed(ref, stamps[0], piece, f"moved from {ref}, and changed")
-        when = self.history.when_changed(stamps[0], ref.path, digest_in(ref, stamps[0]))
         what = "removed" if self.checkout.read(ref.path) else "its file was removed"
-        return Verdict("", "missing", detail=f"{what} {when}".strip())
+        return Verdict("", "missing", detail=what)
 
     def _differing(self, ref: Ref, found: list[tuple[Stamp, Piece]]) -> Verdict:
-        self._rest_on_git(*(stamp.branch for stamp, _ in found))
+        self._depend_on_git(*(stamp.branch for stamp, _ in found))
         stamp, piece = next((pair for pair in found if pair[0].branch == self.history.head.branch), found[0])
         broken = "" if piece.sound else "it has a syntax error or a conflict"
         try:
             if branch := self._other_branch(ref, [(stamp, piece.digest) for stamp, piece in found]):
                 return branch
-            when = self.history.when_changed(stamp, ref.path, digest_in(ref, stamp))
-            return self._changed(ref, stamp, piece, _joined(when and f"changed {when}", broken))
+            return self._changed(ref, stamp, piece, broken)
         except OutOfTimeError:  # a slow git costs the details, and not the verdict
-            self.checkout.rests |= STALE
+            self.checkout.signatures |= STALE
             return _at(piece, "changed", broken)
 
     def _changed(self, ref: Ref, stamp: Stamp, piece: Piece, why: str) -> Verdict:
@@ -145,7 +189,7 @@ class Judge:
         version = self.checkout.read(piece.ref.path)
         old = old_lines(self.history, ref, stamp) if version and may_show(version) else None
         new = version.between(piece.first_line, piece.last_line) if version else []
-        diff = short_diff(old, new, piece.ref.path if stamp.scheme != PLAIN else "") if old else ""
+        diff = short_diff(old, new, piece.ref.path, stamp.scheme != PLAIN) if old else ""
         return _at(piece, "changed", why)._replace(diff=diff)
 
     def _other_branch(self, ref: Ref, stamps: list[tuple[Stamp, str]]) -> Verdict | None:
@@ -154,12 +198,12 @@ class Judge:
             branches.append(self.history.other_branch(stamp, ref.path, digest_in(ref, stamp), digest_now))
             if not branches[-1]:
                 return None
-        self._rest_on_git(*branches)
+        self._depend_on_git(*branches)
         return Verdict("", "other-branch", detail=f"written on {branches[0]}, which is not merged here")
 
-    def _rest_on_git(self, *branches: str) -> None:
+    def _depend_on_git(self, *branches: str) -> None:
         for path in self.history.files_of_git(*branches):
-            self.checkout.rest_on(path)
+            self.checkout.depend_on(path)
 
 
 def _at(piece: Piece, state: str, detail: str) -> Verdict:

@@ -51,16 +51,6 @@ def mark(workspace: Workspace, path: str) -> str:
         return "unreachable"
 
 
-def changed_since(workspace: Workspace, path: str, time_ns: int) -> bool:
-    """Whether a file, or a folder above it, was written or renamed after that time."""
-    names = path.split("/")
-    try:
-        places = (os.path.join(workspace.root, *names[:depth]) for depth in range(len(names), 0, -1))
-        return any(os.stat(place).st_ctime_ns > time_ns for place in places)
-    except (OSError, ValueError):
-        return False
-
-
 def _ours(paths: list[str]) -> list[str]:
     return [path for path in dict.fromkeys(paths) if not path.startswith(f"{SHARED_FOLDER}/")]
 

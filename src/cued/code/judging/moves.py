@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from cued.code.anchors import Ref, Stamp, parse_ref
+from cued.code.anchors import Anchor, Ref, Stamp, parse_ref
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.diffs import common_start
 from cued.code.judging.history import History, is_commit
@@ -13,27 +13,49 @@ from cued.code.outline import Symbol
 from cued.workspace.errors import OutOfTimeError
 
 MORE = "*"
+_UNLISTED = "**"  # not even those in its own file were looked for
 _MOST_TWINS = 16
 _MOST_FILES_AT_STAMPING = 12
 _TINY = 11  # tokens; a symbol this small has been renamed only if it keeps its place
 
 
-def needles(ref: Ref, stamp: Stamp) -> tuple[str, ...]:
+def search_words(ref: Ref, stamp: Stamp) -> tuple[str, ...]:
     """Words that any other file must hold for the code to be there. A slight symbol must keep its name."""
     if ref.symbol and (stamp.context or not stamp.words):
         return (ref.name, *stamp.words)
     return stamp.words
 
 
-def find_twins(checkout: Checkout, piece: Piece, stamp: Stamp) -> tuple[str, ...]:
+def may_hold(version: Version, anchor: Anchor) -> bool:
+    """Whether it is worth asking if the anchored code has moved to this file."""
+    ref = parse_ref(anchor.ref)
+    if shared_tail(ref.path, version.path) or any(stamp.file == version.hash for stamp in anchor.stamps):
+        return True
+    searches = filter(None, [*(search_words(ref, stamp) for stamp in anchor.stamps), (ref.name,) * bool(ref.symbol)])
+    return any(all(word in version.text for word in words) for words in searches)
+
+
+def shared_tail(path: str, other: str) -> int:
+    """How many names two paths have in common, from the file's own upwards."""
+    return common_start(path.split("/")[::-1], other.split("/")[::-1])
+
+
+def find_twins(checkout: Checkout, piece: Piece, stamp: Stamp, quick: bool) -> tuple[str, ...]:
     """What could later be mistaken for the piece. Those in its own file come first, without the path."""
+    if quick and stamp.commit and not stamp.uncommitted:
+        return (MORE, _UNLISTED)
     ref = piece.ref
-    twins = [str(other.ref._replace(path="")) for other in _alike_in(checkout.read(ref.path), ref, stamp) if ref.symbol]
+    version = checkout.read(ref.path)
+    # A twin repeats every telling word, so one that occurs nowhere else in the file rules them all out.
+    own = "\n".join(version.between(piece.first_line, piece.last_line)) if version else ""
+    may_repeat = ref.symbol and version and all(version.text.count(word) > own.count(word) for word in stamp.words)
+    alike = _alike_in(version, ref, stamp) if may_repeat else []
+    twins = [str(other.ref._replace(path="")) for other in alike]
     twins = [twin for twin in twins if twin != f"::{ref.symbol}"]
     try:
-        if stamp.commit and checkout.is_large:
+        if stamp.commit and (quick or checkout.is_large):
             return (*twins[:_MOST_TWINS], MORE)
-        others = [path for path in checkout.holding(needles(ref, stamp), ref.path) if path != ref.path]
+        others = [path for path in checkout.holding(search_words(ref, stamp), ref.path) if path != ref.path]
         if (ref.symbol or stamp.words) and len(others) > _MOST_FILES_AT_STAMPING:
             return (*twins[:_MOST_TWINS], MORE)
         twins += dict.fromkeys(_place(other.ref) for other in _alike(checkout, others, ref, stamp))
@@ -48,10 +70,10 @@ def find_moved(checkout: Checkout, history: History, ref: Ref, stamp: Stamp, las
         alike = _alike(checkout, [last_seen.path], ref, stamp)
         if len(still := [piece for piece in alike if piece.ref.symbol == last_seen.symbol]) == 1:
             return still
-    others = [path for path in checkout.newly_holding(needles(ref, stamp), ref.path, stamp) if path != ref.path]
+    others = [path for path in checkout.newly_holding(search_words(ref, stamp), ref.path, stamp) if path != ref.path]
     paths = [ref.path] * bool(ref.symbol) + others
     found = list(_alike(checkout, paths, ref, stamp))
-    twins = {parse_ref(ref.path + twin if twin.startswith("::") else twin) for twin in stamp.twins if twin != MORE}
+    twins = {parse_ref(ref.path + twin if twin.startswith("::") else twin) for twin in stamp.twins if twin.strip(MORE)}
     gone = twins - {parse_ref(_place(piece.ref)) for piece in found}
     found = [piece for piece in found if parse_ref(_place(piece.ref)) not in twins]
     found = [piece for piece in found if _is_plausible(checkout, ref, stamp, piece)]
@@ -89,11 +111,11 @@ def _stood_beside(earlier: Version | None, ref: Ref, stamp: Stamp, piece: Piece)
 def _alike(checkout: Checkout, paths: list[str], ref: Ref, stamp: Stamp) -> Iterator[Piece]:
     for path in paths:
         checkout.workspace.check_time("searching for moved code")
-        rests = dict(checkout.rests)
+        signatures = dict(checkout.signatures)
         is_worth_reading = ref.symbol or stamp.words or _is_namesake_or_copy(checkout, path, ref, stamp)
         pieces = _alike_in(checkout.read_if_possible(path), ref, stamp) if is_worth_reading else []
         if not pieces:
-            checkout.rests = rests
+            checkout.signatures = signatures
         yield from pieces
 
 
@@ -113,7 +135,7 @@ def _alike_in(version: Version | None, ref: Ref, stamp: Stamp) -> list[Piece]:
         piece = version.whole(stamp.scheme == PLAIN)
         return [piece] if piece.digest == stamp.digest or version.hash == stamp.file else []
     # Fingerprints are the dear part, so anything that can be ruled out without one is.
-    keeps_name = version.path != ref.path and ref.name in needles(ref, stamp)
+    keeps_name = version.path != ref.path and ref.name in search_words(ref, stamp)
     symbols = [each for each in version.symbols if (each.kind in CONTAINERS) == (stamp.kind in CONTAINERS)]
     symbols = [each for each in symbols if not keeps_name or each.name.rpartition(".")[2] == ref.name]
     pieces = [version.renamed(each.name, ref.name) for each in symbols if _holds(version, each, stamp.words)]
@@ -149,7 +171,7 @@ def _is_plausible(checkout: Checkout, ref: Ref, stamp: Stamp, piece: Piece) -> b
 def _is_new_and_close(history: History, ref: Ref, stamp: Stamp, now: Ref) -> bool:
     """Where the twins were too many to list, git must show that the candidate is not one of them."""
     keeps_name = now.symbol == ref.symbol if ref.symbol else os.path.basename(now.path) == os.path.basename(ref.path)
-    if now.path == ref.path and len(stamp.twins) <= _MOST_TWINS:
+    if now.path == ref.path and len(stamp.twins) <= _MOST_TWINS and _UNLISTED not in stamp.twins:
         return True
     return (keeps_name or now.path == ref.path or not stamp.context) and history.was_absent(stamp.commit, now)
 
@@ -164,5 +186,9 @@ def _place(ref: Ref) -> str:
 
 
 def _closeness(old: Ref, new: Ref) -> tuple[int, ...]:
-    shared_tail = common_start(old.path.split("/")[::-1], new.path.split("/")[::-1])
-    return old.symbol == new.symbol, old.name == new.name, shared_tail, old.container == new.container
+    return (
+        old.symbol == new.symbol,
+        old.name == new.name,
+        shared_tail(old.path, new.path),
+        old.container == new.container,
+    )

@@ -6,7 +6,7 @@ from itertools import islice
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.history import History, is_commit
 from cued.code.judging.pieces import describe, stamped_lines, untouched
-from cued.code.judging.snapshots import load_snapshot
+from cued.code.judging.snapshots import load_snapshot, may_show
 from cued.code.judging.uses import without_digests
 from cued.code.judging.version import PLAIN, Version, current_scheme
 
@@ -18,7 +18,7 @@ def old_lines(history: History, ref: Ref, stamp: Stamp) -> list[str] | None:
     if snapshot := load_snapshot(history.workspace, ref.path, stamp.file):
         return snapshot.between(*stamped_lines(stamp))
     for version in _committed(history, ref, stamp):
-        if place := _place_in(version, ref, stamp):
+        if may_show(version) and (place := _place_in(version, ref, stamp)):
             return version.between(*place)
     return None
 

@@ -12,16 +12,19 @@ SLIGHT = 20  # tokens; less code than this is often the same by chance
 _WORDS_KEPT = 3
 
 
-def describe(version: Version, ref: Ref) -> tuple[Piece, Stamp] | None:
-    """The piece at `ref`, and as much of its stamp as one file can give. None if there is nothing there."""
+def describe(version: Version, ref: Ref, quick: bool = False) -> tuple[Piece, Stamp] | None:
+    """The piece at `ref`, and as much of its stamp as one file can give. None if there is nothing there.
+
+    With `quick` a whole file is not parsed, so a comment or a formatter changes it; nor is the class around a symbol.
+    """
     context: tuple[str, ...] = ()
     if ref.symbol:
         plain, piece = False, version.symbol(ref.symbol)
-        context = neighbours(version, ref) if piece and piece.size < SLIGHT else ()
+        context = neighbours(version, ref, quick) if piece and piece.size < SLIGHT else ()
     elif ref.first_line:
         plain, piece, context = _describe_range(version, ref)
     else:
-        plain = len(version.data) > LARGEST_PARSED_WHOLE or not version.parsed
+        plain = quick or len(version.data) > LARGEST_PARSED_WHOLE or not version.parsed
         piece = version.whole(plain)
     if piece is None:
         return None
@@ -76,13 +79,13 @@ def stamped_lines(stamp: Stamp) -> tuple[int, int]:
     return (int(numbers[1]), int(numbers[2])) if numbers else (0, 0)
 
 
-def neighbours(version: Version, ref: Ref) -> tuple[str, ...]:
+def neighbours(version: Version, ref: Ref, quick: bool = False) -> tuple[str, ...]:
     """The shape of the symbol around this one, and hashes of the names before and after it."""
-    container = version.symbol(ref.container) if ref.container else None
+    container = version.symbol(ref.container) if ref.container and not quick else None
     siblings = [name.rpartition(".")[2] for name in version.names if name.rpartition(".")[0] == ref.container]
     at = siblings.index(ref.name) if ref.name in siblings else 0
     before, after = siblings[max(at - 1, 0) : at], siblings[at + 1 : at + 2]
-    return container.shape[:8] if container else "", digest_of(before, 4), digest_of(after, 4)
+    return container.shape[:8] if container else "?" * quick, digest_of(before, 4), digest_of(after, 4)
 
 
 def telling_words(version: Version, piece: Piece) -> tuple[str, ...]:
@@ -90,7 +93,7 @@ def telling_words(version: Version, piece: Piece) -> tuple[str, ...]:
     parsed = version.parsed if len(version.data) <= LARGEST_PARSED_WHOLE or piece.ref.symbol else None
     if not parsed or not parsed.language.is_code:
         return ()
-    names = {name for line in range(piece.first_line, piece.last_line + 1) for name in version.used_on.get(line, ())}
+    names = {each.name for each in parsed.references(piece.first_line, piece.last_line)}
     names -= set(piece.ref.symbol.split("."))
     fitting = [name for name in names if 3 < len(name) <= 40 and name.isidentifier()]
     return tuple(sorted(fitting, key=lambda name: (-len(name), name))[:_WORDS_KEPT])

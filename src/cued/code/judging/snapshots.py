@@ -6,27 +6,23 @@ from collections.abc import Iterable
 
 from cued.code.judging.version import Version
 from cued.workspace.files import remove, write_atomic
-from cued.workspace.globs import matches_path
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import holds_secrets
 
 _LARGEST = 500_000
-# No rule can tell which values in these are secret.
-_FILES_OF_SECRETS = (".env", ".env.*", "*.env", "*.pem", "*.key", ".netrc", ".npmrc", ".pypirc", "credentials")
 
 
 def may_show(version: Version) -> bool:
-    name = os.path.basename(version.path).lower()
-    is_secret = b"PRIVATE KEY" in version.data or any(matches_path(pattern, name) for pattern in _FILES_OF_SECRETS)
-    return not version.is_binary and not is_secret
+    return not (version.is_binary or b"PRIVATE KEY" in version.data or holds_secrets(version.path))
 
 
 def save_snapshot(workspace: Workspace, version: Version) -> None:
     place = _place(workspace, version.hash)
     can_write = workspace.is_set_up and not workspace.is_sandboxed
     if can_write and len(version.data) <= _LARGEST and not os.path.exists(place) and may_show(version):
-        from cued.workspace.redaction import redact
+        from cued.workspace.redaction import redact_source
 
-        write_atomic(place, redact(version.text).text, durable=False)
+        write_atomic(place, redact_source(version.text, version.path).text, durable=False)
 
 
 def load_snapshot(workspace: Workspace, path: str, file_hash: str) -> Version | None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from cued.code.anchors import Ref
 from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.version import CONTAINERS, Version, current_scheme, digest_of
+from cued.code.languages import language_of
 from cued.code.outline import Import
 
 UNTOUCHED = "untouched"
@@ -67,13 +69,13 @@ class CheckoutSources:
         """The definition in another file that a name in this one means."""
         from cued.code.imports import resolve
 
-        rests, self._checkout.rests = self._checkout.rests, {}
+        signatures, self._checkout.signatures = self._checkout.signatures, {}
         self._on_the_way, self._tried = set(), set()
         try:
             place = resolve(self, path, name)
             used = place and self._definition(place, is_call)
         finally:
-            self._checkout.rests = rests
+            self._checkout.signatures = signatures
         return Found(used, frozenset(self._on_the_way | ({used.path} if used else self._tried)))
 
     def _definition(self, place: Ref, is_call: bool) -> Used | None:
@@ -82,16 +84,27 @@ class CheckoutSources:
         return Used(*answer) if answer else None
 
     def _answer(self, path: str, question: str, word: str, work_out: Callable[[Version], object]) -> Any:
-        """None for a file that does not even hold the word."""
+        """None for a file that cannot define the word."""
         if (path, question) not in self._answers:
             version, answer = self._checkout.read_if_possible(path), None
-            if version and word in version.text:
+            if version and _may_define(version, word):
                 content = f"{version.hash} {current_scheme(path)}"
                 if (answer := self._verdicts.answer(path, question, content)) is None:
                     answer = json.dumps(work_out(version))
                     self._verdicts.put_answer(path, question, content, answer)
             self._answers[path, question] = answer and json.loads(answer)
         return self._answers[path, question]
+
+
+def _may_define(version: Version, word: str) -> bool:
+    if word not in version.text:
+        return False
+    language = language_of(version.path)
+    if not (word.isidentifier() and language and language.function_head):
+        return True
+    other_use = re.finditer(rf"{word}\b(?!\()", version.text)
+    is_only_called = all(version.text[each.start() - 1 : each.start()].isalnum() for each in other_use)
+    return not is_only_called or bool(re.search(language.function_head.replace("NAME", word), version.text))
 
 
 def definition(version: Version, name: str, is_call: bool, user: str = "", text: str = "") -> Used | None:

@@ -16,9 +16,9 @@ from cued.workspace.text import counted, timestamp
 _SUGGESTIONS = 4
 
 
-def stamp_anchor(checkout: Checkout, history: History, uses: Uses, text: str) -> Anchor:
+def stamp_anchor(checkout: Checkout, history: History, uses: Uses, text: str, quick: bool) -> Anchor:
     version, ref = _resolve_typed(checkout, parse_ref(text))
-    described = describe(version, ref)
+    described = describe(version, ref, quick)
     if described is None:
         raise CuedError(f"{ref} has only blank lines; give the lines that the note is about")
     piece, stamp = described
@@ -28,13 +28,14 @@ def stamp_anchor(checkout: Checkout, history: History, uses: Uses, text: str) ->
         commit=history.head.commit,
         branch=history.head.branch,
         uncommitted=int(bool(checkout.workspace.git_dir) and not _is_committed(history, version, piece)),
-        words=telling_words(version, piece),
+        words=telling_words(version, piece) if ref.symbol or ref.first_line or not quick else (),
         uses=used,
         imports=imports,
     )
-    save_snapshot(checkout.workspace, version)
-    stamp = stamp._replace(basis=basis_of(checkout, piece.ref, stamp), twins=find_twins(checkout, piece, stamp))
-    return Anchor(str(piece.ref), (stamp,))
+    if stamp.uncommitted or not stamp.commit or not quick:
+        save_snapshot(checkout.workspace, version)
+    twins = find_twins(checkout, piece, stamp, quick)
+    return Anchor(str(piece.ref), (stamp._replace(basis=basis_of(checkout, piece.ref, stamp), twins=twins),))
 
 
 def resolve(checkout: Checkout, ref: Ref) -> tuple[Version, Ref]:
@@ -118,6 +119,8 @@ def _suggest(nearest: list[str], otherwise: str) -> str:
 
 
 def _is_committed(history: History, version: Version, piece: Piece) -> bool:
+    if history.is_at_head(version):
+        return True
     committed = history.version(history.head.commit, version.path) if history.head.commit else None
     if committed is None or committed.hash == version.hash:
         return committed is not None

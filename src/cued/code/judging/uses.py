@@ -42,7 +42,7 @@ class Uses:
             digest, _, text = hashes.partition(".")
             used, paths = self._find(version, ref, label, text)
             for path in paths:
-                self._checkout.rest_on(path)
+                self._checkout.depend_on(path)
             name = label.removesuffix("()")
             digest = digest or (self._digest_then(used, label, text, ref, stamp) if used else "")
             if used and used.digest in (digest, UNTOUCHED):
@@ -100,9 +100,7 @@ def _references(version: Version, ref: Ref) -> list[Reference]:
         return []
     if ref.symbol:
         return list(version.parsed.uses(ref.symbol))
-    inside = [each for each in version.outline.references if ref.first_line <= each.line <= ref.last_line]
-    not_local = {use[:2] for within in {each.within for each in inside} for use in version.parsed.uses(within)}
-    return [each for each in inside if not each.within or each[:2] in not_local]
+    return version.parsed.references(ref.first_line, ref.last_line, on_locals=False)
 
 
 def _label(reference: Reference) -> str:

@@ -91,14 +91,6 @@ class Version:
     def outline(self) -> Outline:
         return self.parsed.outline() if self.parsed else Outline((), (), ())
 
-    @cached_property
-    def used_on(self) -> dict[int, list[str]]:
-        """The names in use on each line."""
-        names: dict[int, list[str]] = {}
-        for reference in self.outline.references:
-            names.setdefault(reference.line, []).append(reference.name)
-        return names
-
     def between(self, first_line: int, last_line: int) -> list[str]:
         return self.lines[max(first_line - 1, 0) : last_line]
 
