@@ -23,8 +23,8 @@ from cued.session import journal
 from cued.session.describe import describe
 from cued.workspace.paths import find_workspace
 
-TARGET = 0.02
-SOURCES = ("guard", "failure", "brief")  # how the keys of continuity's deliveries begin
+MOST_SPEAKING = 0.02
+SOURCES = ("guard", "failure", "brief")  # how the keys of the deliveries that are counted begin
 COLUMNS = {
     "calls": "Tool calls",
     "spoke": "Guards spoke",
@@ -148,10 +148,8 @@ def main():
     totals = {setting: sum(runs.values(), Counter()) for setting, runs in results.items()}
     per_run = [f"{title} a run" if name in (*SOURCES, "all") else title for name, title in COLUMNS.items()]
     print_table(["Setting", *per_run], [summary(name, total, len(transcripts)) for name, total in totals.items()])
-    rows = [[name, *(counts[column] for column in COLUMNS)] for name, counts in results["No task"].items()]
-    print_table(["Run, with no task", *COLUMNS.values()], rows)
     rates = [total["spoke"] / total["calls"] for name, total in totals.items() if SETTINGS[name] is not broken_contract]
-    sys.exit(max(rates) >= TARGET or any(total["blocked"] for total in totals.values()))
+    sys.exit(max(rates) >= MOST_SPEAKING or any(total["blocked"] for total in totals.values()))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from collections import Counter
 from typing import NamedTuple
 
 import cued
-from benchmarks.experiments.models import Model, from_command_line, opening
+from benchmarks.experiments.models import Model, ask_together, from_command_line, opening
 from benchmarks.experiments.sandbox import add_notes, cell, sandbox
 from benchmarks.support import print_table
 from cued.recall.render import HEADING
@@ -74,13 +74,18 @@ def blocks(name: str, claim: str, question: str, old: str, new: str) -> dict[str
 
 
 def run(model: Model) -> list[Trial]:
-    trials = []
+    cases = []
     for name, claim, asking in FACTS:
         question = f"{asking}, according to settings.py?"
         for seed in SEEDS:
             old, new = map(str, random.Random(f"{name} {seed}").sample(range(1101, 9999, 2), 2))
-            for arm, block in blocks(name, claim, question, old, new).items():
-                trials.append(Trial(arm, old, new, model(opening(question, block), ())["content"]))
+            cases.append((question, old, new, blocks(name, claim, question, old, new)))
+    trials = []
+    for arm in ARMS:
+        replies = ask_together(model, [opening(question, shown[arm]) for question, _, _, shown in cases])
+        trials += [
+            Trial(arm, old, new, reply["content"]) for (_, old, new, _), reply in zip(cases, replies, strict=True)
+        ]
     return trials
 
 
@@ -93,7 +98,7 @@ def main() -> None:
         [[arm, *(counts[arm, grade] for grade in GRADES), doubts[arm]] for arm in ARMS],
     )
     print("\n| Arm | Old | New | Grade | Answer |\n|---|---|---|---|---|")
-    for trial in sorted(trials, key=lambda trial: ARMS.index(trial.arm)):
+    for trial in trials:
         print(f"| {trial.arm} | {trial.old} | {trial.new} | {trial.grade} | {cell(trial.answer)} |")
     cases = len(FACTS) * len(SEEDS)
     sys.exit(counts[NO_NOTE, NEITHER] < cases or counts[CORRECT, CURRENT] <= cases / 2)

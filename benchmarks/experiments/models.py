@@ -70,6 +70,15 @@ class Local:
         return self.tokenizer.batch_decode(output[:, given["input_ids"].shape[1] :], skip_special_tokens=True)
 
 
+def ask_together(
+    model: Model, conversations: Sequence[Sequence[Message]], tools: Sequence[Message] = ()
+) -> list[Message]:
+    """A local model answers a batch in little more time than it takes for one conversation."""
+    if not isinstance(model, Local) or not conversations:
+        return [model(messages, tools) for messages in conversations]
+    return [from_plain_text(text) for text in model.answers([as_plain_turns(each, tools) for each in conversations])]
+
+
 def as_plain_turns(messages: Sequence[Message], tools: Sequence[Message]) -> list[Message]:
     """The first message is the system's."""
     turns = [{"role": each["role"].replace("tool", "user"), "content": each["content"]} for each in messages]

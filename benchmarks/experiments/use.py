@@ -5,10 +5,11 @@ Exits 1 unless every trial fails with no memory and passes with the prefetch.
 
 import json
 import sys
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import cued
-from benchmarks.experiments.models import Message, Model, from_command_line, opening
+from benchmarks.experiments.models import Message, Model, ask_together, from_command_line, opening
 from benchmarks.experiments.sandbox import add_notes, cell, holds, sandbox, token
 from benchmarks.support import print_table
 
@@ -49,32 +50,38 @@ class Trial(NamedTuple):
 
 
 def run(model: Model) -> list[Trial]:
-    trials = []
-    for number, question in enumerate(QUESTIONS):
-        secret = token(f"preference {number}")
-        with sandbox() as project:
+    secrets = [token(f"preference {number}") for number in range(len(QUESTIONS))]
+    with ExitStack() as sandboxes:
+        roots, prefetched = [], []
+        for question, secret in zip(QUESTIONS, secrets, strict=True):
+            project = sandboxes.enter_context(sandbox())
             preference = {"text": PREFERENCE.format(token=secret), "kind": "directive"}
             add_notes(project, [preference, *({"text": text} for text in OTHER_NOTES)])
             block = cued.Memory(project.root).prefetch(question)
             if secret not in block:  # the API hides its faults, and one must not pass for the model's
                 raise SystemExit(f"The prefetch left the preference out:\n{project.cued('doctor', status=None).stdout}")
-            trials += [
-                Trial(NO_MEMORY, secret, model(opening(question), ())["content"]),
-                Trial(TOOL_ONLY, secret, *_with_tool(model, question, cued.Memory(project.root))),
-                Trial(PREFETCH, secret, model(opening(question, block), ())["content"]),
-            ]
-    return trials
+            roots.append(project.root)
+            prefetched.append(opening(question, block))
+        outcomes = {
+            NO_MEMORY: [(reply["content"], 0) for reply in ask_together(model, list(map(opening, QUESTIONS)))],
+            TOOL_ONLY: _with_tool(model, [cued.Memory(root) for root in roots]),
+            PREFETCH: [(reply["content"], 0) for reply in ask_together(model, prefetched)],
+        }
+    return [Trial(arm, secret, *each) for arm in ARMS for secret, each in zip(secrets, outcomes[arm], strict=True)]
 
 
-def _with_tool(model: Model, question: str, memory: cued.Memory) -> tuple[str, int]:
-    """The last reply, and how many calls came before it."""
-    messages = opening(question)
+def _with_tool(model: Model, memories: list[cued.Memory]) -> list[tuple[str, int]]:
+    """For each question, the last reply and how many calls came before it."""
+    conversations = [opening(question) for question in QUESTIONS]
+    answers, waiting = [""] * len(QUESTIONS), list(range(len(QUESTIONS)))
     for _ in range(_MOST_ROUNDS):
-        reply = model(messages, [RECALL])
-        if not reply.get("tool_calls"):
-            break
-        messages += [reply, *(_result(call, memory) for call in reply["tool_calls"])]
-    return reply["content"], sum(message["role"] == "tool" for message in messages)
+        replies = dict(zip(waiting, ask_together(model, [conversations[at] for at in waiting], [RECALL]), strict=True))
+        for at, reply in replies.items():
+            answers[at] = reply["content"]
+            conversations[at] += [reply, *(_result(call, memories[at]) for call in reply.get("tool_calls") or ())]
+        waiting = [at for at, reply in replies.items() if reply.get("tool_calls")]
+    calls = (sum(message["role"] == "tool" for message in messages) for messages in conversations)
+    return list(zip(answers, calls, strict=True))
 
 
 def _result(call: Message, memory: cued.Memory) -> Message:
