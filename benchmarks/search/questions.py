@@ -51,7 +51,7 @@ def with_cued(root: Path, config: Config):
 
 def with_bm25(root: Path):
     """The files that cued indexes, in windows of lines, with stemming and no other help."""
-    with closing(Index(find_workspace(str(root)))) as index:
+    with closing(Index(find_workspace(str(root)), Config())) as index:
         index.update()
         paths = index.database.execute("SELECT DISTINCT path FROM files JOIN chunks ON file = files.id").fetchall()
     database = sqlite3.connect(":memory:")

@@ -14,6 +14,7 @@ from benchmarks.search.locate import definitions
 from cued.features.search.index import Index
 from cued.features.search.linking import Linker
 from cued.features.search.tracing import follow
+from cued.workspace.config import Config
 from cued.workspace.paths import find_workspace
 
 SOURCES = {"werkzeug": "src/werkzeug", "scrapy": "scrapy"}
@@ -73,7 +74,7 @@ def score(cache: Path, name: str, show_faults: bool) -> list[list[str]]:
         truth["callers" if kind == "call" else "importers"].update((path, line, target) for target in targets)
         judged.update((path, line, each) for each in [spelling, *(bare(t) for t in targets)] if places)
     ours = {relation: {} for relation in truth}
-    with closing(Index(find_workspace(str(root)))) as index:
+    with closing(Index(find_workspace(str(root)), Config())) as index:
         index.update()
         linker = Linker(index)
         for ref in set(refs.values()):

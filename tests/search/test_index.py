@@ -10,6 +10,7 @@ import pytest
 from cued.features.search.entry_points import entry_points
 from cued.features.search.index import Index
 from cued.features.search.roles import role_of
+from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
 from cued.workspace.text import count_tokens
 from tests.support.project import CUED, Project
@@ -60,7 +61,7 @@ def contents(index):
 
 def test_after_any_changes_the_index_equals_a_new_one(project):
     chance = random.Random(6)
-    with closing(Index(project.workspace)) as index:
+    with closing(Index(project.workspace, Config())) as index:
         for _ in range(40):
             file = project.root / f"m{chance.randrange(5)}.py"
             if not file.exists() or chance.random() < 0.6:
@@ -70,7 +71,7 @@ def test_after_any_changes_the_index_equals_a_new_one(project):
             else:
                 file.unlink()
             index.update()
-            with closing(Index(project.workspace._replace(store=str(project.root / "none")))) as new:
+            with closing(Index(project.workspace._replace(store=str(project.root / "none")), Config())) as new:
                 new.update()
                 assert contents(index) == contents(new)
 
@@ -83,7 +84,7 @@ def test_many_files_are_read_by_workers_with_progress_and_only_once(project, ask
     assert len(paths(ask("locate", "shared", progress=lambda *step: steps.append(step)))) == 130
     assert len(steps) > 1
     assert steps[-1] == (130, 130)
-    with closing(Index(project.workspace)) as index:
+    with closing(Index(project.workspace, Config())) as index:
         assert index.update() == 0
 
 
@@ -170,3 +171,54 @@ def test_entry_points_need_no_index_and_never_name_what_is_gone(shop, ask):
     shop.replace("shop/retry.py", "60", "90")
     assert entry_points(shop.workspace) == ["shop/retry.py::backoff_delay"]
     assert index_files(shop) == []
+
+
+def store_bytes(project):
+    return b"".join(file.read_bytes() for file in Path(project.workspace.store).rglob("*") if file.is_file()).lower()
+
+
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [
+        ("deploy.py", 'import os\n\ndef upload():\n    return connect("{}")\n'),
+        ("deploy.py", 'UPLOAD = "{}"\n'),
+        ("deploy.json", '{{"upload": {{"{}": 1}}}}\n'),
+        ("deploy.md", "# Upload with {}\n"),
+        ("deploy.tf", 'upload {{\n  access_key = "{}"\n}}\n'),
+        ("deploy.ts", 'import upload from "https://ci:{}@host.test/a.ts"\nupload()\n'),
+    ],
+)
+def test_a_secret_in_a_tracked_file_is_neither_indexed_nor_quoted(project, ask, path, template):
+    secret = "AKIA" + "QWERTYUIOPLKJHGF"
+    project.write(path, template.format(secret))
+    project.commit()
+    answer = ask("search", "upload")
+    assert paths(answer)[0] == path
+    assert secret not in answer.text + ask("locate", "UPLOAD").text + ask("code_map").text
+    assert secret[4:].lower().encode() not in store_bytes(project)
+
+
+def test_lines_keep_their_numbers_below_a_private_key(project, ask):
+    key = "\n".join(
+        ["-----BEGIN RSA PRIVATE" + " KEY-----", *["MIIEowIBAAKCAQEA" * 4] * 5, "-----END RSA PRIVATE KEY-----"]
+    )
+    project.write("a.py", f'KEY = """{key}"""\ndef sign(): ...\n')
+    assert "a.py:8 sign" in ask("locate", "sign").text
+    assert b"miieow" not in store_bytes(project)
+
+
+def test_a_path_that_becomes_ignored_leaves_every_answer_and_the_store(shop, ask):
+    shop.write("clients/acme.py", "from shop.retry import backoff_delay\ndef zanzibar():\n    backoff_delay(1)\n")
+    assert paths(ask("locate", "zanzibar")) == ["clients/acme.py"]
+    shop.write(".cued/config.toml", 'ignored_paths = ["clients/"]\n')
+    answers = [ask("locate", "zanzibar"), ask("search", "zanzibar"), ask("trace", "backoff_delay"), ask("code_map")]
+    assert not any("acme" in answer.text for answer in answers)
+    assert b"zanzibar" not in store_bytes(shop)
+
+
+def test_the_index_of_an_earlier_release_is_removed(shop, ask):
+    ask("locate", "send")
+    (file,) = index_files(shop)
+    earlier = file.rename(file.with_name(f"{file.name.partition('-')[0]}-0badf00d.db"))
+    assert paths(ask("locate", "send")) == ["shop/net.py"]
+    assert not earlier.exists()

@@ -107,3 +107,58 @@ def test_every_word_of_a_file_is_in_exactly_one_chunk():
         source = "".join(chance.choice(shapes).format(number) for number in range(count)).encode()
         words = " ".join(chunk.words for chunk in cut(split_lines(source), parse("a.py", source).symbols())).split()
         assert [words.count(f"w{number}") for number in range(count)] == [1] * count
+
+
+IMPLEMENTATION = (
+    "impl FromRequest for {0} {{\n    fn from_request() {{ FromRequest::read() }}\n}}\n"
+)
+BODY = "int {0}(int size) {{\n  return size + 1;\n}}\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "first"),
+    [
+        ({"src/z.rs": "/// Reads.\npub trait FromRequest {\n    fn read();\n}\n",
+          **{f"src/from_request/{each}.rs": IMPLEMENTATION.format(each) for each in ("Json", "Form", "Path")}},
+         "FromRequest", ("src/z.rs", 2)),
+        ({"a/pool_grow.h": "/* pool_grow grows the pool. */\nint pool_grow(\n  int size);\n", "z.c": BODY.format("pool_grow")},
+         "pool_grow", ("z.c", 1)),
+        ({"a.c": "static int grow(int);\n" + BODY.format("other") + BODY.format("grow")}, "grow", ("a.c", 5)),
+        ({"a.h": "extern int pool_size;\ntypedef struct pool pool;\n", "z.c": "int pool_size = 3;\n"},
+         "pool_size", ("z.c", 1)),
+        ({"a.h": "typedef struct pool pool;\n", "z.c": "struct pool { int size; };\n"}, "pool", ("z.c", 1)),
+        ({"a.h": "class Box {\n  int put(int a);\n};\n", "z.cc": "int Box::put(int a) { return a; }\n"},
+         "Box::put", ("z.cc", 1)),
+        ({"a.py": "class A:\n    MAX_SIZE = 3\n", "max_size.py": "def f():\n    return A.MAX_SIZE * A.MAX_SIZE\n"},
+         "`MAX_SIZE`", ("a.py", 2)),
+        ({"Pool.java": "class Pool {\n  Pool() {}\n}\n", "PoolTest.java": "class Pool {}\n"}, "Pool", ("Pool.java", 1)),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("command", ["search", "locate"])
+def test_a_name_gives_its_definition_first(project, ask, command, files, name, first):
+    for path, source in files.items():
+        project.write(path, source)
+    result = ask(command, name).as_json()["results"][0]
+    assert (result["path"], result["start"]) == first
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "symbol", "lines"),
+    [
+        ("a.swift", "import OS\n\nfinal class Pool {\n  func drain(\n    all: Bool\n  ) {\n    go()\n  }\n}\n",
+         "Pool.drain", (4, 8)),
+        ("a.ex", "defmodule Shop.Pool do\n  def drain(pool) do\n    pool\n  end\nend\n", "Shop.Pool.drain", (2, 4)),
+        ("a.scala", "object Pool:\n  def drain() =\n    go()\n\n  val size = 1\n", "Pool.drain", (2, 3)),
+    ],
+)  # fmt: skip
+def test_a_language_without_a_grammar_is_cut_at_its_definitions(project, ask, path, source, symbol, lines):
+    project.write(path, source)
+    project.write("drain.py", "def f():\n    drain(drain)\n")
+    first = ask("search", "drain").as_json()["results"][0]
+    assert (first["symbol"], (first["start"], first["end"])) == (symbol, lines)
+
+
+def test_a_file_named_after_the_topic_comes_before_a_mention(project, ask):
+    project.write("app.py", "def run():\n    return 'configuration loading'\n")
+    project.write("config.py", "def from_file(path):\n    return load(path)\n")
+    assert symbols(ask("search", "configuration loading")) == ["from_file", "run"]

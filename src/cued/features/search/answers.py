@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from cued.code.anchors import Ref
@@ -22,7 +23,7 @@ from cued.workspace.text import count_tokens, counted, one_line
 
 if TYPE_CHECKING:
     from cued.features.search.mapping import Landmark
-    from cued.features.search.ranking import Hit
+    from cued.features.search.matching import Hit
     from cued.features.search.tracing import Edge
 
 __all__ = ["Answer", "code_map", "locate", "search", "trace"]
@@ -35,14 +36,14 @@ _LONGEST_QUERY = 2000
 _LONGEST_LINE = 160
 _MOST_RESULTS = 10
 _MOST_SHOWN = 5
-_WORTH_SHOWING = 0.5  # of the best score
-_MOST_QUOTED = 60  # definitions whose line is read from the file
+_WORTH_SHOWING = 6.0  # at most this far below the best score
+_SHORTEST_LINE = 12  # tokens; a definition past what the page can hold is not read from its file
 _REMAP_AT = 0.1  # the share of files that must change before a query renews the entry points
 
 
 def locate(store: Store, config: Config, name: str, budget: int = 0, progress: Progress | None = None) -> Answer:
     name, budget = _checked(name, "name"), _budget("locate", budget)
-    located = _ask(store.workspace, progress, lambda index: find(index, name))
+    located = _ask(store.workspace, config, progress, lambda index: find(index, name))
     page = Page(budget, memory.on_name(store, name, [place.ref for place in located.places]))
     _add_definitions(page, store.workspace, name, located)
     return page.answer(results=_definitions_json(located))
@@ -58,7 +59,7 @@ def trace(store: Store, config: Config, name: str, budget: int = 0, progress: Pr
         return Located(places, match), follow(Linker(index), places if match == "exact" else [])
 
     name, budget = _checked(name, "name"), _budget("trace", budget)
-    located, found = _ask(store.workspace, progress, look)
+    located, found = _ask(store.workspace, config, progress, look)
     page = Page(budget, memory.on_name(store, name, [place.ref for place in located.places]))
     _add_definitions(page, store.workspace, name, located, share=0.3)
     is_traced = located.match == "exact"
@@ -85,7 +86,7 @@ def search(store: Store, config: Config, question: str, budget: int = 0, progres
     from cued.features.search.ranking import best_hits
 
     question, budget = _checked(question, "question"), _budget("search", budget)
-    hits = _ask(store.workspace, progress, lambda index: best_hits(index, config, question))[:_MOST_RESULTS]
+    hits = _ask(store.workspace, config, progress, lambda index: best_hits(index, config, question))[:_MOST_RESULTS]
     page = Page(budget, memory.on_question(store, config, question, [Ref(hit.path, hit.symbol) for hit in hits]))
     page.add(heading_for(question) + ("" if hits else " no indexed file has any of these words."))
     _add_hits(page, store.workspace, hits)
@@ -101,13 +102,13 @@ def code_map(
     """`folder` is from the root of the checkout, and keeps the map to the symbols defined under it."""
     page = Page(_budget("map", budget))
     prefix = f"{folder.strip('/')}/".removeprefix("./").lstrip("/")
-    found = _ask(store.workspace, progress, _landmarks, remap=False)
+    found = _ask(store.workspace, config, progress, _landmarks, remap=False)
     found = [each for each in found if f"{each.place.path}/".startswith(prefix)]
     page.add("The most referenced symbols, with the number of other source files that use each:" if found else _NO_MAP)
     by_file: dict[str, list[str]] = {}
-    shown, room = [], page.room
+    shown, room, read = [], page.room, _reader(store.workspace)
     for place, files in found:
-        line = f"  {place.line}: {_quoted(store.workspace, place)}" + (f" ({files})" if files else "")
+        line = f"  {place.line}: {_quoted(read, place)}" + (f" ({files})" if files else "")
         room -= count_tokens(f"{line}\n") + (0 if place.path in by_file else count_tokens(f"{place.path}\n"))
         if room <= 0:
             break
@@ -122,10 +123,14 @@ _NO_MAP = "No symbol here is referenced by source code in a language that cued r
 
 
 def _ask(
-    workspace: Workspace, progress: Progress | None, question: Callable[[Index], Found], remap: bool = True
+    workspace: Workspace,
+    config: Config,
+    progress: Progress | None,
+    question: Callable[[Index], Found],
+    remap: bool = True,
 ) -> Found:
     def attempt() -> Found:
-        with closing(Index(workspace)) as index:
+        with closing(Index(workspace, config)) as index:
             if index.update(progress) >= _REMAP_AT and remap:
                 _landmarks(index)
             return question(index)
@@ -167,10 +172,11 @@ def _add_definitions(page: Page, workspace: Workspace, name: str, located: Locat
     if not places:
         page.add(f"{heading_for(name)} no definition. Ignored, generated and huge files are not indexed; try grep.")
         return
+    read, most_quoted = _reader(workspace), page.room * share / _SHORTEST_LINE
     label = counted(len(places), "definition") if match == "exact" else f"NO EXACT MATCH; {INEXACT[match]}"
     lines = [
         f"{place.path}:{place.line} {place.symbol} ({place.kind}, lines {place.first_line}-{place.last_line})"
-        + (f" {_quoted(workspace, place)}" if at < _MOST_QUOTED else "")
+        + (f" {_quoted(read, place)}" if at < most_quoted else "")
         for at, place in enumerate(places)
     ]
     page.add_list(f"{heading_for(name)} {label}", lines, share)
@@ -181,7 +187,7 @@ def _add_hits(page: Page, workspace: Workspace, hits: "Sequence[Hit]") -> None:
     places = [one_line(f"{hit.path}:{hit.first_line}-{hit.last_line} {hit.symbol}") for hit in hits]
     shown = 0
     for hit in hits[:_MOST_SHOWN]:
-        if hit.score < _WORTH_SHOWING * hits[0].score:
+        if hit.score < hits[0].score - _WORTH_SHOWING:
             break
         lines = read_lines(workspace.root, hit.path)[hit.first_line - 1 : hit.last_line]
         whole = "\n".join([places[shown], *(f"{n}\t{line}" for n, line in enumerate(lines, hit.first_line)), ""])
@@ -193,8 +199,13 @@ def _add_hits(page: Page, workspace: Workspace, hits: "Sequence[Hit]") -> None:
     page.add_list("Also:", places[shown:])
 
 
-def _quoted(workspace: Workspace, place: Place) -> str:
-    line = one_line("".join(read_lines(workspace.root, place.path)[place.line - 1 : place.line])[: 4 * _LONGEST_LINE])
+def _reader(workspace: Workspace) -> Callable[[str], list[str]]:
+    """For one answer, so that each file is redacted once."""
+    return cache(partial(read_lines, workspace.root))
+
+
+def _quoted(read: Callable[[str], list[str]], place: Place) -> str:
+    line = one_line("".join(read(place.path)[place.line - 1 : place.line])[: 4 * _LONGEST_LINE])
     return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
 
 
@@ -205,7 +216,7 @@ def _edge_line(edge: "Edge", with_target: bool, is_import: bool) -> str:
 
 
 def _place_json(place: Place) -> dict[str, object]:
-    path, symbol, kind, line, start, end = place
+    path, symbol, kind, line, start, end, _ = place
     return {"path": path, "line": line, "symbol": symbol, "kind": kind, "start": start, "end": end}
 
 

@@ -35,15 +35,22 @@ def cache_name(workspace: Workspace) -> str:
     return _name(os.path.basename(workspace.git_dir))
 
 
-def drop_vanished_worktrees(workspace: Workspace) -> None:
-    if not workspace.git_dir or workspace.is_sandboxed:
+def drop_other_indexes(workspace: Workspace, current: str) -> None:
+    """This worktree's earlier ones, and those of worktrees that are gone."""
+    if workspace.is_sandboxed:
         return
+    kept = (current, *(set(map(_name, _git_folders(workspace))) - {cache_name(workspace)}))
+    for entry in list_files(workspace.in_store("cache"), ""):
+        if entry.name.startswith(_PREFIX) and not entry.name.startswith(kept):
+            remove(entry.path)
+
+
+def _git_folders(workspace: Workspace) -> list[str]:
+    if not workspace.git_dir:
+        return []
     common = common_dir(workspace.git_dir)
     linked = os.path.join(common, "worktrees")
-    alive = tuple(map(_name, [os.path.basename(common), *(os.listdir(linked) if os.path.isdir(linked) else ())]))
-    for entry in list_files(workspace.in_store("cache"), ""):
-        if entry.name.startswith(_PREFIX) and not entry.name.startswith(alive):
-            remove(entry.path)
+    return [os.path.basename(common), *(os.listdir(linked) if os.path.isdir(linked) else ())]
 
 
 def _name(git_folder: str) -> str:

@@ -4,10 +4,11 @@ import os
 
 from cued.features.search.chunks import split_lines
 from cued.features.search.roles import is_written_by_hand, size_limit
+from cued.workspace.redaction import redact_source
 
 
 def read_source(root: str, path: str) -> bytes:
-    """Nothing for a link, or for a file that is gone, unreadable, huge, binary or generated."""
+    """Without its secrets. Nothing for a link, or for a file that is gone, unreadable, huge, binary or generated."""
     file = os.path.join(root, path)
     try:
         if os.path.realpath(file) != file or not os.path.isfile(file) or os.path.getsize(file) > size_limit(path):
@@ -16,7 +17,10 @@ def read_source(root: str, path: str) -> bytes:
             content = opened.read()
     except OSError:
         return b""
-    return content if is_written_by_hand(content) else b""
+    if not is_written_by_hand(content):
+        return b""
+    # Before it is parsed, since a secret can be a key, a heading or part of an import as well as a value.
+    return redact_source(content.decode("utf-8-sig", "replace"), path).text.encode()
 
 
 def module_name(path: str) -> str:

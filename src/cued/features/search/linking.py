@@ -44,7 +44,7 @@ class Linker:
         return path in self._paths
 
     def text(self, path: str) -> str:
-        return read_source(self.index.workspace.root, path).decode("utf-8", "replace")
+        return read_source(self.index.workspace.root, path).decode() if self.exists(path) else ""
 
     def imports(self, path: str) -> Sequence[Import]:
         if path not in self._imports:

@@ -10,7 +10,7 @@ from cued.features.search.roles import ROLES, role_of
 
 _MOST_GUESSES = 8
 _NOT_CODE = ("key", "heading")
-_SELECT = "SELECT path, name, kind, line, first_line, last_line FROM symbols JOIN files ON files.id = file"
+_SELECT = "SELECT path, name, kind, line, first_line, last_line, has_body FROM symbols JOIN files ON files.id = file"
 
 
 class Place(NamedTuple):
@@ -20,6 +20,7 @@ class Place(NamedTuple):
     line: int  # of the name
     first_line: int
     last_line: int
+    has_body: bool = True  # otherwise it only declares what is defined elsewhere
 
     @property
     def ref(self) -> Ref:
@@ -53,16 +54,30 @@ def places_in(index: Index, path: str) -> list[Place]:
 
 def find(index: Index, written: str) -> Located:
     """`name`, `Class.name`, `package.module.name` or `path::name`. Inexact matches come only if none is exact."""
+    if exact := exact_places(index, written):
+        return Located(exact, "exact")
     name = _dotted(written)
-    alike = sorted(places_folding_to(index, name), key=lambda place: _order(place, name))
-    bare = name.rpartition(".")[2]
-    if exact := [place for place in alike if _answers_to(place, name)]:
-        # `path::save` means the function there, if the file has one, and not its methods of that name.
-        whole = [place for place in exact if name.endswith(f".{place.symbol}")]
-        return Located(whole or exact, "exact")
+    alike, bare = _alike(index, name), name.rpartition(".")[2]
     if same := [place for place in alike if place.ref.name == bare]:
         return Located(same, "qualifier")
     return Located(alike, "spelling") if alike else _guesses(index, fold(name))
+
+
+def exact_places(index: Index, written: str) -> list[Place]:
+    name = _dotted(written)
+    exact = [place for place in _alike(index, name) if _answers_to(place, name)]
+    # `path::save` means the function there, if the file has one, and not its methods of that name.
+    return [place for place in exact if name.endswith(f".{place.symbol}")] or exact
+
+
+def precedence(place: Place, name: str) -> tuple[int, ...]:
+    """Lower for what a name more likely means: source before tests, a definition before its declarations."""
+    is_lesser = (not place.has_body, place.kind == "constructor", place.symbol != name, place.kind == "constant")
+    return not place.is_code, ROLES.index(role_of(place.path)), *is_lesser
+
+
+def _alike(index: Index, name: str) -> list[Place]:
+    return sorted(places_folding_to(index, name), key=lambda place: (precedence(place, name), place.path, place.line))
 
 
 def _dotted(written: str) -> str:
@@ -80,11 +95,6 @@ def _answers_to(place: Place, name: str) -> bool:
     return any(module != name and f".{module}." in dotted_path for module in modules)
 
 
-def _order(place: Place, name: str) -> tuple[object, ...]:
-    role = ROLES.index(role_of(place.path))
-    return not place.is_code, role, place.symbol != name, place.kind == "constant", place.path, place.line
-
-
 def _guesses(index: Index, folded: str) -> Located:
     import difflib
 
@@ -93,4 +103,4 @@ def _guesses(index: Index, folded: str) -> Located:
     if not near:
         near, match = difflib.get_close_matches(folded, names, _MOST_GUESSES, cutoff=0.8), "similar"
     places = [place for name in near[: 4 * _MOST_GUESSES] for place in places_folding_to(index, name)]
-    return Located(sorted(places, key=lambda place: _order(place, "")[:2])[:_MOST_GUESSES], match)
+    return Located(sorted(places, key=lambda place: precedence(place, "")[:2])[:_MOST_GUESSES], match)

@@ -1,127 +1,108 @@
-"""The pieces of code that best answer a question. The weights were fitted on half of the benchmark's questions."""
+"""The pieces of code that best answer a question, in order."""
 
 import math
 import os
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
-from cued.features.search.index import Index
-from cued.features.search.roles import role_of
-from cued.features.search.synonyms import synonyms
+from cued.features.search.evidence import WEIGHTS, gather
+from cued.features.search.index import Index, fold
+from cued.features.search.locating import Place, exact_places, precedence
+from cued.features.search.matching import Hit, WordMatches
+from cued.features.search.roles import role_of, role_weight
 from cued.recall import model
 from cued.workspace.config import Config
-from cued.workspace.terms import STOP_WORDS, any_of, query_terms, terms
 
-_MOST_WORDS = 30
-_CANDIDATES = 24
+_CANDIDATES = 20
 _MOST_PER_FILE = 2
-_SYNONYM = 0.6  # of the weight of the word itself
-_FILE = 0.4  # for the best match of each word anywhere in the same file
-_NOT_SOURCE, _ASKED_FOR = 0.3, 0.7
-_ROLE_WORDS = {
-    "test": {"tests", "tested", "fixture", "fixtures"},
-    "prose": {"docs", "documentation", "documented", "readme", "changelog"},
-    "aside": {"example", "examples", "benchmark", "benchmarks"},
-    "data": {"yaml", "toml", "workflow", "ci", "html", "css"},
-}
-_SAME_FILE_AGAIN = 0.75
-_BY_NAME, _BY_TEXT = 0.5, 1.0  # for closeness in meaning, where the best score by words is 1
+_MEANING = 5.8  # for closeness by the embedding model, on the scale of `evidence.WEIGHTS`
+_ROLE = 1.0  # for the logarithm of a file's role weight
+_SAME_FILE_AGAIN = 4.0
 _EMBEDDED_WORDS = 60
-# A word counts three times in a symbol's name, and four times in its path.
-_MATCHES = "SELECT rowid, -bm25(chunk_words, 3, 4, 1) FROM chunk_words WHERE chunk_words MATCH ?"
-_CHUNK = "SELECT symbol, kind, first_line, last_line, body FROM chunks JOIN chunk_words ON chunk_words.rowid = id"
-
-
-class Hit(NamedTuple):
-    path: str
-    symbol: str
-    kind: str
-    first_line: int
-    last_line: int
-    words: str
-    score: float
+_MOST_DEFINITIONS = 5
+_NAME = re.compile(r"(?:(?:def|class|func|function|fn|struct|type) (?=\w*[A-Z_]))?\S+")
 
 
 def best_hits(index: Index, config: Config, question: str) -> list[Hit]:
-    """Found by words, then reordered by meaning. Only these few are ever embedded."""
-    hits = _by_meaning(config, question, _by_words(index, question))
+    """Found by words, then reordered by meaning. Only these few are ever embedded. A name's definitions go first."""
+    index.database.execute("BEGIN")  # one view of the index, whatever another process writes meanwhile
+    with index.database:
+        matches = WordMatches(index, question)
+        found = []
+        for hit, evidence in gather(index, question, matches):
+            role = role_weight(hit.path, matches.words)
+            score = sum(weight * value for weight, value in zip(WEIGHTS, evidence, strict=True))
+            found.append(hit._replace(score=role * score + _ROLE * math.log(role)))
+        places = exact_places(index, question) if _NAME.fullmatch(question) else []
+    hits = _by_meaning(config, question, matches.words, _shortlist(found))
+    varied = _in_order(hit._replace(score=hit.score - _SAME_FILE_AGAIN * at) for at, hit in _numbered_in_file(hits))
+    first = _definitions(question, places, found)
+    top = varied[0].score if varied else 0.0
+    return [hit._replace(score=top) for hit in first] + _after(first, varied)
+
+
+def _in_order(hits: Iterable[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (-hit.score, hit.path, hit.first_line))
+
+
+def _numbered_in_file(hits: Iterable[Hit]) -> Iterable[tuple[int, Hit]]:
+    """The best first, each with the number of better ones in its file."""
     seen: Counter[str] = Counter()
-    varied = []
-    for hit in sorted(hits, key=lambda hit: -hit.score):
-        varied.append(hit._replace(score=hit.score * _SAME_FILE_AGAIN ** seen[hit.path]))
+    for hit in _in_order(hits):
+        yield seen[hit.path], hit
         seen[hit.path] += 1
-    return sorted(varied, key=lambda hit: -hit.score)
 
 
-def _by_words(index: Index, question: str) -> list[Hit]:
-    database = index.database
-    database.execute("BEGIN")  # one view of the index, whatever another process writes meanwhile
-    with database:
-        paths = dict(database.execute("SELECT chunks.id, path FROM chunks JOIN files ON files.id = file"))
-        scores = _scores(index, question, paths)
-        taken: Counter[str] = Counter()
-        hits: list[Hit] = []
-        for chunk in sorted(scores, key=lambda chunk: (-scores[chunk], paths[chunk], chunk)):
-            taken[paths[chunk]] += 1
-            if taken[paths[chunk]] <= _MOST_PER_FILE and len(hits) < _CANDIDATES:
-                fields = database.execute(f"{_CHUNK} WHERE id = ?", (chunk,)).fetchone()
-                hits.append(Hit._make((paths[chunk], *fields, scores[chunk])))
-    return hits
+def _shortlist(hits: Iterable[Hit]) -> list[Hit]:
+    return [hit for at, hit in _numbered_in_file(hits) if at < _MOST_PER_FILE][:_CANDIDATES]
 
 
-def _scores(index: Index, question: str, paths: dict[int, str]) -> dict[int, float]:
-    """BM25, with each word counted once in its best spelling, and a bonus for holding many of the words."""
-    words = (query_terms(question) or terms(question))[:_MOST_WORDS]
-    own: dict[int, float] = {}
-    of_file: dict[str, float] = {}
-    covered: Counter[int] = Counter()
-    for word in words:
-        best: dict[int, float] = {}
-        for spelling, weight in _spellings(word, terms(question)):
-            for chunk, score in index.database.execute(_MATCHES, (any_of([spelling]),)):
-                best[chunk] = max(best.get(chunk, 0), score * weight)
-        best_in_file: dict[str, float] = {}
-        for chunk, score in best.items():
-            own[chunk] = own.get(chunk, 0) + score
-            best_in_file[paths[chunk]] = max(best_in_file.get(paths[chunk], 0), score)
-        for path, score in best_in_file.items():
-            of_file[path] = of_file.get(path, 0) + score
-        covered.update(best.keys())
-    weights = {path: _role_weight(path, words) for path in of_file}
-    return {
-        chunk: (score * math.sqrt(covered[chunk] / len(words)) + _FILE * of_file[paths[chunk]]) * weights[paths[chunk]]
-        for chunk, score in own.items()
-    }
+def _definitions(name: str, places: Sequence[Place], found: Sequence[Hit]) -> list[Hit]:
+    """Of equal definitions, the one in a file of that name is first, and then the one whose file says most of it."""
+    if not _NAME.fullmatch(name):
+        return []
+    # A language with no grammar has no symbols to look up, but its pieces are named.
+    guessed = (hit for hit in found if f".{hit.symbol}".endswith(f".{name}"))
+    places = places or [Place(*hit[:3], hit.first_line, hit.first_line, hit.last_line) for hit in guessed]
+    places = [place for place in places if place.is_code]
+    # A plain word may be meant as a topic, so a helper in the tests is no answer to it.
+    if (name.isalpha() and name.islower()) or any(role_of(place.path) == "source" for place in places):
+        places = [place for place in places if role_of(place.path) == "source"]
+    files = {hit.path: hit.score for hit in reversed(_in_order(found))}
+
+    def order(place: Place) -> tuple[object, ...]:
+        is_namesake = fold(os.path.basename(place.path).partition(".")[0]) == fold(place.symbol)
+        return *precedence(place, name), not is_namesake, -files.get(place.path, -math.inf)
+
+    kept = [place for place in places if place.kind != "constructor"] or places  # which its class holds
+    best = sorted(kept, key=order)[:_MOST_DEFINITIONS]
+    return [Hit(place.path, place.symbol, place.kind, place.first_line, place.last_line) for place in best]
 
 
-def _spellings(word: str, sentence: Sequence[str]) -> Iterator[tuple[str, float]]:
-    yield word, 1.0
-    # Code often has as one word what a question has as two, such as "file name".
-    joined = (
-        first + second for first, second in pairwise(sentence) if word in (first, second) and first not in STOP_WORDS
-    )
-    yield from ((each, 1.0) for each in dict.fromkeys(joined))
-    yield from ((each, _SYNONYM) for each in synonyms(word))
+def _after(definitions: Sequence[Hit], hits: Sequence[Hit]) -> list[Hit]:
+    """Without what the definitions already hold."""
+    return [
+        hit
+        for hit in hits
+        if not any(
+            d.path == hit.path and d.first_line <= hit.first_line <= hit.last_line <= d.last_line for d in definitions
+        )
+    ]
 
 
-def _role_weight(path: str, words: Sequence[str]) -> float:
-    role = role_of(path)
-    return 1.0 if role == "source" else _NOT_SOURCE if _ROLE_WORDS[role].isdisjoint(words) else _ASKED_FOR
-
-
-def _by_meaning(config: Config, question: str, hits: list[Hit]) -> list[Hit]:
+def _by_meaning(config: Config, question: str, words: Sequence[str], hits: list[Hit]) -> list[Hit]:
     if len(hits) < 2 or not ((encoder := model.load(config)) and encoder.can_read(question)):
         return hits
-    wanted, words = encoder.embed(question), query_terms(question)
+    wanted = encoder.embed(question)
     reranked = []
     for hit in hits:
         name = f"{_spoken(os.path.splitext(hit.path)[0])}: {_spoken(hit.symbol)}. "
-        text = name + " ".join(list(dict.fromkeys(hit.words.split()))[:_EMBEDDED_WORDS])
-        closeness = float(wanted @ (_BY_NAME * encoder.embed(name) + _BY_TEXT * encoder.embed(text)))
-        weight = math.sqrt(_role_weight(hit.path, words))
-        reranked.append(hit._replace(score=hit.score / hits[0].score + weight * max(closeness, 0)))
+        closeness = float(
+            wanted @ encoder.embed(name + " ".join(list(dict.fromkeys(hit.words.split()))[:_EMBEDDED_WORDS]))
+        )
+        reranked.append(hit._replace(score=hit.score + _MEANING * role_weight(hit.path, words) * closeness))
     return reranked
 
 

@@ -1,9 +1,11 @@
 """Which files are worth indexing, and what part each plays."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from cued.code.languages import language_of
+from cued.workspace.privacy import holds_secrets
 
 MAX_CODE_BYTES = 1_000_000
 MAX_OTHER_BYTES = 200_000
@@ -12,11 +14,11 @@ _HEADER_BYTES = 1000
 
 _SKIPPED_PATH = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|site-packages|__pycache__|__snapshots__|\.yarn)/"
-    r"|(?:^|/)(?:\.env(?:\.[^/]*)?|\.npmrc|\.netrc|\.pypirc|id_[a-z0-9]+sa|id_ed25519|go\.sum|npm-shrinkwrap\.json)$"
+    r"|(?:^|/)(?:go\.sum|npm-shrinkwrap\.json)$"
     r"|(?:^|/)dist/.*\.(?:[cm]?js|css)$"
     r"|(?:[.-]min\.(?:js|css)|-lock\.(?:json|yaml)|_pb2(?:_grpc)?\.pyi?|\.pb\.(?:go|cc|h)|\.designer\.cs)$"
     r"|\.(?:lock|map|snap|log|csv|tsv|jsonl|ipynb|po|pot|mo|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|zip|gz|jar|whl"
-    r"|pyc|so|pem|key|crt|p12)$"
+    r"|pyc|so|crt|p12)$"
 )
 _GENERATED = re.compile(
     rb"(?im)^[ \t]*(?:[#*;]|//|/\*|--|<!--|\"\"\").*?"
@@ -26,22 +28,39 @@ _ROLES = (
     (
         "test",
         re.compile(
-            r"(?:^|/)(?:tests|__tests__|specs?|testdata|fixtures|e2e)/|(?:^|^src/|^packages/[^/]+/|/src/)test/"
+            r"(?:^|/)(?:[Tt]ests|__tests__|__mocks__|specs?|testdata|fixtures|e2e|fuzz|tests?[_-][^/]+)/"
+            r"|(?:^|^src/|^packages/[^/]+/|/src/)test/|(?:[a-z.]Tests?|[_-]tests)/"
             r"|(?:^|/)(?:test_[^/]*|tests\.\w+|conftest\.py)$|(?:[._-](?:test|spec|test-d)|[a-z]Tests?)\.\w+$"
         ),
     ),
     (
         "aside",
-        re.compile(r"(?:^|/)_?(?:examples|samples|benchmarks?|vendor|third_party)/|^example/|\.d\.[cm]?ts$"),
+        re.compile(
+            r"(?i)(?:^|/)_?(?:examples|samples|bench(?:es|marks?)?|vendor|third[_-]?party|docs?_src)/"
+            r"|^(?:example|sample|demos?|deps|sandbox|playground)/|\.d\.[cm]?ts$|\.pyi$"
+        ),
     ),
-    ("prose", re.compile(r"(?i)^docs?/|\.(?:md|mdx|markdown|rst|txt|adoc)$|(?:^|/)(?:license|authors|news|changes)$")),
-    ("data", re.compile(r"\.(?:json|ya?ml|toml|ini|cfg|xml|html?|css)$")),
+    ("prose", re.compile(r"(?i:^docs?/|\.(?:md|mdx|markdown|rst|txt|adoc|rdoc)$)|(?:^|/)[A-Z][A-Z_-]{3,}$")),
+    (
+        "data",
+        re.compile(
+            r"\.(?:json[c5]?|ya?ml|toml|ini|cfg|xml|html?|css|properties|\w\wproj|sln|cmake|m4|am|ac|in|gemspec)$"
+            r"|(?:^|/)\.[^/]+$"
+        ),
+    ),
 )
 ROLES = ("source", "aside", "test", "data", "prose")  # in the order that answers list them
+_NOT_SOURCE, _ASKED_FOR = 0.3, 0.7
+_ROLE_WORDS = {
+    "test": {"tests", "tested", "fixture", "fixtures"},
+    "prose": {"docs", "documentation", "documented", "readme", "changelog"},
+    "aside": {"example", "examples", "benchmark", "benchmarks"},
+    "data": {"yaml", "toml", "workflow", "ci", "html", "css"},
+}
 
 
 def is_wanted(path: str) -> bool:
-    return not _SKIPPED_PATH.search(path.lower())
+    return not (_SKIPPED_PATH.search(path.lower()) or holds_secrets(path))
 
 
 def size_limit(path: str) -> int:
@@ -59,3 +78,9 @@ def is_written_by_hand(content: bytes) -> bool:
 @cache
 def role_of(path: str) -> str:
     return next((role for role, pattern in _ROLES if pattern.search(path)), "source")
+
+
+def role_weight(path: str, words: Sequence[str]) -> float:
+    """How much a file counts for a question with these words."""
+    role = role_of(path)
+    return 1.0 if role == "source" else _NOT_SOURCE if _ROLE_WORDS[role].isdisjoint(words) else _ASKED_FOR
