@@ -109,9 +109,7 @@ def test_every_word_of_a_file_is_in_exactly_one_chunk():
         assert [words.count(f"w{number}") for number in range(count)] == [1] * count
 
 
-IMPLEMENTATION = (
-    "impl FromRequest for {0} {{\n    fn from_request() {{ FromRequest::read() }}\n}}\n"
-)
+IMPLEMENTATION = "impl FromRequest for {0} {{\n    fn from_request() {{ FromRequest::read() }}\n}}\n"
 BODY = "int {0}(int size) {{\n  return size + 1;\n}}\n"
 
 
@@ -121,7 +119,7 @@ BODY = "int {0}(int size) {{\n  return size + 1;\n}}\n"
         ({"src/z.rs": "/// Reads.\npub trait FromRequest {\n    fn read();\n}\n",
           **{f"src/from_request/{each}.rs": IMPLEMENTATION.format(each) for each in ("Json", "Form", "Path")}},
          "FromRequest", ("src/z.rs", 2)),
-        ({"a/pool_grow.h": "/* pool_grow grows the pool. */\nint pool_grow(\n  int size);\n", "z.c": BODY.format("pool_grow")},
+        ({"pool_grow.h": "/* pool_grow */\nint pool_grow(\n  int size);\n", "z.c": BODY.format("pool_grow")},
          "pool_grow", ("z.c", 1)),
         ({"a.c": "static int grow(int);\n" + BODY.format("other") + BODY.format("grow")}, "grow", ("a.c", 5)),
         ({"a.h": "extern int pool_size;\ntypedef struct pool pool;\n", "z.c": "int pool_size = 3;\n"},

@@ -7,8 +7,10 @@ from cued.code.outline import Symbol
 
 _DECLARATION = re.compile(r"\s*(?:extern\b|typedef\s+(?:struct|union|enum)\b)")
 _DEFINITION = re.compile(
-    r"[ \t]*(?:[@\w]+(?:\(\w+\))? +){0,4}?(?:(?P<type>class|struct|enum|trait|object|protocol|interface|actor|defmodule"
-    r"|defprotocol|module)|def|defp|defmacrop?|func|function|fn|sub|proc) +(?!func |var )(?P<name>[^\W\d][\w.:]*[\w?!])"
+    r"[ \t]*(?:(?:@\w+|[a-z]+)(?:\(\w+\))? +){0,4}?"
+    r"(?:(?P<type>class|struct|enum|trait|object|protocol|interface|actor|defmodule|defprotocol|module)"
+    r"|def|defp|defmacrop?|func|function|fn|sub|proc) +(?P<name>[^\W\d][\w.:]*[\w?!])"
+    r"(?= *(?:[(<\[{:=]|$)|,? (?:do|extends|where)\b)"
 )
 _CLOSING = re.compile(r"\s*(?:[})\]]|end\b)")
 

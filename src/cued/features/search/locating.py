@@ -70,6 +70,15 @@ def exact_places(index: Index, written: str) -> list[Place]:
     return [place for place in exact if name.endswith(f".{place.symbol}")] or exact
 
 
+def guessed_places(index: Index, written: str) -> list[Place]:
+    """A language with no grammar has no symbols to look up, but the pieces of its files are named."""
+    query = (
+        "SELECT path, symbol, kind, first_line, first_line, last_line FROM chunks JOIN files ON files.id = file"
+        " WHERE substr('.' || symbol, -length(:name)) = :name"
+    )
+    return [Place(*row) for row in index.database.execute(query, {"name": f".{_dotted(written)}"})]
+
+
 def precedence(place: Place, name: str) -> tuple[int, ...]:
     """Lower for what a name more likely means: source before tests, a definition before its declarations."""
     is_lesser = (not place.has_body, place.kind == "constructor", place.symbol != name, place.kind == "constant")

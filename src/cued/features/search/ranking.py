@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from cued.features.search.evidence import WEIGHTS, gather
 from cued.features.search.index import Index, fold
-from cued.features.search.locating import Place, exact_places, precedence
+from cued.features.search.locating import Place, exact_places, guessed_places, precedence
 from cued.features.search.matching import Hit, WordMatches
 from cued.features.search.roles import role_of, role_weight
 from cued.recall import model
@@ -35,7 +35,7 @@ def best_hits(index: Index, config: Config, question: str) -> list[Hit]:
             role = role_weight(hit.path, matches.words)
             score = sum(weight * value for weight, value in zip(WEIGHTS, evidence, strict=True))
             found.append(hit._replace(score=role * score + _ROLE * math.log(role)))
-        places = exact_places(index, question) if _NAME.fullmatch(question) else []
+        places = (exact_places(index, question) or guessed_places(index, question)) if _NAME.fullmatch(question) else []
     hits = _by_meaning(config, question, matches.words, _shortlist(found))
     varied = _in_order(hit._replace(score=hit.score - _SAME_FILE_AGAIN * at) for at, hit in _numbered_in_file(hits))
     first = _definitions(question, places, found)
@@ -61,11 +61,6 @@ def _shortlist(hits: Iterable[Hit]) -> list[Hit]:
 
 def _definitions(name: str, places: Sequence[Place], found: Sequence[Hit]) -> list[Hit]:
     """Of equal definitions, the one in a file of that name is first, and then the one whose file says most of it."""
-    if not _NAME.fullmatch(name):
-        return []
-    # A language with no grammar has no symbols to look up, but its pieces are named.
-    guessed = (hit for hit in found if f".{hit.symbol}".endswith(f".{name}"))
-    places = places or [Place(*hit[:3], hit.first_line, hit.first_line, hit.last_line) for hit in guessed]
     places = [place for place in places if place.is_code]
     # A plain word may be meant as a topic, so a helper in the tests is no answer to it.
     if (name.isalpha() and name.islower()) or any(role_of(place.path) == "source" for place in places):
@@ -74,7 +69,7 @@ def _definitions(name: str, places: Sequence[Place], found: Sequence[Hit]) -> li
 
     def order(place: Place) -> tuple[object, ...]:
         is_namesake = fold(os.path.basename(place.path).partition(".")[0]) == fold(place.symbol)
-        return *precedence(place, name), not is_namesake, -files.get(place.path, -math.inf)
+        return *precedence(place, name), not is_namesake, place.symbol.count("."), -files.get(place.path, -math.inf)
 
     kept = [place for place in places if place.kind != "constructor"] or places  # which its class holds
     best = sorted(kept, key=order)[:_MOST_DEFINITIONS]
