@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from cued.workspace.activity import Invocation
-from cued.workspace.events import Event
-from cued.workspace.redaction import excerpt, secrets_in
+from cued.workspace.redaction import excerpt, secrets_in, without_known
 
 Record = TypeVar("Record", bound=NamedTuple)
 
@@ -13,15 +12,11 @@ _LONGEST_PROMPT = 8000  # a quote can be checked only against what is kept
 _LONGEST_TEXT = 2000
 _LONGEST_COMMAND = 600
 _LONGEST_WORD = 300
-_LONGEST_ANSWER = 60_000
-_LAST_OUTPUT = 8000
 _MOST_ITEMS = 100
-_SHORTEST_ECHO = 6  # a shorter secret would be found again inside ordinary words
 # cued or the client made these, and they are looked up as they are.
 _NAMES = frozenset({"kind", "client", "session", "agent", "root", "cwd", "branch", "commit", "key", "id", "seen"})
-_NAMES |= {"call_id", "captured", "state", "suppressed", "outcome", "purpose", "status", "action", "transcript"}
+_NAMES |= {"call", "captured", "state", "suppressed", "outcome", "purpose", "status", "action"}
 _PATHS = ("reads", "edits")
-_PROSE = ("text", "answer", "task")
 # These say nothing that a feature reads, and a secret is often what they print.
 _PRINTERS = ("echo", "printf")
 
@@ -30,45 +25,23 @@ def discreet(entry: Record) -> Record:
     """A journal entry as it may be written. A field that is added later is redacted without being named here."""
     fields: dict[str, Any] = entry._asdict()
     text, activity = fields["text"], fields["activity"]
-    known = _known_secrets(text)
-    limits = dict.fromkeys(_PROSE, _LONGEST_TEXT) | ({"text": _LONGEST_PROMPT} if fields["typed"] else {})
+    known = secrets_in(text) if activity.invocations or activity.searches else {}
+    longest = _LONGEST_PROMPT if fields["typed"] else _LONGEST_TEXT
     if activity.invocations:
         invocations = tuple(map(_lean, activity.invocations))
         if any(map(_holds_words, invocations)):
             text = "; ".join(" ".join(each.words) for each in invocations)
         fields |= {"text": _without_bodies(text), "activity": activity._replace(invocations=invocations)}
-        limits["text"] = _LONGEST_COMMAND
+        longest = _LONGEST_COMMAND
     return entry._make(
-        value if name in _NAMES else _cleaned(value, known, limits.get(name, _LONGEST_WORD))
+        value if name in _NAMES else _cleaned(value, known, longest if name == "text" else _LONGEST_WORD)
         for name, value in fields.items()
     )
 
 
-def discreet_event(event: Event) -> Event:
-    """An event as it may wait on disk for a later hook. Only a run keeps output, and only its start and end."""
-    call = event.call
-    if call:
-        known, output = _known_secrets(call.command), call.output if call.action == "run" else ""
-        if len(output) > 2 * _LAST_OUTPUT:
-            # Whole lines, because half a secret has no shape.
-            output = output[:_LAST_OUTPUT].rpartition("\n")[0] + "\n" + output[-_LAST_OUTPUT:].partition("\n")[2]
-        call = _cleaned(call._replace(output=""), known, _LONGEST_PROMPT)
-        call = call._replace(output=_cleaned(output, known, 3 * _LAST_OUTPUT))
-    return event._replace(text=excerpt(event.text, _LONGEST_ANSWER), call=call)
-
-
-def _known_secrets(text: str) -> dict[str, str]:
-    found = secrets_in(text[:_LONGEST_PROMPT])
-    longest_first = sorted(found, key=len, reverse=True)[:_MOST_ITEMS]
-    return {secret: found[secret] for secret in longest_first if len(secret) >= _SHORTEST_ECHO}
-
-
 def _cleaned(value: Any, known: Mapping[str, str], limit: int) -> Any:
     if isinstance(value, str):
-        # Once a command is taken apart or echoed, its secret stands there with nothing to give it away.
-        for secret, label in known.items():
-            value = value.replace(secret, label)
-        return excerpt(value, limit)
+        return excerpt(without_known(value, known), limit)
     if isinstance(value, Invocation):
         # Joined first, because a secret is often known only by the word before it.
         joined = {each: _cleaned(" ".join(each), known, _LONGEST_WORD) for each in {value.words, value.written}}
@@ -77,7 +50,7 @@ def _cleaned(value: Any, known: Mapping[str, str], limit: int) -> Any:
             for each in (value.words, value.written)
         )
         return value._replace(words=words, written=written)
-    if not isinstance(value, tuple):
+    if not isinstance(value, tuple) or not value:
         return value
     if names := getattr(value, "_fields", None):
         items = zip(names, value, strict=True)

@@ -9,7 +9,6 @@ from cued.features.capture import unreviewed
 from cued.features.failures import lists as failure_lists
 from cued.features.tasks.store import load_tasks
 from cued.features.upkeep.drafts import remove_drafts
-from cued.install.checkup import Check
 from cued.notes.note import KINDS
 from cued.notes.standing import judge_all
 from cued.notes.store import open_store
@@ -18,6 +17,7 @@ from cued.recall.similarity import warm
 from cued.session import journal
 from cued.workspace.config import load_config_and_problems
 from cued.workspace.database import drop_caches, is_damage
+from cued.workspace.diagnosis import Diagnosis
 from cued.workspace.errors import CuedError
 from cued.workspace.faults import last_fault
 from cued.workspace.paths import Workspace
@@ -26,11 +26,11 @@ from cued.workspace.text import counted, timestamp
 _SESSIONS_SEARCHED = 50
 
 
-def examine(workspace: Workspace) -> list[Check]:
+def examine(workspace: Workspace) -> list[Diagnosis]:
     """Also finishes the slow work that hooks leave undone: indexing, embedding and following moved code."""
     if not workspace.is_set_up:
-        return [Check("store", "failed", "cued is not set up here; run `cued init`")]
-    checks: list[Check] = []
+        return [Diagnosis("store", "failed", "cued is not set up here; run `cued init`")]
+    checks: list[Diagnosis] = []
     for part in (_store, _settings, _notes, _records, _activity):
         try:
             checks += part(workspace)
@@ -39,28 +39,28 @@ def examine(workspace: Workspace) -> list[Check]:
                 drop_caches(workspace)
                 checks += part(workspace)
             else:
-                checks.append(Check(part.__name__.strip("_"), "failed", str(error)))
+                checks.append(Diagnosis(part.__name__.strip("_"), "failed", str(error)))
     return checks
 
 
-def _store(workspace: Workspace) -> Iterator[Check]:
+def _store(workspace: Workspace) -> Iterator[Diagnosis]:
     if workspace.is_sandboxed:
-        yield Check("store", "warning", f"{workspace.store} is read-only from here, so writes wait in .cued/outbox")
+        yield Diagnosis("store", "warning", f"{workspace.store} is read-only from here, so writes wait in .cued/outbox")
         return
     with tempfile.TemporaryFile(dir=workspace.store, buffering=0) as probe:
         probe.write(b"room for one block")
     remove_drafts(workspace)
-    yield Check("store", "ok", workspace.store)
+    yield Diagnosis("store", "ok", workspace.store)
 
 
-def _settings(workspace: Workspace) -> Iterator[Check]:
+def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
     config, problems = load_config_and_problems(workspace)
-    yield from (Check("settings", "warning", problem) for problem in problems)
+    yield from (Diagnosis("settings", "warning", problem) for problem in problems)
     works, message = model.status(config)
-    yield Check("model", "ok" if works else "warning", message)
+    yield Diagnosis("model", "ok" if works else "warning", message)
 
 
-def _notes(workspace: Workspace) -> Iterator[Check]:
+def _notes(workspace: Workspace) -> Iterator[Diagnosis]:
     store = open_store(workspace)
     if store.index.database.execute("PRAGMA quick_check").fetchone() != ("ok",):
         drop_caches(workspace)
@@ -70,19 +70,21 @@ def _notes(workspace: Workspace) -> Iterator[Check]:
     standings = judge_all(store, store.all(KINDS))
     stale = sum(standing.state in ("changed", "missing") for standing in standings)
     advice = f"; the code of {stale:,} has changed or gone, see `cued review`" if stale else ""
-    yield Check("notes", "ok", counted(len(standings), "note") + advice)
+    yield Diagnosis("notes", "ok", counted(len(standings), "note") + advice)
     for path, problem in store.index.problems():
-        yield Check("notes", "failed", f"{os.path.relpath(path)} is skipped and left untouched: {problem}")
+        yield Diagnosis("notes", "failed", f"{os.path.relpath(path)} is skipped and left untouched: {problem}")
 
 
-def _records(workspace: Workspace) -> Iterator[Check]:
-    yield from (Check("tasks", "failed", problem) for problem in load_tasks(workspace).problems)
-    yield from (Check("failures", "warning", problem) for problem in failure_lists.problems(workspace))
+def _records(workspace: Workspace) -> Iterator[Diagnosis]:
+    yield from (Diagnosis("tasks", "failed", problem) for problem in load_tasks(workspace).problems)
+    yield from (Diagnosis("failures", "warning", problem) for problem in failure_lists.problems(workspace))
     if waiting := unreviewed.waiting(workspace):
-        yield Check("capture", "warning", f"{counted(len(waiting), 'answer')} could not be saved; see `cued review`")
+        yield Diagnosis(
+            "capture", "warning", f"{counted(len(waiting), 'answer')} could not be saved; see `cued review`"
+        )
 
 
-def _activity(workspace: Workspace) -> Iterator[Check]:
+def _activity(workspace: Workspace) -> Iterator[Diagnosis]:
     last: dict[str, journal.Entry] = {}
     for path in journal.session_files(workspace)[:_SESSIONS_SEARCHED]:
         found = {topic: entry for entry in journal.read_entries(path) for topic in _topics(entry)}
@@ -90,13 +92,13 @@ def _activity(workspace: Workspace) -> Iterator[Check]:
         if len(last) == 3:
             break
     for topic in ("last event", "last delivery", "last capture"):
-        yield Check(topic, "ok", _describe(topic, last[topic]) if topic in last else "none yet")
+        yield Diagnosis(topic, "ok", _describe(topic, last[topic]) if topic in last else "none yet")
     if fault := last_fault(workspace):
         has_recovered = "last event" in last and timestamp(last["last event"].time) > fault.time
         message = f"{fault.time}: {fault.message}{'; hooks have worked since' * has_recovered}"
-        yield Check("last error", "warning" if has_recovered else "failed", message)
+        yield Diagnosis("last error", "warning" if has_recovered else "failed", message)
     else:
-        yield Check("last error", "ok", "none")
+        yield Diagnosis("last error", "ok", "none")
 
 
 def _topics(entry: journal.Entry) -> list[str]:

@@ -6,7 +6,8 @@ string methods first. Each looks only a bounded way from any one position, which
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from cued.workspace.redaction.names import named_secrets
@@ -17,6 +18,8 @@ from cued.workspace.redaction.values import GUESS, Span
 PRIVATE = "[private]"  # stands where the user marked something as private
 _MARGIN = 2000  # lets a secret that straddles a cut be recognised whole
 _MOST_PASSES = 3
+_LONGEST_COMMAND, _MOST_ECHOES = 8000, 50
+_SHORTEST_ECHO = 6  # a shorter secret would be found again inside ordinary words
 # Where a value without quotes is an expression, not a literal.
 _CODE = "py pyi js jsx mjs cjs ts tsx go rs java kt cs rb php c h cc cpp hpp swift scala dart lua ex vue svelte"
 
@@ -54,9 +57,17 @@ def excerpt(text: str, limit: int) -> str:
     return cleaned if is_whole else cleaned[: limit - 1] + "…"
 
 
-def secrets_in(text: str) -> dict[str, str]:
-    """Each secret with its label, for finding it again where nothing beside it gives it away."""
-    return {text[start:end]: _label(kind) for start, end, kind in _spans(text)}
+def secrets_in(command: str) -> dict[str, str]:
+    """Each secret with its label, the longest first."""
+    found = {command[start:end]: _label(kind) for start, end, kind in _spans(command[:_LONGEST_COMMAND])}
+    return {secret: found[secret] for secret in sorted(found, key=len, reverse=True) if len(secret) >= _SHORTEST_ECHO}
+
+
+def without_known(text: str, secrets: Mapping[str, str]) -> str:
+    """Once a command is taken apart, or its output repeats it, a secret stands with nothing to give it away."""
+    for secret, label in islice(secrets.items(), _MOST_ECHOES):
+        text = text.replace(secret, label)
+    return text
 
 
 def without_private(text: str) -> str:
