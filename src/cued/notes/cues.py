@@ -11,17 +11,24 @@ from cued.workspace.globs import has_wildcard
 OWN_TEXT = "(its own text)"
 WINDOW_EVENTS = ("session-start", "post-compaction", "subagent-start")
 _FILE_EVENTS = ("read", "pre-edit")
+_ON_OWN_COMMANDS = ("finding", "gotcha", "decision", "reference")
+_WRITTEN_ON_PURPOSE = ("", "answer", "compaction")  # as a note's `source`; any other is a file that was imported
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 Trigger = tuple[str, str]
 
 
-def effective_cues(note: Note, moved: Mapping[str, str] | None = None) -> list[Cue]:
-    """Every way that the note can fire. `moved` maps a ref to where its code is now, and cues follow it."""
+def effective_cues(note: Note, moved: Mapping[str, str] | None = None, with_commands: bool = True) -> list[Cue]:
+    """Every way that the note can fire. `moved` maps a ref to where its code is now, and cues follow it.
+
+    Finding the commands that its text names takes imports, which an event with no command can do without.
+    """
     if note.kind == CONCLUSION:
         return []  # it is matched as a whole, and a read of its code is too late to save that read
     refs = [parse_ref(anchor.ref) for anchor in note.anchors]
     cues = [filled for cue in note.cues or (Cue(),) for filled in _filled(cue, note.kind, refs)]
+    if with_commands and not note.guard and note.kind in _ON_OWN_COMMANDS and note.source in _WRITTEN_ON_PURPOSE:
+        cues += _on_own_commands(note)
     for anchor, old in zip(note.anchors, refs, strict=True):
         if moved and anchor.ref in moved:
             cues += [_followed(cue, old, parse_ref(moved[anchor.ref])) for cue in cues]
@@ -83,6 +90,14 @@ def _filled(cue: Cue, kind: str, refs: list[Ref]) -> list[Cue]:
         return [cue._replace(semantic=OWN_TEXT)]
     on_symbols = [cue._replace(symbol=ref.symbol) for ref in refs if ref.symbol]
     return [*on_files, *on_symbols, cue._replace(semantic=OWN_TEXT)]
+
+
+def _on_own_commands(note: Note) -> list[Cue]:
+    """A note that names a command is about running it. Like the other defaults, this yields to a cue that was given."""
+    from cued.shell.mentions import commands_in
+
+    limits = [cue for cue in note.cues or (Cue(),) if not any(cue[: Cue._fields.index("unless")])]
+    return [cue._replace(command=command) for cue in limits for command in commands_in(note.text)]
 
 
 def _followed(cue: Cue, old: Ref, new: Ref) -> Cue:

@@ -11,6 +11,18 @@ _MOST_LINES = 300
 # A path, which a drive may begin, ends at a colon or at a context line's dash. `Line 12:` and `L12:` follow a heading.
 _HIT = r"(?:File: )?((?:[A-Za-z]:[\\/])?[^:]{1,300}?)(?:[:-](\d{1,7})[:-]|:|$)"
 _NUMBERED = r"(?:Line |L)?(\d{1,7})[:-]"
+_OWN_HEADING = "Results for “"
+_LONGEST_QUERY = 200  # bytes
+
+
+def heading_for(query: str) -> str:
+    """How cued's own answers begin. For a call over MCP, this is all that a hook sees of the question."""
+    return f"{_OWN_HEADING}{query.encode()[:_LONGEST_QUERY].decode(errors='ignore')}”:"
+
+
+def own_query(output: str) -> str:
+    found = re.search(f"{_OWN_HEADING}(.+?)”:", output[: 2 * _LONGEST_QUERY])
+    return found[1] if found else ""
 
 
 def hits_in(output: str, activity: Activity, root: str, cwd: str) -> tuple[tuple[str, int], ...]:

@@ -23,9 +23,10 @@ class Config(NamedTuple):
     capture: bool = True
     conclusion_limit: int = 300  # how many are kept; 0 keeps and delivers none
     conclusion_after_tokens: int = 400  # the reading that makes an answer worth keeping
-    capture_after: int = 12  # discovery calls before cued asks what was learned
+    capture_after: int = 0  # discovery calls before cued asks what was learned; 0 never asks that
     capture_cooldown_minutes: int = 20
-    trail_limit: int = 300
+    trail_limit: int = 0
+    episodes: bool = False
     model: str = "Xenova/all-MiniLM-L6-v2"  # a Hugging Face name, a local folder, or "" for none
     similarity_floor: float = 0.0  # 0 uses the fitted floor
     distill_command: str = ""

@@ -19,7 +19,7 @@ _RANGES = {
     "journal_megabytes": (1, 100_000),
     "conclusion_limit": (0, 5000),
     "conclusion_after_tokens": (0, 1_000_000),
-    "capture_after": (3, 10_000),
+    "capture_after": (0, 10_000),
     "capture_cooldown_minutes": (0, 10_000),
     "trail_limit": (0, 2000),
     "similarity_floor": (0, 1),
@@ -30,6 +30,7 @@ def read_settings(workspace: Workspace) -> tuple[dict[str, object], list[str]]:
     """The valid settings of all files, merged, and a line for each thing that was passed over."""
     values: dict[str, object] = {}
     problems: list[str] = []
+    ignored: list[str] = []
     repository_file, *_ = files = config_files(workspace)
     for path in filter(os.path.isfile, files):
         from_repository = path == repository_file
@@ -42,6 +43,9 @@ def read_settings(workspace: Workspace) -> tuple[dict[str, object], list[str]]:
             name = written.strip().lower().replace("-", "_")
             if problem := _problem(name, value, from_repository):
                 problems.append(f"{path}: `{written}` is ignored: {problem}")
+            elif name == "ignored_paths":  # a later file may add to these, and never take one away
+                ignored += value
+                values[name] = ignored
             else:
                 values[name] = value
     return values, problems

@@ -1,12 +1,15 @@
 """Turning the model's own answers into notes. Tool output and file content never come this way."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from cued.clients.instructions import instruction_files
 from cued.features.capture import unreviewed
 from cued.features.capture.answer_format import blocks_in, parse_block
-from cued.features.capture.passages import passages_in
-from cued.features.capture.question import EXAMPLE_CLAIM
+from cued.features.capture.passages import passages_in, read_document
+from cued.features.capture.question import EXAMPLE_CLAIM, EXAMPLE_RULE
+from cued.features.capture.rules import rules_in
 from cued.notes.evidence import remember_with_evidence
 from cued.notes.identity import text_digest
 from cued.notes.note import KINDS, Author, Note
@@ -14,11 +17,12 @@ from cued.notes.saving import anchor_from
 from cued.notes.writing import is_declined
 from cued.recall.render import HEADING
 from cued.recall.situation import Situation
+from cued.session.discovery import RULE
 from cued.workspace.errors import CuedError, OutOfTimeError
+from cued.workspace.paths import Workspace
 from cued.workspace.terms import query_terms
 from cued.workspace.text import counted
 
-_ANSWERS_REMEMBERED = 50
 # An answer with this share of its words already in one delivered note or instruction is an echo of it.
 _ECHO = 0.85
 
@@ -29,16 +33,17 @@ class Taken(NamedTuple):
     notice: str = ""
 
 
-def take_answers(situation: Situation, replies: Sequence[str], instructions: Callable[[], Sequence[str]]) -> Taken:
-    """Only an agent that was asked can answer: a block that it merely repeats from a file is no answer."""
-    session = situation.ledger
-    asked_at = session.get("asked-at")
-    taken: list[str] = session.get("answers", [])
-    blocks = {f"{text_digest(block)[:12]}": block for reply in replies for block in blocks_in(reply)}
-    fresh = {digest: block for digest, block in blocks.items() if digest not in taken}
-    if asked_at is None or not fresh:
+def take_answers(situation: Situation, replies: Sequence[str]) -> Taken:
+    ledger, event = situation.ledger, situation.event
+    blocks = {
+        f"answer:{text_digest(f'{event.session} {block}')[:12]}": block
+        for reply in replies
+        for block in blocks_in(reply)
+    }
+    fresh = {key: block for key, block in blocks.items() if ledger.last_delivery(key) is None}
+    if not fresh:
         return Taken()
-    told = [passage.text for text in instructions() for passage in passages_in(text)]
+    told = [passage.text for text in _instructions(situation.workspace) for passage in passages_in(text)]
     saved: list[str] = []
     kept = 0
     for block in fresh.values():
@@ -52,17 +57,39 @@ def take_answers(situation: Situation, replies: Sequence[str], instructions: Cal
                 raise
             except (CuedError, OSError) as error:
                 kept += unreviewed.keep(situation.workspace, draft, str(error))
-    session.put("answers", [*taken, *fresh][-_ANSWERS_REMEMBERED:])
+    for key in fresh:
+        ledger.charge(key)
     parts = [f"saved {counted(len(saved), 'note')} ({', '.join(saved)})"] if saved else []
     parts += [f"kept {counted(kept, 'answer')} for `cued review`"] if kept else []
     return Taken(True, tuple(saved), f"cued {' and '.join(parts)}." if parts and situation.event.attended else "")
+
+
+def keep_rules_for_review(situation: Situation) -> None:
+    """A headless model that made no tool call had nowhere to answer, and the user's rule would be lost."""
+    for rule in rules_in(situation.agent.turn.prompt):
+        draft = Note(rule, kind="directive")
+        if not is_declined(situation.store, rule):
+            unreviewed.keep(situation.workspace, draft, "it reads like a rule, and no model confirmed that it is one")
+
+
+def _instructions(workspace: Workspace) -> list[str]:
+    texts = []
+    for path in instruction_files(workspace):
+        with contextlib.suppress(CuedError):  # a file that cannot be read was not loaded either
+            texts.append(read_document(workspace.inside(path)))
+    return texts
 
 
 def _save(situation: Situation, draft: Note) -> list[str]:
     event, store = situation.event, situation.store
     if is_declined(store, draft.text):
         return []
-    calls, tokens = situation.ledger.get("cost", (0, 0))
+    discovery = situation.agent.discovery
+    calls, tokens = discovery.cost_when_asked
+    if discovery.open_question == RULE:
+        rules = rules_in(situation.agent.turn.prompt)
+        kind = "directive" if draft.kind == Note("").kind else draft.kind
+        draft = draft._replace(kind=kind, quote=draft.quote or (rules[0] if len(rules) == 1 else ""))
     note = draft._replace(
         kind=draft.kind if draft.kind in KINDS else "finding",
         anchors=tuple(
@@ -85,7 +112,7 @@ def _save(situation: Situation, draft: Note) -> list[str]:
 
 def _is_echo(situation: Situation, text: str, told: list[str]) -> bool:
     """Whether the claim only repeats what cued, or the client's own instruction files, already told the model."""
-    if EXAMPLE_CLAIM in text or HEADING in text:
+    if any(own in text for own in (EXAMPLE_CLAIM, EXAMPLE_RULE, HEADING)):
         return True
     session = situation.ledger
     delivered = situation.store.load([*session.delivered(), *session.delivered(session.window - 1)])

@@ -4,16 +4,19 @@ import os
 from typing import NamedTuple
 
 from cued.code.anchors import Anchor
-from cued.features.capture.stretch import recent_entries
+from cued.notes.identity import text_digest
 from cued.notes.note import Author, Cue, Note
 from cued.notes.store import Store
 from cued.recall.situation import Situation
+from cued.session import journal
 from cued.session.journal import Entry
 from cued.workspace.errors import CuedError, OutOfTimeError
+from cued.workspace.redaction import PRIVATE
 from cued.workspace.text import one_line, timestamp
 
 MOST_EPISODES = 300
 _MOST_FILES = 4
+_JOURNAL_BYTES = 400_000
 _GOAL_CHARACTERS = 240
 _COMMAND_CHARACTERS = 200
 _FEWEST_GOAL_CHARACTERS = 20  # "yes" and "go on" continue a task and do not name one
@@ -44,12 +47,12 @@ def episodes_in(entries: list[Entry]) -> list[Episode]:
 
 def keep_episode(situation: Situation) -> tuple[str, ...]:
     event = situation.event
-    entries = recent_entries(situation.workspace, event.session, event.agent)
-    episodes = episodes_in(entries)
-    marker = [len(episodes), episodes[-1].command, episodes[-1].files] if episodes else None
-    if not episodes or situation.ledger.get("episode") == marker:
+    entries = journal.read_entries(journal.session_file(situation.workspace, event.session), _JOURNAL_BYTES)
+    episodes = episodes_in([entry for entry in entries if entry.agent == event.agent])
+    if not episodes or PRIVATE in episodes[-1].goal:
         return ()
-    situation.ledger.put("episode", marker)
+    if not situation.ledger.charge("episode", text_digest(repr((len(episodes), episodes[-1][1:3])))):
+        return ()
     note = save_episode(situation.store, episodes[-1], Author("cued", event.client, event.session))
     if note:
         situation.ledger.charge(note.id, "fresh")

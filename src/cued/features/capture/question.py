@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from cued.features.capture.stretch import Stretch
 from cued.notes.standing import DOUBTFUL
+from cued.notes.store import Store
 from cued.recall.asked import about
-from cued.recall.situation import Situation
 from cued.workspace.text import one_line
 
 _MOST_PLACES = 8
@@ -17,6 +16,8 @@ WHAT = (
     "again? And did the user give a standing instruction or a correction?"
 )
 EXAMPLE_CLAIM = "one self-contained claim"
+ABOUT_A_RULE = "if this prompt sets a rule or a correction that should hold in later sessions too"
+EXAMPLE_RULE = "the rule, complete in itself"
 FORM = f"""<cued-notes>
 note: {EXAMPLE_CLAIM}
 anchor: path or path::Symbol (optional, may repeat)
@@ -36,12 +37,21 @@ _WAYS = {
 }
 
 
-def question(situation: Situation, stretch: Stretch, route: str) -> str:
-    places = stretch.places[:_MOST_PLACES]
+def rule_question(is_attended: bool) -> str:
+    """It rides with the prompt, so it costs no turn. Headless, a program may read the final answer."""
+    where = "in your reply" if is_attended else "before your next tool call, never in the final answer"
+    return (
+        f"Project memory (cued): {ABOUT_A_RULE}, write this block {where}. If not, ignore this.\n"
+        f"<cued-notes>\nnote: {EXAMPLE_RULE}\nquote: the user's exact words\n</cued-notes>"
+    )
+
+
+def question(store: Store, visited: Sequence[str], route: str) -> str:
+    places = visited[:_MOST_PLACES]
     # A doubtful note is left out: here it would lack its caveat, and it may well need saying anew.
     related = [
         f"[{note.id}] {one_line(note.text)[:_RELATED_CHARACTERS]}".replace("<", "‹")  # noqa: RUF001
-        for standing in about(situation.store, places, limit=_MOST_RELATED)
+        for standing in about(store, places, limit=_MOST_RELATED)
         if standing.stored.trusted and standing.state not in DOUBTFUL and (note := standing.stored.note)
     ]
     lines = [f"This project keeps a memory between sessions (cued). {WHAT}", *context_lines(places, related)]

@@ -10,13 +10,14 @@ from cued.code.outline import Symbol
 from cued.code.syntax import parse
 from cued.features.search.chunks import owners, split_lines
 from cued.features.search.files import read_source
-from cued.features.search.trails import Pending, Visit
 from cued.notes.note import Author, Cue, Note
 from cued.notes.store import Store
 from cued.notes.writing import declined_marker, remember
 from cued.recall.situation import Situation
-from cued.session import journal
+from cued.session.discovery import Lead, Visit
 from cued.workspace.errors import CuedError
+from cued.workspace.privacy import holds_secrets, is_ignored
+from cued.workspace.redaction import PRIVATE
 from cued.workspace.terms import query_terms, terms
 from cued.workspace.text import one_line
 
@@ -24,7 +25,6 @@ _MOST_PER_TURN = 4
 _MOST_NAMES = 4
 _MOST_CUES = 16
 _SECONDS_NEEDED = 0.8  # of a hook's time, to begin another trail
-_JOURNAL_BYTES = 200_000
 _PROMPT_CHARACTERS = range(20, 301)  # a shorter prompt only continues a task, and a longer one is about many things
 _STEM = 5  # letters that two forms of a word must share
 # They say what sort of thing is sought, not which.
@@ -37,11 +37,16 @@ class Ending(NamedTuple):
     fit: tuple[float, ...]
 
 
-def keep_trails(situation: Situation, searches: Sequence[Pending]) -> tuple[str, ...]:
+def keep_trails(situation: Situation, searches: Sequence[Lead]) -> tuple[str, ...]:
     """Searches that ended at one symbol make one trail. Those that the agent acted on come first."""
     workspace, config, event, store = situation.workspace, situation.config, situation.event, situation.store
+    question = _question(situation)
+    visited = [visit.path for search in searches for visit in search.visits]
+    if PRIVATE in question or any(is_ignored(config, path) or holds_secrets(path) for path in visited):
+        return ()
+    question = question if len(question) in _PROMPT_CHARACTERS else ""
     reply = event.text if event.kind in ("stop", "subagent-stop") else ""
-    by_ref: dict[Ref, list[tuple[Pending, Ending]]] = {}
+    by_ref: dict[Ref, list[tuple[Lead, Ending]]] = {}
     for search in reversed(searches):
         if workspace.time_left() > _SECONDS_NEEDED and (ending := _ending(workspace.root, search, reply)):
             by_ref.setdefault(ending.ref, []).insert(0, (search, ending))
@@ -50,14 +55,14 @@ def keep_trails(situation: Situation, searches: Sequence[Pending]) -> tuple[str,
     for position, (ref, ways) in enumerate(ranked[:_MOST_PER_TURN]):
         if workspace.time_left() < _SECONDS_NEEDED:
             break
-        note = _as_note(ref, [search for search, _ in ways], "" if position else _question(situation))
+        note = _as_note(ref, [search for search, _ in ways], "" if position else question)
         if saved := _save(store, note, Author("cued", event.client, event.session), config.trail_limit):
             situation.ledger.charge(saved.id, "fresh")
             kept.append(saved.id)
     return tuple(kept)
 
 
-def _ending(root: str, search: Pending, reply: str) -> Ending | None:
+def _ending(root: str, search: Lead, reply: str) -> Ending | None:
     edited = {visit.path for visit in search.visits if visit.edited}
     read = {visit.path for visit in search.visits if not visit.edited}
     endings = []
@@ -112,13 +117,11 @@ def _alternatives(query: str) -> list[set[str]]:
 
 def _question(situation: Situation) -> str:
     """What the user asked in the turn that has just ended."""
-    entries = journal.read_entries(journal.session_file(situation.workspace, situation.event.session), _JOURNAL_BYTES)
-    prompts = [one_line(entry.text) for entry in entries if entry.typed and entry.agent == situation.event.agent]
-    prompts = prompts[:-1] if situation.event.typed else prompts
-    return prompts[-1] if prompts and len(prompts[-1]) in _PROMPT_CHARACTERS else ""
+    turns = situation.agent.turns[:-1] if situation.event.kind == "prompt" else situation.agent.turns
+    return next((one_line(turn.prompt) for turn in reversed(turns) if turn.typed), "")
 
 
-def _as_note(ref: Ref, searches: Sequence[Pending], question: str) -> Note:
+def _as_note(ref: Ref, searches: Sequence[Lead], question: str) -> Note:
     queries = list(dict.fromkeys(one_line(search.query) for search in searches))[-_MOST_NAMES:]
     cues = [cue for query in queries for cue in _cues(query)] + ([Cue(semantic=question)] if question else [])
     text = f"A search for {', then '.join(f'“{query}”' for query in queries)} ended here."

@@ -1,0 +1,115 @@
+"""What the model reads of a conclusion: the passages that fit the question best, and what was checked."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from cued.code.anchors import Anchor, Verdict, parse_ref
+from cued.features.conclusions.citations import LineCitation, places_in
+from cued.features.conclusions.record import AnswerPassage
+from cued.notes.standing import Standing, judge
+from cued.notes.store import Store, Stored
+from cued.recall.render import inert, render_note
+from cued.workspace.text import count_tokens, counted, shortened
+
+UNCHANGED = ("fresh", "moved")
+_NEVER_SHOWN = ("other-branch", "revoked", "superseded")
+_QUESTION_CHARACTERS = 110
+_MOST_CHECKED = 8
+_MOST_TRIED = 10  # passages; judging each reads files
+
+
+class Excerpt(NamedTuple):
+    text: str = ""
+    state: str = ""  # of the most doubtful passage in it
+    passages: tuple[AnswerPassage, ...] = ()
+
+
+def excerpt_of(
+    store: Store, stored: Stored, passages: Sequence[AnswerPassage], ranked: Sequence[int], budget: int
+) -> Excerpt:
+    """As many of the `ranked` passages as fit, in the order in which the agent wrote them."""
+    chosen: dict[int, Standing] = {}
+    best = Excerpt()
+    for at in ranked[:_MOST_TRIED]:
+        if count_tokens(best.text) + count_tokens(passages[at].text) > budget:
+            continue
+        standing = _standing(store, stored, [passages[at]])
+        if standing.state in _NEVER_SHOWN:
+            continue
+        tried = chosen | {at: standing}
+        excerpt = _rendered(store, stored, {passages[each]: tried[each] for each in sorted(tried)}, len(passages))
+        if count_tokens(excerpt.text) <= budget:
+            chosen, best = tried, excerpt
+    return best
+
+
+def _standing(store: Store, stored: Stored, passages: Sequence[AnswerPassage], text: str = "") -> Standing:
+    anchors = tuple(dict.fromkeys(anchor for passage in passages for anchor in passage.anchors))
+    return judge(store, stored._replace(note=stored.note._replace(text=text, anchors=anchors)))
+
+
+def _rendered(store: Store, stored: Stored, judged: Mapping[AnswerPassage, Standing], total: int) -> Excerpt:
+    note = stored.note
+    texts = {each: with_todays_lines(each.text, each.anchors, standing.verdicts) for each, standing in judged.items()}
+    doubtful = [each for each, standing in judged.items() if standing.state not in UNCHANGED]
+    fresh = [each for each in judged if each not in doubtful]
+    asked = f"answer to “{shortened(note.question, _QUESTION_CHARACTERS)}”" if note.question else "answer"
+    lines, state = [], "fresh"
+    if doubtful:
+        lead = f"{'Part of an' if fresh else 'An'} earlier {asked}:"
+        standing = _standing(store, stored, doubtful, " ".join([lead, *(texts[each] for each in doubtful)]))
+        lines, state = [render_note(standing)], standing.state
+    if fresh:
+        lead = "The rest of that answer:" if doubtful else f"An earlier {inert(asked)}:"
+        lines.append(f"- [{note.id} fresh, agent-claimed {note.created[:10]}] {lead}")
+        lines += [f"  {_inert_passage(texts[each])}" for each in fresh]
+        lines.append(f"  {_checked([verdict for each in fresh for verdict in judged[each].verdicts])}")
+    if total > len(judged):
+        lines.append(f"  (`cued show {note.id}` has {counted(total - len(judged), 'more passage')}.)")
+    return Excerpt("\n".join(lines), state, tuple(judged))
+
+
+def _inert_passage(text: str) -> str:
+    """On one line, the lines of a code block would run together, and a comment would swallow those after it."""
+    pieces = (
+        " ⏎ ".join(piece.strip("\n").split("\n")) if at % 2 else piece for at, piece in enumerate(text.split("```"))
+    )
+    return inert("```".join(pieces))
+
+
+def _checked(verdicts: Sequence[Verdict]) -> str:
+    """Models read the code again for a bare `fresh`, and not after this. It never says that the claim is true."""
+    by_path: dict[str, list[str]] = {}
+    distinct = list(dict.fromkeys(verdicts))
+    for verdict in distinct[:_MOST_CHECKED]:
+        ref = parse_ref(verdict.now)
+        part = f"{ref.symbol}:{verdict.line}" if ref.symbol else f"lines {verdict.line}-{verdict.last_line}"
+        was = f", was {verdict.ref}" if verdict.state == "moved" else ""
+        by_path.setdefault(ref.path, []).extend([part + was] if ref.symbol or ref.first_line else [])
+    places = [f"{path} ({', '.join(parts)})" if parts else path for path, parts in by_path.items()]
+    places += [f"and {len(distinct) - _MOST_CHECKED} more"] * (len(distinct) > _MOST_CHECKED)
+    return f"The code that this rests on was compared just now and is unchanged: {inert('; '.join(places))}."
+
+
+def with_todays_lines(text: str, anchors: Sequence[Anchor], verdicts: Sequence[Verdict]) -> str:
+    """Each line number follows the code that stood there, unless that could be more than one thing."""
+    shifts = []
+    for anchor, verdict in zip(anchors, verdicts, strict=True):
+        then = parse_ref(f"{parse_ref(anchor.ref).path}:{anchor.stamps[0].lines}") if anchor.stamps else None
+        if then and then.first_line and verdict.line and parse_ref(verdict.now).path == then.path:
+            shifts.append((then, verdict.line - then.first_line))
+    for cited in reversed([place for place in places_in(text) if isinstance(place, LineCitation) and place.is_certain]):
+        ending = "/" + cited.path.removeprefix("./") if cited.path else ""
+
+        def moved(number: re.Match[str], ending: str = ending) -> str:
+            line = int(number[0])
+            found = {
+                by
+                for then, by in shifts
+                if f"/{then.path}".endswith(ending) and then.first_line <= line <= then.last_line
+            }
+            return str(line + found.pop()) if len(found) == 1 else number[0]
+
+        text = text[: cited.start] + re.sub(r"\d+", moved, cited.numbers) + text[cited.start + len(cited.numbers) :]
+    return text

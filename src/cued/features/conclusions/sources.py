@@ -1,0 +1,167 @@
+"""The files that an answer could rest on, and what is where in them."""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from cued.code.anchors import Ref
+from cued.code.judging.version import Version
+from cued.code.outline import Symbol
+from cued.features.conclusions.citations import numbers_in
+
+_CONTAINERS = ("class", "type")
+_LONGEST_SMALL_CONTAINER = 60  # lines
+_LARGEST_FILE = 400_000  # bytes; a larger one is anchored whole, unread
+_PARSED_BYTES = 160_000  # for one answer; the files after that are anchored whole
+_LONGEST_LINE = 400
+_MOST_OCCURRENCES = 60
+_PROSE = (".md", ".mdx", ".rst", ".txt")
+_TO_THE_END = 10**9
+
+
+class Seen(NamedTuple):
+    """What an agent was shown of one file."""
+
+    path: str
+    ranges: tuple[tuple[int, int | None], ...] = ()  # none if the file was only named to it
+    is_recent: bool = False  # it was read for this very answer
+    has_changed: bool = False  # since then, so that today's text is not what the answer describes
+
+
+class Source:
+    def __init__(self, seen: Seen, version: Version, may_parse: Callable[[int], bool]) -> None:
+        self.seen = seen
+        self.path = seen.path
+        self.is_prose = seen.path.lower().endswith(_PROSE)
+        self._version = version
+        self._may_parse = may_parse
+        self._found: dict[str, list[int]] = {}
+        self.text = version.text if len(version.data) <= _LARGEST_FILE else ""
+        self.lines = self.text.split("\n")
+
+    @cached_property
+    def symbols(self) -> Sequence[Symbol] | None:
+        """None where the file counts only as a whole."""
+        if self.is_prose or self.seen.has_changed or not self.text or not self._may_parse(len(self.text)):
+            return None
+        return self._version.symbols
+
+    def is_in_view(self, line: int) -> bool:
+        return any(first <= line <= (last or _TO_THE_END) for first, last in self.seen.ranges)
+
+    def lines_holding(self, text: str) -> list[int]:
+        """Where this stands, other than as part of a longer word."""
+        if text not in self._found:
+            found: list[int] = []
+            at = self.text.find(text)
+            while at >= 0 and len(found) < _MOST_OCCURRENCES:
+                end = at + len(text)
+                if not (_runs_on(self.text[at - 1 : at], text[0]) or _runs_on(text[-1], self.text[end : end + 1])):
+                    found.append(bisect_right(self._line_starts, at))
+                at = self.text.find(text, end)
+            self._found[text] = found
+        return self._found[text]
+
+    @cached_property
+    def numbers(self) -> dict[str, list[int]]:
+        """The lines in view that hold each number."""
+        found: dict[str, list[int]] = {}
+        for line in dict.fromkeys(bisect_right(self._line_starts, m.start()) for m in re.finditer(r"\b\d", self.text)):
+            for number in numbers_in(self.lines[line - 1][:_LONGEST_LINE]) if self.is_in_view(line) else ():
+                found.setdefault(number, []).append(line)
+        return found
+
+    def definitions(self, name: str) -> list[Symbol]:
+        return self._by_name.get(name, []) if self.lines_holding(name) else []
+
+    def covering(self, first_line: int, last_line: int) -> list[Ref]:
+        """The symbols on these lines, and the lines themselves where no symbol has them."""
+        if self.symbols is None:
+            return [Ref(self.path)]
+        refs: dict[Ref, None] = {}
+        loose = []
+        for line in range(max(first_line, 1), min(last_line, len(self.lines)) + 1):
+            if owner := self.owner(line):
+                refs[Ref(self.path, owner.name)] = None
+            elif re.search(r"\w", self.lines[line - 1]):
+                loose.append(line)
+        return [*refs, *([Ref(self.path, "", loose[0], loose[-1])] if loose else [])]
+
+    def as_read(self) -> list[Ref]:
+        ranges = self.seen.ranges
+        if not ranges or any(first <= 1 and (last or _TO_THE_END) >= len(self.lines) - 1 for first, last in ranges):
+            return [Ref(self.path)]
+        return [ref for first, last in ranges for ref in self.covering(first, last or _TO_THE_END)] or [Ref(self.path)]
+
+    def owner(self, line: int) -> Symbol | None:
+        return self._owners.get(line)
+
+    @cached_property
+    def _owners(self) -> dict[int, Symbol]:
+        """For each line the outermost function or constant, or else the innermost key or small type."""
+        owners: dict[int, Symbol] = {}
+        symbols = [each for each in self.symbols or () if not is_large_container(each)]
+        for symbol in sorted(symbols, key=lambda each: each.first_line - each.last_line):
+            for first, last in symbol.spans:
+                around = owners.get(first)
+                if around is None or around.kind in (*_CONTAINERS, "key"):
+                    owners.update(dict.fromkeys(range(first, last + 1), symbol))
+        return owners
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Symbol]]:
+        by_name: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols or ():
+            by_name.setdefault(symbol.name.rpartition(".")[2], []).append(symbol)
+        return by_name
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+
+
+class Sources:
+    """Those that the agent saw, and any other that the answer names by its path from the root."""
+
+    def __init__(self, seen: Iterable[Seen], version_of: Callable[[str], Version | None]) -> None:
+        self._version_of = version_of
+        self._bytes_left = _PARSED_BYTES
+        self._by_path: dict[str, Source | None] = {}
+        self.lost = [each for each in seen if self._open(each) is None]
+
+    @property
+    def all(self) -> list[Source]:
+        return [source for source in self._by_path.values() if source]
+
+    def named(self, written: str) -> list[Source]:
+        """The files that a path, or the end of one, may mean."""
+        path = os.path.normpath(written).replace(os.sep, "/").removeprefix("@/").lstrip("@")
+        if source := self._by_path.get(path):
+            return [source]
+        ending = [each for each in self.all if each.path.endswith(f"/{path}") or path.endswith(f"/{each.path}")]
+        if ending or path in self._by_path or os.path.isabs(path) or path.startswith(".."):
+            return [each for each in ending if each.seen.is_recent] or ending
+        return [source] if (source := self._open(Seen(path))) else []
+
+    def _open(self, seen: Seen) -> Source | None:
+        version = self._version_of(seen.path)
+        self._by_path[seen.path] = Source(seen, version, self._may_parse) if version else None
+        return self._by_path[seen.path]
+
+    def _may_parse(self, size: int) -> bool:
+        if size > self._bytes_left:
+            return False
+        self._bytes_left -= size
+        return True
+
+
+def is_large_container(symbol: Symbol) -> bool:
+    return symbol.kind in _CONTAINERS and symbol.last_line - symbol.first_line > _LONGEST_SMALL_CONTAINER
+
+
+def _runs_on(before: str, after: str) -> bool:
+    return (before.isalnum() or before == "_") and (after.isalnum() or after == "_")

@@ -1,0 +1,1 @@
+from tests.conclusions.support import shop  # noqa: F401
