@@ -11,6 +11,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.support import Run, execute
+from cued.notes.note_file import format_note
+from cued.notes.records import from_record
+from cued.notes.store import open_store
+from cued.workspace.text import timestamp
 from cued.session import journal
 from cued.workspace.activity import Activity, Read
 from cued.workspace.paths import find_workspace
@@ -25,9 +29,9 @@ REPARSED = "http/client.py"  # 1,500 lines
 def build(root: Path, python: Path, environment: Mapping[str, str], notes: int, events: int) -> None:
     copy_sources(root)
     commit_all(root, environment)
-    cued, lines = python.with_name("cued"), "\n".join(map(json.dumps, notes_for(root, notes)))
+    cued, wanted = python.with_name("cued"), notes_for(root, notes)
     execute(Run([cued, "init", "--harness", "claude-code", "--no-mcp"]), root, environment)
-    execute(Run([cued, "import", "-", "--by", "user"], lines), root, environment)
+    _write_notes(root, wanted)
     _fill_journal(root, events)
 
 
@@ -66,6 +70,18 @@ def notes_for(root: Path, count: int) -> list[dict[str, object]]:
     paths = sorted({note["anchors"][0].partition("::")[0] for note in anchored} - {REPARSED})
     (root / ".git" / "anchored.json").write_text(json.dumps(paths))
     return directives + anchored
+
+
+def _write_notes(root: Path, wanted: list[dict[str, object]]) -> None:
+    """As `cued import` would, but each anchor is stamped once and nothing waits for the disk."""
+    store = open_store(find_workspace(str(root)))
+    with store.checker.batch():
+        stamped = {ref: store.checker.stamp(ref) for ref in sorted({r for n in wanted for r in n.get("anchors", ())})}
+    (folder := Path(store.workspace.in_store("notes"))).mkdir(exist_ok=True)
+    for number, record in enumerate(wanted):
+        note = from_record(record | {"id": f"n{number:05x}", "by": "user", "evidence": "user-said"})
+        note = note._replace(anchors=tuple(stamped[anchor.ref] for anchor in note.anchors), created=timestamp())
+        (folder / f"{note.id}.md").write_text(format_note(note), encoding="utf-8")
 
 
 def _fill_journal(root: Path, events: int) -> None:

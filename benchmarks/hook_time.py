@@ -3,7 +3,6 @@
 import argparse
 import itertools
 import json
-import shlex
 import tempfile
 import time
 import uuid
@@ -13,167 +12,189 @@ from pathlib import Path
 from benchmarks.hook_repository import REPARSED, anchored_files, build
 from benchmarks.support import Run, clean_environment, execute, install_cued, interleaved, peak_megabytes, print_table
 
-_FILE, _SHELL, _REPARSE, _OPENING, _PROMPT = 4.5, 7, 9, 15, 30
 AT_A_TERMINAL = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
+_PLAIN = "docs/guide/plain.md"
+_INVESTIGATED = ("http/cookies.py", "http/server.py")
+_ANSWER = """\
+A cookie's value is quoted on its way out. `Morsel.OutputString` in http/cookies.py writes the key and the coded value,
+and then each attribute in sorted order. It leaves out an attribute whose value is empty. `_quote` adds the quotes, and only
+when the value holds a character outside `_LegalChars`.
+
+The server takes no part in this. `BaseHTTPRequestHandler.send_header` in http/server.py only appends the line to a buffer,
+which `flush_headers` writes in one piece after `end_headers`. So a header that is sent later is lost.
+"""
+Case = Callable[[], Run | list[Run]]
 
 
 def delivers(output: str) -> bool:
-    return " fresh, " in output or " unanchored, " in output
+    return "- [" in output
+
+
+def is_silent(output: str) -> bool:
+    return not output
 
 
 def is_sound(output: str) -> bool:
-    return "skipped an event" not in output and "UNCHECKED" not in output
+    return "skipped an event" not in output and "unchecked" not in output.lower()
 
 
 class Cases:
-    """Each method prepares one run. A session is under way before a tool event is timed in it."""
+    """Each method prepares the hooks of one event or tool call. A session is under way before a call is timed in it."""
 
-    def __init__(self, root: Path, python: Path, environment: Mapping[str, str]) -> None:
-        self.root, self.python, self.environment = root, python, environment
+    def __init__(self, root: Path, environment: Mapping[str, str]) -> None:
+        self.root, self.environment = root, environment
+        settings = json.loads((root / ".claude" / "settings.local.json").read_text())
+        self.installed = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
         self._files = itertools.cycle(anchored_files(root))
-        self._session = ""
-        self._session = self._under_way()
+        self._numbers = itertools.count()
+        (root / _PLAIN).parent.mkdir(parents=True, exist_ok=True)
+        (root / _PLAIN).write_text("# No note is about this file either\n")
 
-    def all(self) -> dict[str, tuple[float, Callable[[], Run]]]:
+    def all(self) -> dict[str, tuple[float | str, Case]]:
+        """Each with the most that the design allows it at 10,000 notes."""
         return {
-            "Read, no note": (_FILE, lambda: self._read("README.md", self._session, lambda output: not output)),
-            "Read, notes delivered": (_FILE, lambda: self._read(next(self._files), self._started(), delivers)),
-            "Before an edit": (_FILE, lambda: self._tool("PreToolUse", "Edit", self._file("README.md"))),
-            "Before a turn's first edit": (_FILE, self._first_edit),
-            "After an edit": (_FILE, self._edited_plain),
-            "Shell command, no note": (_SHELL, lambda: self._shell("git status --short | head", self._session)),
-            "Shell read, notes delivered": (_SHELL, self._shell_read),
-            "Edit of a 1,500-line anchored file": (_REPARSE, self._edited_anchored),
-            "Session start": (_OPENING, lambda: self._opening("startup", self._new_session())),
-            "After a compaction": (_OPENING, lambda: self._opening("compact", self._under_way())),
-            "Prompt, with the model": (_PROMPT, self._prompt),
-            "Read, no note, through `sh -c`": (_FILE, self._through_a_shell),
-            "Codex: shell read": (_SHELL, lambda: self._shell_read("codex")),
-            "Gemini CLI: read": (_FILE, self._gemini_read),
-            "OpenCode: read": (_FILE, self._opencode_read),
-            "Hermes: read": (_FILE, self._hermes_read),
+            "A read that delivers nothing": (2.5, lambda: self._read(_PLAIN, self._under_way(), is_silent)),
+            "The same, after a file was created beside it": (2.5, self._read_beside_a_new_file),
+            "A read that delivers": (5, lambda: self._read(next(self._files), self._under_way(), delivers)),
+            "An edit that delivers nothing, before and after": (5, lambda: self._edit("README.md", self._editing())),
+            "A command that delivers nothing, before and after": (7, lambda: self._command("git status --short")),
+            "A prompt with no topic": (5, lambda: self._prompt("yes, go ahead", self._under_way(), is_sound)),
+            "Session start": (8, lambda: self._opening("startup", str(uuid.uuid4()))),
+            "After a compaction": (8, lambda: self._opening("compact", self._editing())),
+            "A prompt, with the embedding model": (15, self._question),
+            "A stop that keeps a conclusion": (15, self._stop),
+            "A turn's first edit, before and after": ("", lambda: self._edit("README.md", self._under_way())),
+            "A test run that passes, before and after": ("", lambda: self._command("pytest -q", "12 passed in 0.3s")),
+            "An edit of a 1,500-line file with notes": ("", lambda: self._edit(REPARSED, self._editing(), delivers)),
+            "Codex: a shell read that delivers": ("", self._codex_read),
+            "Gemini CLI: a read that delivers": ("", self._gemini_read),
+            "OpenCode: a read that delivers": ("", self._opencode_read),
+            "Hermes: a read that delivers": ("", self._hermes_read),
         }
 
-    def _new_session(self) -> str:
-        return str(uuid.uuid4())
-
-    def _started(self) -> str:
-        session = self._new_session()
-        execute(self._opening("startup", session), self.root, self.environment)
-        return session
+    def _play(self, *runs: Run) -> None:
+        for run in runs:
+            execute(run, self.root, self.environment)
 
     def _under_way(self) -> str:
-        session = self._started()
-        execute(self._read(next(self._files), session, is_sound), self.root, self.environment)
+        session = str(uuid.uuid4())
+        self._play(self._opening("startup", session), self._prompt("go on", session, is_sound))
+        return session
+
+    def _editing(self) -> str:
+        session = self._under_way()
+        self._play(self._read(next(self._files), session, is_sound), *self._edit("README.md", session, is_sound))
         return session
 
     def _hook(self, payload: dict[str, object], expect: Callable[[str], bool], client: str = "claude-code") -> Run:
-        command = [str(self.python), "-E", "-P", "-m", "cued.hook", client]
-        sent = json.dumps({"cwd": str(self.root), "session_id": self._session} | payload)
-        return Run(command, sent, lambda output: is_sound(output) and expect(output))
+        command = ["sh", "-c", self.installed.replace("claude-code", client)]
+        return Run(command, json.dumps({"cwd": str(self.root)} | payload), lambda out: is_sound(out) and expect(out))
 
     def _file(self, path: str) -> dict[str, object]:
         return {"file_path": str(self.root / path)}
 
-    def _tool(self, event: str, tool: str, arguments: dict[str, object], expect=is_sound, **more: object) -> Run:
+    def _tool(self, event: str, tool: str, arguments: object, session: str, expect: Callable, result: object = None) -> Run:
         payload = {"hook_event_name": event, "tool_name": tool, "tool_input": arguments, "tool_use_id": "call"}
-        return self._hook(payload | more, expect)
+        return self._hook(payload | {"session_id": session} | ({"tool_response": result} if result else {}), expect)
 
     def _read(self, path: str, session: str, expect: Callable[[str], bool]) -> Run:
-        response = {"type": "text", "file": {"content": (self.root / path).read_text()}}
-        return self._tool("PostToolUse", "Read", self._file(path), expect, session_id=session, tool_response=response)
+        result = {"type": "text", "file": {"content": (self.root / path).read_text()}}
+        return self._tool("PostToolUse", "Read", self._file(path), session, expect, result)
 
-    def _shell(self, command: str, session: str) -> Run:
-        return self._tool("PostToolUse", "Bash", {"command": command}, session_id=session, tool_response={"stdout": ""})
+    def _read_beside_a_new_file(self) -> Run:
+        session = self._under_way()
+        (self.root / _PLAIN).with_name(f"{uuid.uuid4()}.md").write_text("New\n")
+        time.sleep(0.03)
+        return self._read(_PLAIN, session, is_silent)
 
-    def _shell_read(self, client: str = "claude-code") -> Run:
-        run = self._shell(f"cd . && sed -n 1,80p {next(self._files)}", self._started())
-        return self._hook(json.loads(run.stdin), delivers, client)
-
-    def _through_a_shell(self) -> Run:
-        run = self._read("README.md", self._session, lambda output: not output)
-        return run._replace(command=["sh", "-c", f"{shlex.join(run.command)} 2>/dev/null || true"])
-
-    def _first_edit(self) -> Run:
-        return self._tool("PreToolUse", "Edit", self._file("README.md"), session_id=self._started())
-
-    def _edited_plain(self) -> Run:
-        self._change("README.md")
-        return self._tool("PostToolUse", "Edit", self._file("README.md"))
-
-    def _edited_anchored(self) -> Run:
-        session = self._started()
-        first_edit = self._tool("PreToolUse", "Edit", self._file("README.md"), session_id=session)
-        execute(first_edit, self.root, self.environment)
-        self._change(REPARSED)
-        return self._tool("PostToolUse", "Edit", self._file(REPARSED), delivers, session_id=session)
-
-    def _change(self, path: str) -> None:
+    def _edit(self, path: str, session: str, expect: Callable[[str], bool] = is_silent) -> list[Run]:
         (self.root / path).write_text(f"# {uuid.uuid4()}\n{(self.root / path).read_text()}")
         time.sleep(0.03)  # a client takes longer than this to report its edit
+        before = self._tool("PreToolUse", "Edit", self._file(path), session, expect)
+        return [before, self._tool("PostToolUse", "Edit", self._file(path), session, is_sound)]
+
+    def _command(self, command: str, output: str = "") -> list[Run]:
+        session, arguments = self._under_way(), {"command": command}
+        before = self._tool("PreToolUse", "Bash", arguments, session, is_silent)
+        return [before, self._tool("PostToolUse", "Bash", arguments, session, is_silent, {"stdout": output})]
 
     def _opening(self, source: str, session: str) -> Run:
         return self._hook({"hook_event_name": "SessionStart", "source": source, "session_id": session}, delivers)
 
-    def _prompt(self) -> Run:
-        prompt = f"Why does connecting to the host and port hang in {next(self._files)}?"
-        payload = {"hook_event_name": "UserPromptSubmit", "prompt": prompt, "session_id": self._new_session()}
-        return self._hook(payload, delivers)
+    def _prompt(self, text: str, session: str, expect: Callable[[str], bool]) -> Run:
+        return self._hook({"hook_event_name": "UserPromptSubmit", "prompt": text, "session_id": session}, expect)
+
+    def _question(self) -> Run:
+        text = f"Why does connecting to the host and port hang in {next(self._files)}?"
+        return self._prompt(text, self._under_way(), delivers)
+
+    def _stop(self) -> Run:
+        session, kept = self._under_way(), self.root / ".git" / "cued" / "conclusions"
+        for file in kept.glob("*.md"):  # or this answer would be no news
+            file.unlink()
+        self._play(self._prompt("How is a cookie quoted, and when is its header written?", session, is_sound))
+        self._play(*(self._read(path, session, is_sound) for path in _INVESTIGATED))
+        payload = {"hook_event_name": "Stop", "session_id": session, "last_assistant_message": _ANSWER}
+        return self._hook(payload, lambda output: any(kept.glob("*.md")))
+
+    def _codex_read(self) -> Run:
+        arguments = {"command": f"sed -n 1,80p {next(self._files)}"}
+        run = self._tool("PostToolUse", "Bash", arguments, self._under_way(), delivers, "…")
+        return self._hook(json.loads(run.stdin), delivers, "codex")
 
     def _gemini_read(self) -> Run:
-        payload = {"hook_event_name": "AfterTool", "tool_name": "read_file", "session_id": self._started()}
+        payload = {"hook_event_name": "AfterTool", "tool_name": "read_file", "session_id": self._under_way()}
         return self._hook(payload | {"tool_input": self._file(next(self._files))}, delivers, "gemini-cli")
 
     def _opencode_read(self) -> Run:
-        given = {"tool": "read", "sessionID": self._started(), "args": {"filePath": next(self._files)}}
-        return self._hook(
-            {"hook": "tool.execute.after", "input": given, "output": {"output": "…"}}, delivers, "opencode"
-        )
+        given = {"tool": "read", "sessionID": self._under_way(), "args": {"filePath": next(self._files)}}
+        payload = {"hook": "tool.execute.after", "input": given, "output": {"output": "…"}}
+        return self._hook(payload, delivers, "opencode")
 
     def _hermes_read(self) -> Run:
-        payload = {"hook": "post-tool", "call": "1", "tool": "read_file", "session_id": self._started()}
+        payload = {"hook": "post-tool", "call": "1", "tool": "read_file", "session_id": self._under_way()}
         return self._hook(payload | {"args": {"path": next(self._files)}, "result": "{}"}, delivers, "hermes")
 
 
-def measure(folder: Path, sizes: list[int], events: int, rounds: int, only: str) -> None:
+def _peak(runs: Run | list[Run], root: Path, environment: Mapping[str, str]) -> float:
+    return max(peak_megabytes(run, root, environment) for run in (runs if isinstance(runs, list) else [runs]))
+
+
+def measure(folder: Path, sizes: list[int], events: int, rounds: int, only: list[str]) -> None:
     python, environment = install_cued(folder / "environment"), clean_environment(folder / "home")
     environment |= AT_A_TERMINAL
-    columns, limits, memory = [], {}, {}
+    cued, columns, limits, memory = python.with_name("cued"), [], {}, {}
     for size in sizes:
         root = folder / f"repository-{size}-{events}"
         if not root.exists():
             build(root, python, environment, size, events)
-        doctor = json.loads(execute(Run([python.with_name("cued"), "doctor", "--json"]), root, environment).stdout)
+        execute(Run([cued, "init", "--harness", "claude-code", "--no-mcp"]), root, environment)
+        doctor = json.loads(execute(Run([cued, "doctor", "--json"]), root, environment).stdout)
         if any(check["topic"] == "model" and check["level"] != "ok" for check in doctor):
             raise SystemExit("The embedding model is not here, so the prompt row would flatter cued.")
-        cases = {name: case for name, case in Cases(root, python, environment).all().items() if only in name}
+        every = Cases(root, environment).all()
+        cases = {name: case for name, case in every.items() if any(word in name for word in only)}
         limits = {name: limit for name, (limit, _) in cases.items()}
-        columns.append(
-            interleaved({name: case for name, (_, case) in cases.items()}, python, root, environment, rounds)
-        )
-        memory = {name: peak_megabytes(case(), root, environment) for name, (_, case) in cases.items()}
+        timed = {name: case for name, (_, case) in cases.items()}
+        columns.append(interleaved(timed, python, root, environment, rounds))
+        memory = {name: _peak(case(), root, environment) for name, case in timed.items()}
+    last = columns[-1]
     print_table(
-        ["Event", *(f"{size:,} notes" for size in sizes), "Target", "ms", "Peak MB"],
+        ["Event", *(f"{size:,} notes" for size in sizes), "Allowed at 10,000", "ms", "Peak MB"],
         [
-            [
-                name,
-                *(f"{c[name].ratio:.1f}" for c in columns),
-                limit,
-                f"{columns[-1][name].milliseconds:.0f}",
-                f"{memory[name]:.0f}",
-            ]
+            [name, *(f"{c[name].ratio:.1f}" for c in columns), limit, f"{last[name].milliseconds:.0f}", round(memory[name])]
             for name, limit in limits.items()
         ],
     )
-    print(f"\nThe last two columns are of the largest size. The unit took {columns[-1][''].milliseconds:.1f} ms.")
+    print(f"\nThe last two columns are of the last size. The unit took {last[''].milliseconds:.1f} ms.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--notes", type=int, nargs="+", default=[100, 1000, 10_000])
+    parser.add_argument("--notes", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--events", type=int, default=100_000)
-    parser.add_argument("--rounds", type=int, default=31)
-    parser.add_argument("--only", default="", help="only the events whose name holds this")
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--only", nargs="+", default=[""], help="only the events whose name holds one of these")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the repositories for the next run")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

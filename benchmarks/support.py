@@ -57,17 +57,18 @@ def execute(run: Run, cwd: Path, environment: Mapping[str, str]) -> subprocess.C
 
 
 def interleaved(
-    cases: Mapping[str, Callable[[], Run]], python: Path, cwd: Path, environment: Mapping[str, str], rounds: int
+    cases: Mapping[str, Callable[[], Run | list[Run]]], python: Path, cwd: Path, environment: Mapping[str, str], rounds: int
 ) -> dict[str, Timing]:
-    """Whole processes in shuffled order, after one warm-up. Each case prepares its next run off the clock."""
+    """Whole processes in shuffled order, after one warm-up. Each case prepares its next runs off the clock."""
     every = {**cases, "": lambda: Run([str(python), "-I", "-S", "-c", "pass"])}
     seconds: dict[str, list[float]] = {name: [] for name in every}
     shuffler = random.Random(0)
     for _ in range(rounds + 1):
         for name in shuffler.sample([*every, ""], len(every) + 1):
-            run = every[name]()
+            runs = every[name]()
             started = time.perf_counter()
-            execute(run, cwd, environment)
+            for run in runs if isinstance(runs, list) else [runs]:
+                execute(run, cwd, environment)
             seconds[name].append(time.perf_counter() - started)
     medians = {name: statistics.median(taken[1:]) for name, taken in seconds.items()}
     return {name: Timing(median / medians[""], median * 1000) for name, median in medians.items()}
