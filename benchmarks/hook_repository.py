@@ -14,10 +14,10 @@ from benchmarks.support import Run, execute
 from cued.notes.note_file import format_note
 from cued.notes.records import from_record
 from cued.notes.store import open_store
-from cued.workspace.text import timestamp
 from cued.session import journal
 from cued.workspace.activity import Activity, Read
 from cued.workspace.paths import find_workspace
+from cued.workspace.text import timestamp
 
 # Parts of the standard library: about 280 files of ordinary size.
 _PACKAGES = "asyncio concurrent email html http importlib json logging multiprocessing re sqlite3 unittest urllib xml"

@@ -93,7 +93,9 @@ class Cases:
     def _file(self, path: str) -> dict[str, object]:
         return {"file_path": str(self.root / path)}
 
-    def _tool(self, event: str, tool: str, arguments: object, session: str, expect: Callable, result: object = None) -> Run:
+    def _tool(
+        self, event: str, tool: str, arguments: object, session: str, expect: Callable, result: object = None
+    ) -> Run:
         payload = {"hook_event_name": event, "tool_name": tool, "tool_input": arguments, "tool_use_id": "call"}
         return self._hook(payload | {"session_id": session} | ({"tool_response": result} if result else {}), expect)
 
@@ -182,7 +184,13 @@ def measure(folder: Path, sizes: list[int], events: int, rounds: int, only: list
     print_table(
         ["Event", *(f"{size:,} notes" for size in sizes), "Allowed at 10,000", "ms", "Peak MB"],
         [
-            [name, *(f"{c[name].ratio:.1f}" for c in columns), limit, f"{last[name].milliseconds:.0f}", round(memory[name])]
+            [
+                name,
+                *(f"{c[name].ratio:.1f}" for c in columns),
+                limit,
+                f"{last[name].milliseconds:.0f}",
+                round(memory[name]),
+            ]
             for name, limit in limits.items()
         ],
     )

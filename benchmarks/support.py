@@ -57,7 +57,11 @@ def execute(run: Run, cwd: Path, environment: Mapping[str, str]) -> subprocess.C
 
 
 def interleaved(
-    cases: Mapping[str, Callable[[], Run | list[Run]]], python: Path, cwd: Path, environment: Mapping[str, str], rounds: int
+    cases: Mapping[str, Callable[[], Run | list[Run]]],
+    python: Path,
+    cwd: Path,
+    environment: Mapping[str, str],
+    rounds: int,
 ) -> dict[str, Timing]:
     """Whole processes in shuffled order, after one warm-up. Each case prepares its next runs off the clock."""
     every = {**cases, "": lambda: Run([str(python), "-I", "-S", "-c", "pass"])}

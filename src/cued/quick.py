@@ -117,7 +117,7 @@ def _entry(watch: Watch, glance: Glance, path: str) -> str:
     elif glance.signal == "after-edit":
         entry["activity"] = {"edits": [path]}
     elif "cd " in glance.command or "pushd " in glance.command:
-        entry |= {"call": glance.call, "cwd": glance.cwd}
+        entry |= {"call_id": glance.call, "cwd": glance.cwd}
     return _encoded({name: value for name, value in entry.items() if value})
 
 

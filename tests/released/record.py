@@ -12,7 +12,16 @@ from pathlib import Path
 from tests.support.project import Project
 from tests.support.shop import BACKOFF, CLAIM, RETRY
 
-COMMANDS = ("list --all", "check --all", "task list --all", "failures", "resume", "report", "prune --archived", "doctor")
+COMMANDS = (
+    "list --all",
+    "check --all",
+    "task list --all",
+    "failures",
+    "resume",
+    "report",
+    "prune --archived",
+    "doctor",
+)
 _DATES = {"GIT_AUTHOR_DATE": "2026-01-01T00:00Z", "GIT_COMMITTER_DATE": "2026-01-01T00:00Z"}
 _SESSION = """
 import time
@@ -24,11 +33,22 @@ memory.after_tool(ToolCall("search", query="jitter", output="a.py:1:\\nb.py:1:\\
 for _ in range(12):
     memory.after_tool(ToolCall("read", paths=("src/retry.py",)))
 memory.after_tool(ToolCall("run", command="pytest", exit_code=1, output="FAILED tests/test_cart.py::test_total"))
+memory.after_tool(ToolCall("run", command="ruff check", exit_code=1, output="src/cart.py:1:1: F401 unused"))
 memory.after_tool(ToolCall("edit", paths=("src/cart.py",)))
 memory.after_tool(ToolCall("run", command="pytest", exit_code=0, output="3 passed"))
-memory.after_tool(ToolCall("run", command="ruff check", exit_code=1, output="src/cart.py:1:1: F401 unused"))
 memory.finish("<cued-notes>\\nnote: Totals are in cents\\nanchor: src/cart.py::total\\n"
     "note: Prices come from a file that is not here\\nanchor: src/gone.py\\n</cued-notes>")
+"""
+_SANDBOXED = """
+from cued.notes.note import Author, Note
+from cued.notes.store import open_store
+from cued.notes.writing import remember
+from cued.workspace.paths import Workspace, find_workspace
+
+class Sandboxed(Workspace):
+    is_sandboxed = True
+
+remember(open_store(Sandboxed(*find_workspace("."))), Note("This note waits in the outbox"), Author())
 """
 
 
@@ -68,6 +88,7 @@ def record(python, folder):
     cued("task", "start", "Retry less often", "--next", "Raise the limit", "--share", "--by", "user")
     cued("failures", "--abandoned", "Caching totals", "--why", "prices change", "--path", "src/cart.py")
     shop.run(python, "-c", _SESSION)
+    shop.run(python, "-c", _SANDBOXED)
     shop.write(".git/cued/config.toml", "trail_limit = 100\ncapture_after = 20\n")
     printed = {words: cued(*words.split(), status=None) for words in COMMANDS}
     exported = shop.run(python, "-m", "cued", "export").stdout

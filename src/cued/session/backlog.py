@@ -7,15 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from cued.session.discretion import discreet_event
 from cued.session.journal import BACKLOG
 from cued.workspace.database import lock_if_free
 from cued.workspace.events import Event, ToolCall
 from cued.workspace.files import list_files, read_text, remove, write_atomic
 from cued.workspace.paths import Workspace
-from cued.workspace.redaction import redact
 
 _SUFFIX = ".json"
-_LONGEST_TEXT, _LONGEST_OUTPUT = 100_000, 16_000  # characters
 _MOST_FAULTS = 3
 _FAULT = "!"
 
@@ -29,14 +28,8 @@ class Unfinished(NamedTuple):
 @contextmanager
 def until_finished(workspace: Workspace, event: Event) -> Iterator[None]:
     """Keep the event for a later hook, unless the block runs to its end."""
-    call = event.call and ToolCall(*event.call[:2])._replace(
-        command=_kept(event.call.command, _LONGEST_OUTPUT),
-        query=_kept(event.call.query, _LONGEST_OUTPUT),
-        output=_kept(event.call.output, _LONGEST_OUTPUT if event.call.command else _LONGEST_TEXT),
-        exit_code=event.call.exit_code,
-        failed=event.call.failed,
-    )
-    fields = event._replace(text=_kept(event.text, _LONGEST_TEXT))._asdict() | {"call": call and call._asdict()}
+    kept = discreet_event(event)
+    fields = kept._asdict() | {"call": kept.call and kept.call._asdict()}
     path = workspace.in_store(BACKLOG, f"{time.time_ns()}-{os.urandom(3).hex()}{_SUFFIX}")
     # The shared lock keeps other hooks from taking an event whose own hook is still alive.
     with lock_if_free(workspace, BACKLOG, shared=True):
@@ -71,11 +64,3 @@ def count_fault(item: Unfinished) -> None:
         os.replace(item.path, item.path.removesuffix(_SUFFIX) + _FAULT + _SUFFIX)
     else:
         remove(item.path)
-
-
-def _kept(text: str, limit: int) -> str:
-    """Of a long text, its start and its end. Cuts fall between lines, so that no secret loses what marks it."""
-    if len(text) > limit:
-        start, end = text[: limit // 2].rpartition("\n")[0], text[-limit // 2 :].partition("\n")[2]
-        return f"{redact(start).text}\n…\n{redact(end).text}"
-    return redact(text).text

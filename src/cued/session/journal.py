@@ -12,17 +12,12 @@ from cued.workspace.events import Event, PlanStep
 from cued.workspace.files import append_line, file_name_for, list_files, remove, write_atomic
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_off
-from cued.workspace.redaction import excerpt
 from cued.workspace.text import count_tokens
 
 REPLY = "reply"  # the kind of a line that holds cued's answer to an earlier one
 BACKLOG = "backlog"
 _SUFFIX = ".jsonl"
 _REPLY_DISTANCE = 50  # lines that parallel hooks may write between an event and its reply
-_LONGEST_TEXT = 2000
-_LONGEST_PROMPT = 8000  # a quote can be checked only against what is kept
-_LONGEST_WORD = 300
-_MOST_ITEMS = 100
 
 
 class Delivery(NamedTuple):
@@ -56,7 +51,7 @@ class Entry(NamedTuple):
     held_out: bool = False
     result_digest: int = 0  # of a read or a search, to tell whether a later one returned the same
     action: str = ""  # of a tool call
-    call: str = ""  # its id
+    call_id: str = ""
     cwd: str = ""  # where a command begins, if it may end elsewhere
     branch: str = ""
     commit: str = ""
@@ -82,7 +77,7 @@ def entry_for(event: Event, activity: Activity) -> Entry:
     entry = Entry(event.time, event.kind, event.client, event.session, event.agent, resumed=event.resumed)
     if event.kind in ("prompt", "subagent-start"):
         return entry._replace(text=event.text, typed=event.typed)
-    if event.kind == "stop":
+    if event.kind in ("stop", "subagent-stop"):
         from cued.session.last_words import last_words
 
         return entry._replace(text=last_words(event.text))
@@ -90,23 +85,16 @@ def entry_for(event: Event, activity: Activity) -> Entry:
         return entry
     entry = entry._replace(action=event.call.action)
     if event.kind == "pre-tool":
-        entry = entry._replace(call=event.call.id, cwd=event.cwd) if may_change_folder(event.call.command) else entry
+        entry = entry._replace(call_id=event.call.id, cwd=event.cwd) if may_change_folder(event.call.command) else entry
         return entry._replace(text=event.call.query) if event.call.action == "delegate" else entry
-    text = event.call.command
-    if any(map(_holds_a_note, activity.invocations)):
-        # A note's words belong in its own file alone, where `forget` finds them.
-        kept = (
-            each._replace(words=each.words[:2], written=()) if _holds_a_note(each) else each
-            for each in activity.invocations
-        )
-        activity = activity._replace(invocations=tuple(kept))
-        text = "; ".join(" ".join(each.words) for each in activity.invocations)
     output = event.call.output
     if activity.reads or activity.searches:
         # Parallel searchers give their hits in any order.
         shown = "\n".join(sorted(output.split("\n"))) if activity.searches else output
         entry = entry._replace(result_digest=binascii.crc32(shown.encode("utf-8", "replace")))
-    return entry._replace(text=text, activity=activity, result_tokens=count_tokens(output), plan=event.call.plan)
+    return entry._replace(
+        text=event.call.command, activity=activity, result_tokens=count_tokens(output), plan=event.call.plan
+    )
 
 
 def append(workspace: Workspace, entry: Entry) -> None:
@@ -196,13 +184,14 @@ def scrub(workspace: Workspace, mentions: Callable[[str], bool]) -> None:
 
 
 def _line(entry: Entry) -> str:
+    # The rest holds only paths, and cued's own words.
+    if entry.kind != REPLY and (entry.text or entry.plan or entry.activity.searches or entry.activity.invocations):
+        from cued.session.discretion import discreet
+
+        entry = discreet(entry)
     record = _changed_fields(entry._replace(time=round(entry.time, 6)))
     if "activity" in record:
-        record["activity"] = _bounded(_changed_fields(entry.activity))
-    if entry.plan:
-        record["plan"] = _bounded(entry.plan)
-    if entry.text:
-        record["text"] = excerpt(entry.text, _LONGEST_PROMPT if entry.typed else _LONGEST_TEXT)
+        record["activity"] = _changed_fields(entry.activity)
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
 
 
@@ -218,27 +207,11 @@ def _blanked(entry: Entry) -> Entry:
     return entry._replace(text="", plan=(), activity=activity, deliveries=deliveries)
 
 
-def _holds_a_note(invocation: Invocation) -> bool:
-    return invocation.words[:2] in (("cued", "remember"), ("cued", "edit"))
-
-
 def _changed_fields(record: Entry | Activity) -> dict[str, Any]:
     defaults = record._field_defaults
     return {
         name: v for name, v in zip(record._fields, record, strict=True) if name not in defaults or v != defaults[name]
     }
-
-
-def _bounded(value: Any) -> Any:
-    if isinstance(value, str):
-        return excerpt(value, _LONGEST_WORD)
-    if isinstance(value, dict):
-        return {name: _bounded(item) for name, item in value.items()}
-    if isinstance(value, Invocation):
-        # Joined first, because a secret is often known only by the word before it.
-        words, written = (excerpt(" ".join(w), _LONGEST_WORD).split(" ") for w in (value.words, value.written))
-        return value._replace(words=tuple(words), written=tuple(written))
-    return [_bounded(item) for item in value[:_MOST_ITEMS]] if isinstance(value, tuple) else value
 
 
 def _entry(record: dict[str, Any]) -> Entry:

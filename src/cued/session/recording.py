@@ -26,7 +26,9 @@ def activity_of(workspace: Workspace, config: Config, event: Event) -> tuple[Eve
         return event, Activity()
     if event.kind == "post-tool" and call.id and journal.may_change_folder(call.command):
         recent = journal.read_entries(journal.session_file(workspace, event.session), _RECENT_BYTES)
-        began_in = [entry.cwd for entry in recent if entry.cwd and (entry.call, entry.agent) == (call.id, event.agent)]
+        began_in = [
+            entry.cwd for entry in recent if entry.cwd and (entry.call_id, entry.agent) == (call.id, event.agent)
+        ]
         event = event._replace(cwd=began_in[-1]) if began_in else event
     return event, describe(event, workspace.root, config)
 
