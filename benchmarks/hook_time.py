@@ -17,11 +17,11 @@ _PLAIN = "docs/guide/plain.md"
 _INVESTIGATED = ("http/cookies.py", "http/server.py")
 _ANSWER = """\
 A cookie's value is quoted on its way out. `Morsel.OutputString` in http/cookies.py writes the key and the coded value,
-and then each attribute in sorted order. It leaves out an attribute whose value is empty. `_quote` adds the quotes, and only
-when the value holds a character outside `_LegalChars`.
+and then each attribute in sorted order. It leaves out an attribute whose value is empty. `_quote` adds the quotes,
+and only when the value holds a character outside `_LegalChars`.
 
-The server takes no part in this. `BaseHTTPRequestHandler.send_header` in http/server.py only appends the line to a buffer,
-which `flush_headers` writes in one piece after `end_headers`. So a header that is sent later is lost.
+The server takes no part in this. `BaseHTTPRequestHandler.send_header` in http/server.py only appends the line to a
+buffer, which `flush_headers` writes in one piece after `end_headers`. So a header that is sent later is lost.
 """
 Case = Callable[[], Run | list[Run]]
 

@@ -24,7 +24,7 @@ class _Run:
     def __init__(self, client: str, started: float) -> None:
         self.client = client
         self.started = started
-        self.answering = _thread.allocate_lock()
+        self.speaking, self.ending = _thread.allocate_lock(), _thread.allocate_lock()
         self.event: Event | None = None
         self.ready = ""  # the reply so far, which goes out even if what follows it fails
 
@@ -48,13 +48,18 @@ class _Run:
             return ""
         from cued.engine import handle, workspace_of
         from cued.workspace.events import Reply
+        from cued.workspace.opting import should_answer
 
         self.event = events[-1]
         workspace = workspace_of(self.event)._replace(deadline=self.started + _SOFT_DEADLINE)
+        if not should_answer(workspace, self.event, raw, "--user" in sys.argv):
+            return ""
         replies: list[Reply] = []
 
         def hold(reply: Reply) -> None:
             self.ready = harness.respond(events[-1], Reply.joined([*replies, reply]))
+            if reply.deny:  # said before it is recorded, so that no kill can come between
+                self.say(self.ready)
 
         for event in events:
             replies.append(handle(workspace, event, harness.replies, hold))
@@ -76,12 +81,16 @@ class _Run:
 
         self.finish(OutOfTimeError("the hook ran out of time"))
 
-    def finish(self, outcome: str | BaseException) -> None:
-        self.answering.acquire()
-        try:
-            output = outcome if isinstance(outcome, str) else self.ready or self.apologise(outcome)
+    def say(self, output: str) -> None:
+        """Only the first thing that is said goes out."""
+        if self.speaking.acquire(blocking=False):
             sys.stdout.buffer.write(output.encode("utf-8", "replace"))
             sys.stdout.buffer.flush()
+
+    def finish(self, outcome: str | BaseException) -> None:
+        self.ending.acquire()
+        try:
+            self.say(outcome if isinstance(outcome, str) else self.ready or self.apologise(outcome))
         finally:
             # Tidying the interpreter would add a tenth to the hook's time, and everything is already on disk.
             os._exit(0)

@@ -10,8 +10,9 @@ import os
 import time
 
 from cued.clients.glance import Glance, glance_at
+from cued.code.newness import changed_since
 from cued.recall.keys import path_keys
-from cued.session.watch import Watch, is_newer_than, load_watch, words_in
+from cued.session.watch import Watch, load_watch, words_in
 from cued.workspace.files import append_line, file_name_for, list_files, read_text, signature
 
 MAX_PAYLOAD_BYTES = 32_000_000
@@ -29,6 +30,12 @@ def is_settled(arguments: list[str], payload: bytes) -> bool:
         fields, end = _json.make_scanner(_Decoding)(text, 0)  # type: ignore[arg-type]
         if end != len(text) or len(payload) > MAX_PAYLOAD_BYTES or os.environ.get("CUED_PROBE"):
             return False
+        if (
+            "--user" in arguments
+            and b"cued:remember" not in payload
+            and _is_left_alone(fields.get("cwd") or os.getcwd())
+        ):
+            return True
         glance = glance_at(arguments[0], fields)
         return glance is not None and _is_silent(glance)
     except Exception:  # noqa: BLE001
@@ -42,6 +49,8 @@ def _is_silent(glance: Glance) -> bool:
     path = place[len(root) + 1 :].replace(os.sep, "/") if glance.path else ""
     if watch is None or glance.signal not in watch.quiet or list_files(os.path.join(store, "backlog"), ".json"):
         return False
+    if any(os.path.exists(os.path.join(store, *names)) for names in (["off"], ["cache", "claims", "twice"])):
+        return False
     if os.environ.get("CUED") or (glance.path and _may_hold_moved_code(watch, glance, path)):
         return False
     keys = _command_keys(watch, glance.command) if glance.signal == "before-run" else _file_keys(glance, path)
@@ -49,6 +58,15 @@ def _is_silent(glance: Glance) -> bool:
         return False
     append_line(os.path.join(store, "journal", f"{file_name_for(glance.session)}.jsonl"), _entry(watch, glance, path))
     return True
+
+
+def _is_left_alone(folder: str) -> bool:
+    """Whether a hook for all repositories has nothing to do here, because this one was never set up."""
+    config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser(os.path.join("~", ".config"))
+    root, store = _checkout_of(os.path.realpath(folder))
+    # A submodule or a linked worktree has a file in place of its git folder, and the engine knows their rules.
+    is_plain = os.path.isdir(os.path.join(root, ".git")) and not os.path.exists(os.path.join(root, ".cued"))
+    return is_plain and not (os.path.exists(store) or os.path.exists(os.path.join(config, "cued", "everywhere")))
 
 
 def _checkout_of(place: str) -> tuple[str, str]:
@@ -66,7 +84,7 @@ def _checkout_of(place: str) -> tuple[str, str]:
 
 def _may_hold_moved_code(watch: Watch, glance: Glance, path: str) -> bool:
     is_read = glance.signal == "after-read"
-    return not path or path in watch.moved_into or (is_read and is_newer_than(watch.root, path, watch.looked_for_moves))
+    return not path or path in watch.moved_into or (is_read and changed_since(watch.root, path, watch.looked_for_moves))
 
 
 def _file_keys(glance: Glance, path: str) -> list[tuple[str, str]]:

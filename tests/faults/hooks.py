@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+import cued
 from cued.features.capture import unreviewed
 from cued.features.tasks.lifecycle import start_task
 from cued.features.tasks.task import Update
@@ -146,7 +147,7 @@ _BUILDERS = {
 
 
 def hook_words(client):
-    return [sys.executable, "-E", "-P", "-m", "cued.hook", client]
+    return [sys.executable, "-I", "-S", str(Path(cued.__file__).with_name("gate.py")), client]
 
 
 def fire(project, client, stdin, under=(), env=None):
@@ -209,7 +210,7 @@ def files_in(folder):
 def store_locked(project):
     store = Path(project.workspace.store)
     with ExitStack() as held:
-        for path in [*store.glob("cache/*.db"), *store.glob("*.lock")]:
+        for path in [*store.rglob("*.db"), *store.glob("*.lock")]:
             held.enter_context(closing(sqlite3.connect(path, isolation_level=None))).execute("BEGIN EXCLUSIVE")
         yield
 

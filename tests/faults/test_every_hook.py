@@ -56,7 +56,7 @@ def test_a_deleted_store_stays_gone(shop, store):
 @pytest.mark.parametrize("client", NAMES)
 def test_junk_in_every_cache_is_mended_by_any_hook_without_a_word(shop, store, client):
     for sent in payloads(client, shop.root).values():
-        for cache in [*store.glob("cache/*"), *store.glob("*.lock")]:
+        for cache in [*files_in(store / "cache"), *store.glob("*.db"), *store.glob("*.lock")]:
             cache.write_bytes(JUNK)
         assert faults([fire(shop, client, sent)]) == []
     assert delivered(shop, client, CLAIM)

@@ -22,6 +22,7 @@ class Feature(NamedTuple):
 # Their blocks reach the model in this order.
 FEATURES = (
     Feature("upkeep.tidying", f"session-start {TURN_ENDS} {BEFORE_CALLS} {AFTER_CALLS}"),
+    Feature("remembering", "prompt", "prompt"),
     Feature("guards", "session-start prompt before-edit before-run after-edit after-run stop"),
     Feature("checks", "after-run"),
     Feature("brief.observing", "opening stop session-end"),

@@ -57,8 +57,15 @@ class Waking:
         is_plain = self._is_settled and not situation.config.holdout
         watch.quiet = [signal for signal in _AT_THE_GATE if is_plain and signal not in awake]
         watch.index = situation.store.index.path
-        if not watch.looked_for_moves or situation.event.call is None or any(situation.activity[:3]):
-            watch.looked_for_moves, moved_into = 0, [""]
+        # An older time only sends more reads to the engine, so a plain command need not open the verdicts for this.
+        activity = situation.activity
+        if (
+            not (self._before and situation.event.call)
+            or activity.reads
+            or activity.edits
+            or activity.edits_unknown_files
+        ):
+            watch.looked_for_moves, moved_into = situation.store.checker.move_watch()
             watch.moved_into = sorted(moved_into)
         if repr(vars(watch)) != self._before and situation.event.kind != "session-end":
             save_watch(situation.workspace.store, situation.event.session, situation.event.agent, watch)
@@ -150,5 +157,4 @@ def _depended_on(workspace: Workspace) -> list[str]:
     places = (workspace.store, workspace.shared, workspace.outbox)
     records = [os.path.join(place, kind) for place in places for kind in ("tasks", "failures")]
     written = [folder for folder in note_folders(workspace) if os.path.basename(folder) == "notes"]
-    switches = [workspace.in_store(name) for name in ("off", "installed.json")]
-    return [*written, *records, *switches, *config_files(workspace), *head_files(workspace), __file__]
+    return [*written, *records, *config_files(workspace), *head_files(workspace), __file__]

@@ -22,6 +22,8 @@ def catch_up(situation: Situation) -> bool:
         store.checker.refresh_moves(store, edits)
     elif event.kind == "post-tool" and reads:
         store.checker.notice_reads(store, reads)
+    if event.kind == "session-start" and is_indexed:
+        store.checker.collect(store)
     return is_indexed
 
 

@@ -59,11 +59,5 @@ def words_in(command: str) -> set[str] | None:
     return words | stems | {stem.rstrip("0123456789.") for stem in stems}
 
 
-def is_newer_than(root: str, path: str, time_ns: int) -> bool:
-    """Whether a file was written, or it or a folder above it was renamed, after that time."""
-    names = path.split("/")
-    return any(os.stat(os.path.join(root, *names[:depth])).st_ctime_ns > time_ns for depth in range(len(names), 0, -1))
-
-
 def _file(store: str, session: str, agent: str) -> str:
     return os.path.join(store, "cache", FOLDER, file_name_for(f"{session}.{agent}"))

@@ -138,6 +138,10 @@ def _create_private(path: str) -> None:
 
 
 def _connect(workspace: Workspace, path: str) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise CuedError(
+            f"cued needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}; use a newer Python"
+        )
     wait = max(0.0, min(workspace.time_left(), _LONGEST_WAIT))
     database = sqlite3.connect(path, timeout=wait, isolation_level=None)
     _opened.get([]).append(database)
