@@ -38,7 +38,7 @@ def run_trials(project: Project, how: str, trials: int, seed: int = 0) -> Losses
     project.write(".git/cued/config.toml", "capture_after = 3")
     save(project, "Never publish", cues=(Cue(command="npm publish"),), guard="block")
     for number in range(trials):
-        session, claims = f"trial-{number}", [f"Claim {each} of trial {number} holds" for each in range(_NOTES)]
+        session, claims = f"trial-{number}", [f"Backoff has property p{number}x{each}" for each in range(_NOTES)]
         _be_asked(project, session)
         answer = "<cued-notes>\n" + "".join(f"note: {claim}\nanchor: src/retry.py::backoff\n" for claim in claims)
         stop = {"hook_event_name": "Stop", "stop_hook_active": True, "last_assistant_message": answer + "</cued-notes>"}

@@ -14,6 +14,7 @@ from cued.recall.situation import Replies, Said, Situation
 from cued.session.recording import activity_of, record, record_reply
 from cued.workspace.config import load_config
 from cued.workspace.database import drop_damaged, is_damage
+from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, Reply
 from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.privacy import is_off
@@ -47,7 +48,7 @@ def handle(
     situation = Situation(workspace, config, event, activity, replies)
     if refusal := _mending(situation, denial):
         when_ready(reply := Reply(deny=refusal.text))
-        with contextlib.suppress(OSError):  # a denial holds even if it cannot be recorded
+        with contextlib.suppress(OSError, CuedError):  # a denial holds even if it cannot be recorded
             record_reply(workspace, record(workspace, config, event, activity), reply, (refusal.delivery,))
         return reply
     return Reply() if is_off() else _answer(situation, when_ready)

@@ -53,7 +53,7 @@ def _is_silent(glance: Glance) -> bool:
         return False
     if os.environ.get("CUED") or (glance.path and _may_hold_moved_code(watch, glance, path)):
         return False
-    keys = _command_keys(watch, glance.command) if glance.signal == "before-run" else _file_keys(glance, path)
+    keys = _command_keys(watch, glance.command) if glance.signal == "before-run" else _file_keys(watch, glance, path)
     if keys is None or _has_cue(watch, [("event", _EVENTS[glance.signal]), *keys]):
         return False
     append_line(os.path.join(store, "journal", f"{file_name_for(glance.session)}.jsonl"), _entry(watch, glance, path))
@@ -87,7 +87,13 @@ def _may_hold_moved_code(watch: Watch, glance: Glance, path: str) -> bool:
     return not path or path in watch.moved_into or (is_read and changed_since(watch.root, path, watch.looked_for_moves))
 
 
-def _file_keys(glance: Glance, path: str) -> list[tuple[str, str]]:
+def _wakes_a_feature(watch: Watch, words: set[str]) -> bool:
+    return any(words.intersection(waking_words) for _, waking_words in watch.asleep.values())
+
+
+def _file_keys(watch: Watch, glance: Glance, path: str) -> list[tuple[str, str]] | None:
+    if glance.signal != "after-read" and _wakes_a_feature(watch, {os.path.splitext(path)[1]}):
+        return None
     outdates = [("anchor", path), ("relies", path)] if glance.signal == "after-edit" else []
     return outdates + [("path", key) for key in path_keys(path)]
 
@@ -97,9 +103,7 @@ def _command_keys(watch: Watch, command: str) -> list[tuple[str, str]] | None:
     from cued.shell.waking import may_edit_or_be_risky
 
     words = words_in(command)
-    if words is None or may_edit_or_be_risky(command):
-        return None
-    if any(words.intersection(waking_words) for _, waking_words in watch.asleep.values()):
+    if words is None or may_edit_or_be_risky(command) or _wakes_a_feature(watch, words):
         return None
     return [("command", word) for word in ("*", *words)]
 

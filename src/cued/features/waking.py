@@ -47,7 +47,8 @@ class Waking:
         for feature in FEATURES:
             if self._is_woken(feature, signals):
                 answers.append(said := _observe(feature, situation))
-                asleep[feature.module] = (said.sleeps_on, said.waking_words)
+                if said.sleeps_on is not None:
+                    asleep[feature.module] = (said.sleeps_on, said.waking_words)
         self._is_settled = is_settled
         return _joined(answers)
 
@@ -78,7 +79,9 @@ class Waking:
         if signals & self._listens_to(feature):
             return True
         _, waking_words = self._watch.asleep.get(feature.module, ("", ()))
-        call = self._situation.event.call
+        call, edits = self._situation.event.call, self._situation.activity.edits
+        if any(os.path.splitext(path)[1] in waking_words for path in edits):
+            return bool(signals.intersection(feature.wakes_on.split()))
         if not (call and "before-run" in signals and "before-run" in feature.wakes_on):
             return False
         if may_edit_or_be_risky(call.command):

@@ -70,9 +70,9 @@ def note_folders(workspace: Workspace) -> dict[str, str]:
 class Index:
     """One database serves all worktrees. An instance sees the private folders and one worktree's own."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, is_on_disk: bool = True) -> None:
         self.workspace = workspace
-        self.path = cache_path(workspace, "notes", _SCHEMA)
+        self.path = cache_path(workspace, "notes", _SCHEMA) if is_on_disk else ""
         self.database = open_database(workspace, self.path, _SCHEMA)
         self.folders = [self._folder(path, place) for path, place in note_folders(workspace).items()]
         self._visible = f"+folder IN ({','.join(str(folder.key) for folder in self.folders)})"

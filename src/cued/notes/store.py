@@ -37,9 +37,9 @@ class Stored(NamedTuple):
 class Store:
     """Reads never change a note file. A note that was edited, pulled or removed is noticed by itself."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, is_indexed_on_disk: bool = True) -> None:
         self.workspace = workspace
-        self.index = Index(workspace)
+        self.index = Index(workspace, is_indexed_on_disk)
 
     @cached_property
     def checker(self) -> "Checker":

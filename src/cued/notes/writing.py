@@ -15,6 +15,7 @@ from cued.notes.store import Store, Stored
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import append_line, read_text, remove, write_atomic
+from cued.workspace.privacy import refuse_when_off
 from cued.workspace.redaction import redact
 from cued.workspace.text import timestamp
 from cued.workspace.toml_text import has_too_many_dots
@@ -32,6 +33,7 @@ class Saved(NamedTuple):
 
 def remember(store: Store, note: Note, author: Author) -> Saved:
     """Save a note privately. The same claim about the same code stays one note."""
+    refuse_when_off()
     note, remarks = prepare(store, attributed(note, author))
     with locked(store.workspace, _folder_name(note)):
         store.sync(thorough=False)

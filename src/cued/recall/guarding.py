@@ -1,14 +1,23 @@
 """Which guard notes an edit or a command would trip."""
 
+import sqlite3
 from typing import NamedTuple
 
 from cued.notes.standing import WITHDRAWN, Standing, judge
+from cued.notes.store import Store
 from cued.recall.candidates import candidates
 from cued.recall.moments import tool_moments
 from cued.recall.render import render_note
 from cued.recall.situation import Situation
 from cued.session.journal import Delivery
+from cued.workspace.paths import Workspace
 from cued.workspace.text import count_tokens
+
+_SECONDS_APART = 0.25
+
+
+class _ReadOnly(Workspace):
+    is_sandboxed = True
 
 
 class Denial(NamedTuple):
@@ -21,14 +30,25 @@ def denial(situation: Situation) -> Denial | None:
     activity = situation.activity
     if situation.event.kind != "pre-tool" or not (activity.edits or activity.invocations):
         return None
-    situation.store.sync(thorough=False, only_urgent=True)
-    tripped = guards_tripped(situation)
+    try:
+        tripped = _tripped_in_hurry(situation)
+    except (sqlite3.OperationalError, OSError):  # the index is locked, or the disk is full
+        apart = Situation(
+            situation.workspace.with_time_limit(_SECONDS_APART), situation.config, situation.event, activity
+        )
+        apart.store = Store(_ReadOnly(*apart.workspace), is_indexed_on_disk=False)
+        tripped = _tripped_in_hurry(apart)
     if not (tripped and tripped[0].stored.blocks):
         return None
     text = f"A guard that the user set refuses this:\n{render_note(tripped[0])}"
     return Denial(
         text, Delivery(f"guard:{tripped[0].stored.note.id}", "block", "a guard blocked the call", count_tokens(text))
     )
+
+
+def _tripped_in_hurry(situation: Situation) -> list[Standing]:
+    situation.store.sync(thorough=False, only_urgent=True)
+    return guards_tripped(situation)
 
 
 def guards_tripped(situation: Situation) -> list[Standing]:

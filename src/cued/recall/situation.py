@@ -85,5 +85,7 @@ class Said(NamedTuple):
     deliveries: tuple[Delivery, ...] = ()  # for the journal, beside those of the blocks
     # The signals on which it has nothing to do, until it is next woken or the tasks, failures, settings or HEAD change.
     # This is what lets the gate answer an event without the engine.
-    sleeps_on: str = ""
-    waking_words: tuple[str, ...] = ()  # it is woken all the same before a command that has one, may edit, or is risky
+    sleeps_on: str | None = ""  # None leaves it, and the words, as they were
+    # It is woken all the same before a command that has one of these words, or that may edit or is risky, and around an
+    # edit of a file with one of them as its extension, such as ".py".
+    waking_words: tuple[str, ...] = ()

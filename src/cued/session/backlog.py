@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from cued.session.discretion import discreet_event
 from cued.session.journal import BACKLOG
 from cued.workspace.database import lock_if_free
 from cued.workspace.events import Event, ToolCall
 from cued.workspace.files import list_files, read_text, remove, write_atomic
 from cued.workspace.paths import Workspace
+from cued.workspace.redaction import redact, secrets_in, without_known, without_private
 
 _SUFFIX = ".json"
+_LONGEST_TEXT, _LONGEST_OUTPUT = 60_000, 16_000  # characters
 _MOST_FAULTS = 3
 _FAULT = "!"
 
@@ -28,7 +29,7 @@ class Unfinished(NamedTuple):
 @contextmanager
 def until_finished(workspace: Workspace, event: Event) -> Iterator[None]:
     """Keep the event for a later hook, unless the block runs to its end."""
-    kept = discreet_event(event)
+    kept = _discreet(event)
     fields = kept._asdict() | {"call": kept.call and kept.call._asdict()}
     path = workspace.in_store(BACKLOG, f"{time.time_ns()}-{os.urandom(3).hex()}{_SUFFIX}")
     # The shared lock keeps other hooks from taking an event whose own hook is still alive.
@@ -64,3 +65,23 @@ def count_fault(item: Unfinished) -> None:
         os.replace(item.path, item.path.removesuffix(_SUFFIX) + _FAULT + _SUFFIX)
     else:
         remove(item.path)
+
+
+def _discreet(event: Event) -> Event:
+    """Of a call, only a command and its output are kept."""
+    if call := event.call:
+        command = _kept(call.command, _LONGEST_OUTPUT)
+        # An error may repeat the command's password with nothing to give it away.
+        output = without_known(_kept(call.output, _LONGEST_OUTPUT), secrets_in(call.command[:_LONGEST_OUTPUT]))
+        call = ToolCall(
+            call.action, call.id, command=command, output=output, exit_code=call.exit_code, failed=call.failed
+        )
+    return event._replace(text=_kept(event.text, _LONGEST_TEXT), call=call)
+
+
+def _kept(text: str, limit: int) -> str:
+    """Of a long text, its start and its end. Cuts fall between lines, so that no secret loses what marks it."""
+    if len(text := without_private(text)) <= limit:
+        return redact(text).text
+    start, end = text[: limit // 2].rpartition("\n")[0], text[-limit // 2 :].partition("\n")[2]
+    return f"{redact(start).text}\n…\n{redact(end).text}"

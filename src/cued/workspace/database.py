@@ -120,7 +120,7 @@ def _lock_file(folder: str, name: str) -> str:
 
 
 def _open(workspace: Workspace, path: str, schema: str) -> sqlite3.Connection:
-    if workspace.is_set_up and not workspace.is_sandboxed:
+    if path and workspace.is_set_up and not workspace.is_sandboxed:
         _create_private(path)
         return _prepared(_connect(workspace, path), schema)
     copy = _connect(workspace, ":memory:")

@@ -15,7 +15,7 @@ _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 class Head(NamedTuple):
-    branch: str = ""  # empty when detached
+    branch: str = ""  # empty when detached, but not by a rebase or a bisection
     commit: str = ""  # empty before the first commit
 
 
@@ -25,7 +25,7 @@ def head(workspace: Workspace) -> Head:
         return Head()
     pointer = read_text(os.path.join(workspace.git_dir, "HEAD")).strip()
     if not pointer.startswith(_BRANCH_PREFIX):
-        return Head(commit=pointer)
+        return Head(_branch_worked_on(workspace), pointer)
     branch = pointer.removeprefix(_BRANCH_PREFIX)
     loose = os.path.join(common_dir(workspace.git_dir), "refs", "heads", branch)
     if os.path.isfile(loose):
@@ -35,6 +35,15 @@ def head(workspace: Workspace) -> Head:
     # The reftable format keeps only that placeholder in HEAD.
     branch = (git(workspace, "branch", "--show-current") or "").strip()
     return Head(branch, (git(workspace, "rev-parse", "--quiet", "--verify", "HEAD") or "").strip())
+
+
+def _branch_worked_on(workspace: Workspace) -> str:
+    for name in ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"):
+        if os.path.isfile(path := os.path.join(workspace.git_dir, name)):
+            branch = read_text(path).strip().removeprefix("refs/heads/")
+            is_commit = len(branch) >= 40 and not branch.strip("0123456789abcdef")
+            return "" if is_commit or branch == "detached HEAD" else branch
+    return ""
 
 
 def _packed(workspace: Workspace, branch: str) -> str:
