@@ -19,13 +19,12 @@ from cued import Cue, CuedError, Event, Memory, Recalled, Reply, ToolCall
 memory = Memory(".", client="python", session="program", agent="")
 assert "British English" in memory.prefetch("Hello")
 call = ToolCall("read", "id", ("src/retry.py",), 1, None, "", "", "text", None, False)
-assert memory.before_tool(call) == Reply("", "", "", "")
-assert "Retries stop" in memory.after_tool(call)
+assert "Retries stop" in memory.before_tool(call).context + memory.after_tool(call)
 assert "Never publish" in memory.before_tool(ToolCall("run", command="npm publish")).deny
 assert "British English" in memory.compacted()
 assert memory.finish("Done") is None
 event = Event("session-end", "python", "program", ".", time.time(), "", None, "", False, False, False, False, True)
-assert memory.handle(event) == Reply()
+assert memory.handle(event) == Reply("", "", "", "")
 cue = Cue(path="src", symbol="", command="", semantic="", event="read", unless="", not_before="", cooldown="1h")
 note = memory.remember("Carts hold prices", kind="gotcha", anchors=["src/cart.py"], cues=[cue], verify="", quote="")
 newer = memory.remember("Carts hold prices in cents", supersedes=note)

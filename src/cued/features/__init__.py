@@ -27,8 +27,14 @@ FEATURES = (
     Feature("checks", "after-run"),
     Feature("brief.observing", "opening stop session-end"),
     Feature("failures", "session-start before-edit before-run after-read after-edit after-run", "after-failure"),
-    Feature("capture.asking", f"pre-compaction {AFTER_CALLS}", "stop subagent-stop summary"),
-    Feature("search.trails", f"session-start {TURN_ENDS} after-read after-search after-edit"),
+    Feature("conclusions.offering", "prompt subagent-start"),
+    Feature("conclusions.keeping", "", "stop subagent-stop after-delegate"),
+    Feature(
+        "capture.asking",
+        f"session-start subagent-start prompt pre-compaction {AFTER_CALLS}",
+        "stop subagent-stop summary",
+    ),
+    Feature("trails", TURN_ENDS),
 )
 
 

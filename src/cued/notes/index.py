@@ -12,7 +12,7 @@ from cued.workspace.database import cache_path, open_database
 from cued.workspace.paths import Workspace
 
 # Rows hold notes by position, so the field names belong to the schema.
-_SCHEMA = f"""
+_SCHEMA = f"""-- 2; raise this with any change to the keys that a note is filed under
 CREATE TABLE folders(key INTEGER PRIMARY KEY, path UNIQUE, signature, listing, generation) -- {Note._fields}
 ;
 CREATE TABLE files(key INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, signature, id, problem)

@@ -21,10 +21,15 @@ class Candidate(NamedTuple):
 def candidates(store: Store, moments: Sequence[Moment]) -> list[Candidate]:
     moved = moved_here(store, moments)
     has_words = any(moment.names or moment.similar for moment in moments)
+    has_commands = any(moment.invocations for moment in moments)
     found = []
     for stored in store.load(_indexed_ids(store, moments, moved)):
         # Most cues of a note on a file need a prompt or a search, so a read or an edit need not try them.
-        cues = [c for c in effective_cues(stored.note, moved) if has_words or c.path or not (c.symbol or c.semantic)]
+        cues = [
+            c
+            for c in effective_cues(stored.note, moved, with_commands=has_commands)
+            if has_words or c.path or not (c.symbol or c.semantic)
+        ]
         if best := best_match(stored.note.id, cues, moments):
             (relevance, reason), cue = best
             cooldown = duration_seconds(cue.cooldown) if cue.cooldown else 0

@@ -68,14 +68,18 @@ def count_fault(item: Unfinished) -> None:
 
 
 def _discreet(event: Event) -> Event:
-    """Of a call, only a command and its output are kept."""
+    """Of a call, only a command or a subagent's task is kept, with what came of it."""
     if call := event.call:
         command = _kept(call.command, _LONGEST_OUTPUT)
         # An error may repeat the command's password with nothing to give it away.
-        output = without_known(_kept(call.output, _LONGEST_OUTPUT), secrets_in(call.command[:_LONGEST_OUTPUT]))
+        output = without_known(
+            _kept(call.output, _LONGEST_OUTPUT if command else _LONGEST_TEXT),
+            secrets_in(call.command[:_LONGEST_OUTPUT]),
+        )
         call = ToolCall(
             call.action, call.id, command=command, output=output, exit_code=call.exit_code, failed=call.failed
         )
+        call = call._replace(query=_kept(event.call.query, _LONGEST_OUTPUT))
     return event._replace(text=_kept(event.text, _LONGEST_TEXT), call=call)
 
 

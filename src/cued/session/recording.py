@@ -36,9 +36,10 @@ def activity_of(workspace: Workspace, config: Config, event: Event) -> tuple[Eve
 def record(workspace: Workspace, config: Config, event: Event, activity: Activity, head: Head = _NOWHERE) -> Entry:
     entry = journal.entry_for(event, activity)
     if event.call and (entry.activity.searches or (event.call.own and event.kind == "post-tool")):
-        from cued.session.hits import hits_in
+        from cued.session.hits import hits_in, own_query
 
         entry = entry._replace(hits=hits_in(event.call.output, activity, workspace.root, event.cwd))
+        entry = entry._replace(text=own_query(event.call.output)) if event.call.own else entry
     used = [*(read.path for read in entry.activity.reads), *entry.activity.edits, *(path for path, _ in entry.hits)]
     seen = {path: signature(os.path.join(workspace.root, path)) for path in used[:_MOST_SEEN]}
     entry = entry._replace(root=workspace.root, branch=head.branch, commit=head.commit, seen=tuple(seen.items()))
