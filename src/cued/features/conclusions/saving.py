@@ -92,5 +92,5 @@ def _least_useful(listed: list[Listed], uses: Callable[[list[str]], dict[str, in
     newness = {each.id: at / len(listed) for at, each in enumerate(sorted(listed, key=lambda each: each.created))}
     return sorted(
         listed,
-        key=lambda each: min(used.get(each.id, 0), 3) / 2 + each.cost / (each.cost + _TYPICAL_COST) + newness[each.id],
+        key=lambda each: min(used.get(each.id, 0), 3) + each.cost / (each.cost + _TYPICAL_COST) + newness[each.id],
     )

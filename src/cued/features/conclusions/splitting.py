@@ -59,8 +59,8 @@ def _belongs_to(last: AnswerPart, block: AnswerPart) -> bool:
 
 
 def _says_something(part: AnswerPart) -> bool:
-    """A heading over code that was left out does so only if it names a file."""
-    return any(re.search(r"\w\.\w|/\w" if line.endswith(":") else r"\w", line) for line in part.text.split("\n"))
+    """A line that leads into code that was left out does so only if it names a file or some code itself."""
+    return any(re.search(r"\w\.\w|/\w|`" if line.endswith(":") else r"\w", line) for line in part.text.split("\n"))
 
 
 def _blocks(answer: str) -> Iterator[tuple[int, AnswerPart]]:
