@@ -207,9 +207,7 @@ def _report(watcher: Watcher, verbose: bool) -> None:
     print(f"Conclusions that some change left fresh: {len({t.conclusion for t in trials if t.is_conclusion_fresh})}")
     if watcher.seconds:
         median, slow = statistics.median(watcher.seconds), sum(each > 0.3 for each in watcher.seconds)
-        print(
-            f"CPU of the stop in a warm process: median {median:.2f} s, longest {max(watcher.seconds):.2f} s, {slow} over 0.3 s"
-        )
+        print(f"Warm CPU of the stop: median {median:.2f} s, longest {max(watcher.seconds):.2f} s, {slow} over 0.3 s")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,11 @@ from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, save
 TAG = "<cued-notes>"
 
 
+@pytest.fixture(autouse=True)
+def settings(project):
+    project.write(".cued/config.toml", "capture_after = 12\nepisodes = true\n")
+
+
 def block(*lines):
     return "\n".join([TAG, *lines, "</cued-notes>"])
 

@@ -13,6 +13,11 @@ QUESTION = "How long do we wait after a failed upload?"
 GREP = "grep -rn backoff_delay ."
 
 
+@pytest.fixture(autouse=True)
+def settings(project):
+    project.write(".git/cued/config.toml", "trail_limit = 300\n")
+
+
 def run(project, command, **fields):
     return project.shell(command, output=project.run("sh", "-c", command, status=None).stdout, **fields)
 
@@ -204,7 +209,7 @@ for call in ToolCall("search", query="backoff", output="shop/retry.py"), ToolCal
     handle(find_workspace("."), Event("post-tool", "test", "one", ".", time.time(), call=call))
 print(*sorted(name for name in sys.modules if name.startswith(("tree_sitter", "cued.features.search."))))
 """
-    assert shop.run(sys.executable, "-c", program).stdout.split() == ["cued.features.search.trails"]
+    assert shop.run(sys.executable, "-c", program).stdout.split() == []
 
 
 @pytest.mark.client

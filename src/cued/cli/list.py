@@ -8,7 +8,7 @@ import typer
 from cued.cli.common import Json, notes_here, tell
 from cued.cli.note_views import say_notes
 from cued.code.anchors import STATES, parse_ref
-from cued.notes.note import AUTOMATIC_KINDS, KINDS
+from cued.notes.note import AUTOMATIC_KINDS, CONCLUSION, KINDS
 from cued.notes.saving import anchor_from
 from cued.notes.standing import WITHDRAWN, judge_all
 from cued.workspace.errors import CuedError
@@ -18,9 +18,9 @@ from cued.workspace.text import counted
 
 def command(
     path: Annotated[str, typer.Argument(help="Only notes anchored in this file or folder.", show_default=False)] = "",
-    kind: Annotated[str, typer.Option(help="Only this kind, which may be `trail` or `episode`.")] = "",
+    kind: Annotated[str, typer.Option(help="Only this kind, which may be `conclusion`, `trail` or `episode`.")] = "",
     state: Annotated[str, typer.Option(help="Only this state, such as `changed`.")] = "",
-    everything: Annotated[bool, typer.Option("--all", help="Include trails and episodes.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Include conclusions, trails and episodes.")] = False,
     as_json: Json = False,
 ) -> None:
     """List the notes, each with its state now.
@@ -36,6 +36,8 @@ def command(
     standings = [standing for standing in judge_all(store, notes) if not states or standing.state in states]
     none = "No note matches." if path or kind or state else 'No notes yet. Save one with `cued remember "CLAIM"`.'
     say_notes(standings, as_json, none)
+    if not (kind or everything or as_json) and (kept := store.index.triggered("kind", [CONCLUSION])):
+        tell(f"cued has also kept {counted(len(kept), 'conclusion')}; `cued list --kind conclusion` shows them.")
     if problems := store.index.problems():
         tell(f"Skipped {counted(len(problems), 'note file')}; `cued doctor` says why.")
 

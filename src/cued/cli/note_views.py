@@ -4,9 +4,11 @@ import os
 from collections.abc import Sequence
 
 from cued.cli.common import say, say_json, say_table, tell
-from cued.code.anchors import Verdict
+from cued.code.anchors import STATES, Verdict
+from cued.features.conclusions.record import passages_of
+from cued.features.conclusions.rendering import UNCHANGED, with_todays_lines
 from cued.notes.cues import OWN_TEXT, effective_cues
-from cued.notes.note import Cue
+from cued.notes.note import CONCLUSION, Cue, Note
 from cued.notes.standing import Standing, judge
 from cued.notes.store import Store
 from cued.recall.asked import summary
@@ -24,7 +26,8 @@ def say_notes(standings: Sequence[Standing], as_json: bool, if_none: str) -> Non
 
 def say_note(standing: Standing) -> None:
     note = standing.stored.note
-    say(f"{note.id}  {note.kind}, {standing.state}\n\n{note.text}\n")
+    say(f"{note.id}  {note.kind}, {standing.state}\n")
+    say(f"{_conclusion(standing) if note.kind == CONCLUSION else note.text}\n")
     for label, value in _facts(standing):
         if value:
             say(f"  {label:<12}{one_line(value)}")
@@ -46,6 +49,12 @@ def say_outcome(store: Store, note_id: str, done: str, as_json: bool) -> None:
         say(f"{done} {note_id}; it is {standing.state}.")
 
 
+def describe_cues(note: Note) -> list[str]:
+    if note.kind == CONCLUSION:
+        return ["a prompt or a delegation like its question and answer"]
+    return [describe_cue(cue) for cue in effective_cues(note)]
+
+
 def describe_cue(cue: Cue) -> str:
     if cue.semantic == OWN_TEXT:
         cue = cue._replace(semantic="this note")
@@ -54,10 +63,23 @@ def describe_cue(cue: Cue) -> str:
     return " and ".join(f"{words.get(name, name)} {value}" for name, value in shown.items() if value)
 
 
+def _conclusion(standing: Standing) -> str:
+    """The question, and each passage with today's line numbers and any doubt of its own."""
+    note = standing.stored.note
+    by_ref = {verdict.ref: verdict for verdict in standing.verdicts}
+    paragraphs = [f"Question: {one_line(note.question)}"] if note.question else []
+    for passage in passages_of(note):
+        verdicts = [by_ref[anchor.ref] for anchor in passage.anchors]
+        state = max((verdict.state for verdict in verdicts), key=STATES.index, default="fresh")
+        text = with_todays_lines(passage.text, passage.anchors, verdicts)
+        paragraphs.append(text if state in UNCHANGED else f"[{state.upper()}] {text}")
+    return "\n\n".join(paragraphs)
+
+
 def _row(standing: Standing) -> tuple[str, ...]:
     note = standing.stored.note
     places = ", ".join(verdict.now or verdict.ref for verdict in standing.verdicts)
-    return note.id, standing.state, note.kind, standing.evidence, places, note.text
+    return note.id, standing.state, note.kind, standing.evidence, places, note.question or note.text
 
 
 def _facts(standing: Standing) -> list[tuple[str, str]]:
@@ -75,7 +97,7 @@ def _facts(standing: Standing) -> list[tuple[str, str]]:
         *(("anchor", _verdict(verdict)) for verdict in standing.verdicts),
         ("depends on", ", ".join(anchor.ref for anchor in note.depends)),
         *(("", _verdict(verdict)) for verdict in standing.changed_depends),
-        *(("fires on", describe_cue(cue)) for cue in effective_cues(note)),
+        *(("fires on", cue) for cue in describe_cues(note)),
         ("guard", note.guard + waiting),
         ("check", note.verify + ran),
         ("user said", note.quote if stored.trusted else ""),

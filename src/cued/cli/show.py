@@ -3,7 +3,7 @@
 from cued.cli.common import Json, NoteId, notes_here, say_json
 from cued.cli.note_views import say_note
 from cued.notes.exchange import exported
-from cued.notes.standing import judge
+from cued.notes.standing import dated, judge
 from cued.recall.asked import summary
 
 
@@ -13,7 +13,7 @@ def command(note_id: NoteId, as_json: Json = False) -> None:
     Example: `cued show k3v9x2`
     """
     store = notes_here()
-    standing = judge(store, store.get(note_id))
+    standing = dated(store, judge(store, store.get(note_id)))
     if as_json:
         verdicts = [verdict._asdict() for verdict in standing.verdicts]
         say_json(exported(standing) | summary(standing) | {"verdicts": verdicts, "path": standing.stored.path})

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from cued.cli.common import Json, notes_here, say, say_json
-from cued.cli.note_views import describe_cue
-from cued.notes.cues import effective_cues
-from cued.notes.note import EVENTS
+from cued.cli.note_views import describe_cue, describe_cues
+from cued.features.conclusions.explaining import explain_conclusion, offered_for
+from cued.notes.note import CONCLUSION, EVENTS
 from cued.notes.standing import Standing, judge
 from cued.notes.store import Store
 from cued.recall.candidates import candidates
@@ -46,6 +46,8 @@ def command(
     calls += [ToolCall("run", command=shell)] if shell else []
     moments = _moments(store, calls, prompt, event.lower())
     notes = [store.get(note_id)] if note_id else [each.stored for each in candidates(store, moments)]
+    if prompt and not note_id:
+        notes += store.load(offered_for(store, load_config(store.workspace), prompt))
     answers = [_answer(store, judge(store, stored), moments if is_asked else None, prompt) for stored in notes]
     if as_json:
         say_json([data for data, _ in answers])
@@ -71,11 +73,15 @@ def _answer(
     data: dict[str, object] = {"id": note.id, "text": note.text, "state": standing.state}
     lines = [f"{note.id} ({standing.state}): {shortened(note.text, 80)}"]
     if moments is None:
-        cues = [describe_cue(cue) for cue in effective_cues(note)]
+        cues = describe_cues(note)
         lines += [f"  fires on {one_line(cue)}" for cue in cues]
         data["cues"] = [{"cue": cue} for cue in cues]
     else:
-        found = explain(store, load_config(store.workspace), standing, moments, prompt)
+        config = load_config(store.workspace)
+        if note.kind == CONCLUSION:
+            found = explain_conclusion(store, config, standing, prompt)
+        else:
+            found = explain(store, config, standing, moments, prompt)
         lines.append(f"  It would {'' if found.fires else 'not '}fire: {one_line(found.reason)}.")
         lines += [
             f"  {'yes' if r.holds else 'no ':<4}{one_line(f'{describe_cue(r.cue)}: {r.reason}')}" for r in found.cues

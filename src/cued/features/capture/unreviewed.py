@@ -7,8 +7,9 @@ from typing import NamedTuple
 from cued.code.anchors import Anchor
 from cued.notes.identity import text_digest
 from cued.notes.note import Note
-from cued.workspace.files import list_files, remove, write_atomic
+from cued.workspace.files import remove
 from cued.workspace.paths import Workspace
+from cued.workspace.records import UNREVIEWED
 from cued.workspace.redaction import excerpt, redact
 from cued.workspace.text import timestamp
 
@@ -36,15 +37,15 @@ def keep(workspace: Workspace, draft: Note, problem: str) -> bool:
     anchors = [excerpt(anchor.ref, 300) for anchor in draft.anchors]
     text, verify = redact(draft.text).text, redact(draft.verify).text
     record = Unreviewed(name, text, excerpt(problem, 500), excerpt(draft.kind, 40), anchors, verify, timestamp())
-    write_atomic(_file(workspace, name), json.dumps({"format": 1, **record._asdict()}, ensure_ascii=False))
+    UNREVIEWED.write(workspace, f"{name}.json", json.dumps({"format": 1, **record._asdict()}, ensure_ascii=False))
     return True
 
 
 def waiting(workspace: Workspace) -> list[Unreviewed]:
     found = []
-    for entry in list_files(workspace.in_store("unreviewed"), ".json"):
+    for path, _ in UNREVIEWED.files(workspace):
         try:
-            with open(entry, "rb") as file:
+            with open(path, "rb") as file:
                 record = json.load(file)
             found.append(Unreviewed(*(record[name] for name in Unreviewed._fields)))
         except (ValueError, KeyError, TypeError):
@@ -57,4 +58,4 @@ def discard(workspace: Workspace, answer: Unreviewed) -> None:
 
 
 def _file(workspace: Workspace, name: str) -> str:
-    return workspace.in_store("unreviewed", f"{name}.json")
+    return workspace.in_store(UNREVIEWED.name, f"{name}.json")

@@ -46,7 +46,11 @@ def keep(situation: Situation, answer: FinalAnswer) -> tuple[str, ...]:
         for path in {ref.path for each in passages for ref in each.refs}
         if (seen[path].has_changed if path in seen else _changed_after(root, path, answer.began))
     }
-    note = stamped(draft_of(answer, [root], event.time), passages, store.checker, changed) if passages else None
+    note = (
+        stamped(draft_of(answer, [root], event.time), passages, store.checker.stamp_quickly, changed)
+        if passages
+        else None
+    )
     author = Author("agent", event.client, event.session)
     if not (
         note := note and save_conclusion(store, note, author, config.conclusion_limit, situation.ledger.uses, revised)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 
 from cued.code.anchors import Anchor, Stamp, parse_ref
-from cued.code.checker import Checker
 from cued.features.conclusions.anchoring import Anchored
 from cued.features.conclusions.index import ConclusionIndex, Listed, stem_counts
 from cued.features.conclusions.record import AnswerPassage, with_passages
@@ -17,15 +16,20 @@ _SAME_CODE = 0.5  # of the earlier one's files
 _TYPICAL_COST = 5000
 
 
-def stamped(draft: Note, passages: Sequence[Anchored], checker: Checker, changed: Collection[str] = ()) -> Note | None:
+def stamped(
+    draft: Note,
+    passages: Sequence[Anchored],
+    stamp: Callable[[Sequence[str]], dict[str, Anchor]],
+    changed: Collection[str] = (),
+) -> Note | None:
     """The note with each passage whose code could be stamped, or None if there is none.
 
     The answer says nothing of today's text of a `changed` file. Its blank stamp leaves that `unchecked`.
     """
     refs = sorted({ref for passage in passages for ref in passage.refs})
-    found = checker.stamp_quickly([str(ref) for ref in refs if ref.path not in changed])
+    found = stamp([str(ref) for ref in refs if ref.path not in changed])
     found |= {path: Anchor(path, (Stamp(),)) for path in changed}
-    found |= checker.stamp_quickly(list({ref.path for ref in refs if str(ref) not in found} - found.keys()))
+    found |= stamp(list({ref.path for ref in refs if str(ref) not in found} - found.keys()))
     anchors = {ref: anchor for ref in refs if (anchor := found.get(str(ref)) or found.get(ref.path))}
     kept = [
         AnswerPassage(passage.text, tuple(dict.fromkeys(anchors[ref] for ref in passage.refs)))

@@ -1,4 +1,4 @@
-"""Past sessions, replayed through the code that learns failures, fixes and episodes from live ones."""
+"""Past sessions, replayed through the code that learns conclusions, failures and fixes from live ones."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from cued.features import failures
 from cued.features.capture.episodes import Episode, episodes_in, save_episode
+from cued.features.conclusions.past import PastSession
 from cued.notes.identity import text_digest
 from cued.notes.note import Author
 from cued.notes.store import Store
 from cued.recall.situation import Situation
 from cued.session import journal
 from cued.session.describe import describe
-from cued.session.ledger import Session
+from cued.session.ledger import Ledger
 from cued.workspace.activity import Activity
 from cued.workspace.config import Config
 from cued.workspace.events import Event
@@ -25,6 +26,7 @@ class Replayed(NamedTuple):
     events: int = 0
     failed_commands: int = 0
     episodes: int = 0
+    conclusions: int = 0
 
 
 class Bookmark:
@@ -39,39 +41,56 @@ class Bookmark:
 
 
 def described(workspace: Workspace, config: Config, events: Iterable[Event]) -> Iterator[tuple[Event, Activity]]:
+    return ((event, activity) for event, activity, _ in _located(workspace, config, events))
+
+
+def _located(workspace: Workspace, config: Config, events: Iterable[Event]) -> Iterator[tuple[Event, Activity, str]]:
     """A session that ran elsewhere, or in a worktree that is gone, counts its paths from the folder where it began."""
     root = ""
     for event in events:
         if not root and event.cwd:
             there = find_workspace(event.cwd)
             root = there.root if there.store == workspace.store else event.cwd
-        yield event, describe(event, root or workspace.root, config) if event.call else Activity()
+        yield (
+            event,
+            describe(event, root or workspace.root, config) if event.call else Activity(),
+            root or workspace.root,
+        )
 
 
 def replay(store: Store, config: Config, transcript: str, events: Iterable[Event], dry_run: bool) -> Replayed:
     workspace = store.workspace
-    bookmark = Bookmark(workspace, "imported", transcript)
+    # Conclusions have a bookmark of their own, as the first release read sessions without keeping any.
+    bookmark, concluded = Bookmark(workspace, "imported", transcript), Bookmark(workspace, "concluded", transcript)
     entries: list[journal.Entry] = []
-    hooked_since: dict[str, float] = {}
-    sessions: dict[str, Session] = {}
-    for event, activity in described(workspace, config, events):
-        if event.session not in hooked_since:
-            hooked_since[event.session] = _first_hook(workspace, event.session)
-        if not bookmark.time < event.time < hooked_since[event.session]:
+    sessions: dict[str, tuple[float, PastSession]] = {}
+    ledgers: dict[str, Ledger] = {}
+    conclusions, last_answer = 0, 0.0
+    for event, activity, root in _located(workspace, config, events):
+        if event.session not in sessions:
+            sessions[event.session] = _first_hook(workspace, event.session), PastSession(store, config, root)
+        hooked_since, past = sessions[event.session]
+        if (answer := past.follow(event, activity)) and event.time > concluded.time:
+            conclusions += past.conclude(event, answer, dry_run)
+            last_answer = max(last_answer, event.time)
+        if not bookmark.time < event.time < hooked_since:
             continue
         entries.append(journal.entry_for(event, activity))
         if event.call and not dry_run:
-            if event.agent not in sessions:
-                sessions[event.agent] = Session(workspace, f"imported {event.session}", event.agent, event.time)
+            if event.agent not in ledgers:
+                ledgers[event.agent] = Ledger(workspace, f"imported {event.session}", event.agent, event.time)
             situation = Situation(workspace, config, event, activity)
-            situation.ledger, situation.store = sessions[event.agent], store
+            situation.ledger, situation.store = ledgers[event.agent], store
             failures.observe(situation)
-    episodes = episodes_in(entries)
+    episodes = episodes_in(entries) if config.episodes else []
+    if last_answer and not dry_run:
+        concluded.move_to(last_answer)
     if entries and not dry_run:
         author = Author("cued", entries[0].client, entries[0].session)
         episodes = [episode for episode in episodes if save_episode(store, _redacted(episode), author, is_past=True)]
         bookmark.move_to(max(entry.time for entry in entries))
-    return Replayed(len(entries), sum(entry.activity.outcome == "failed" for entry in entries), len(episodes))
+    failed = sum(entry.activity.outcome == "failed" for entry in entries)
+    return Replayed(len(entries) or conclusions, failed, len(episodes), conclusions)
 
 
 def _first_hook(workspace: Workspace, session: str) -> float:
