@@ -1,0 +1,145 @@
+"""When a note that was imported from a document is worth its tokens.
+
+The document is the original and the note only a copy, so both are looked at as they are now.
+"""
+
+import os
+import re
+from functools import lru_cache
+
+from cued.code.anchors import parse_ref
+from cued.notes.standing import Standing, judge
+from cued.notes.store import Stored
+from cued.recall.situation import Situation
+from cued.workspace.files import file_name_for, signature
+from cued.workspace.loading import folder_of, loaded_files, loads_rule, text_if_readable, without_comments
+from cued.workspace.paths import Workspace
+from cued.workspace.privacy import is_ignored
+
+DOCUMENT_SUFFIXES = (".md", ".mdc", ".markdown", ".cursorrules")
+MEMORY = "memory file "  # starts the source of a note from a file outside the checkout
+GOES_ON = "(It goes on in "  # starts the last line of a note that holds only the top of its text
+_CUT_OUT = r"(?i)\[(?:redacted|private)"
+_RULE = r"(?i)\b(must|never|always|do not|don't|avoid|should|only|instead of|careful|beware)\b"
+# An entry of an inventory, such as "Components: `Cart` - sums the prices", or a table's row of that kind.
+_ENTRY = r"(?:[^`\n]{1,100}: )?(?:[*_]*`[^`\n]+`[*_]*(?:[ /,&]+| and )?)+(?:[-–—:]|; [^:`\n]+:)\s"  # noqa: RUF001
+
+
+def why_held_back(situation: Situation, stored: Stored) -> str:
+    """Why a note should not go out though its cue holds. Empty for one that may, and for any that is not a copy."""
+    if not is_copy(stored):
+        return ""
+    return _why_never(situation, stored) or _why_not_now(situation, stored)
+
+
+def is_copy(stored: Stored) -> bool:
+    """A note stops being one when somebody shares, rewrites or vouches for it."""
+    note = stored.note
+    return stored.place == "private" and note.evidence == "unknown" and note.source.lower().endswith(DOCUMENT_SUFFIXES)
+
+
+def whereabouts(workspace: Workspace, source: str) -> str:
+    """The file that holds the path of a client's memory file. A note may be exported, so it names no such path."""
+    return workspace.in_store("sources", file_name_for(source))
+
+
+def _why_never(situation: Situation, stored: Stored) -> str:
+    """Why a copy is held back whatever the state of its code, or nothing."""
+    note = stored.note
+    if _has_left_its_source(situation, stored):
+        return "source-gone"
+    if _is_loaded(situation, stored):
+        return "" if note.anchors else "loaded"
+    if not note.loaded_by or note.source.startswith(MEMORY):
+        return ""
+    folder = folder_of(note.source)
+    own = _own_files(situation, stored)
+    if note.cues or note.kind == "directive":  # its author said where it applies
+        own = [path for path in own if folder and folder_of(path) == folder and not note.source.endswith(".mdc")]
+    if not own:
+        return ""
+    # Where each client has a file, they say much the same. What remains is a rule on code that its own passes over.
+    told = " ".join(text_if_readable(os.path.join(situation.workspace.root, path)) for path in own)
+    refs = [parse_ref(anchor.ref) for anchor in note.anchors]
+    is_news = any((ref.name or ref.path.rpartition("/")[2]) not in told for ref in refs)
+    return "" if is_news and re.search(_RULE, note.text) else "other-client"
+
+
+def _why_not_now(situation: Situation, stored: Stored) -> str:
+    """Why a copy is held back with its code as it is, or nothing."""
+    note, standing = stored.note, judge(situation.store, stored)
+    if _is_loaded(situation, stored):
+        is_first = situation.ledger.last_delivery(note.id, standing.state) is None
+        return "" if _is_outdated(standing) or (is_first and _may_be_outdated(standing)) else "loaded"
+    is_second_hand = (
+        note.loaded_by and not note.cues and note.kind != "directive" and not note.source.startswith(MEMORY)
+    )
+    if is_second_hand and standing.state not in ("fresh", "moved", "unanchored"):
+        return "other-client" if re.match(_ENTRY, note.text) or _own_files(situation, stored) else ""
+    return ""
+
+
+def _is_outdated(standing: Standing) -> bool:
+    """Whether the text names code that is gone, or a value that has left it. A memory is about how its code works."""
+    note = standing.stored.note
+    for verdict in standing.verdicts:
+        if verdict.state in ("missing", "moved"):
+            return True
+        lines = verdict.diff.split("\n")
+        before, after = (_values(" ".join(line for line in lines if line.startswith(sign))) for sign in "-+")
+        quoted = _values(" ".join(re.findall(r"`[^`]*`|\b\d[\d.]*", note.text))) - _values(verdict.ref)
+        is_memory_of_it = note.source.startswith(MEMORY) and "::" in verdict.ref
+        if verdict.state == "changed" and (is_memory_of_it or ("::" in verdict.ref and quoted & (before - after))):
+            return True
+    return False
+
+
+def _may_be_outdated(standing: Standing) -> bool:
+    """This is worth saying once. An instruction file merely names most files, and an inventory survives any edit."""
+    note = standing.stored.note
+    if note.source.startswith(MEMORY):
+        return any(verdict.state in ("changed", "unchecked") for verdict in standing.verdicts)
+    is_changed = any(verdict.state == "changed" and "::" in verdict.ref for verdict in standing.verdicts)
+    return is_changed and not re.match(_ENTRY, note.text)
+
+
+def _values(text: str) -> set[str]:
+    return set(re.findall(r"\d+(?:\.\d+)?|[^\W\d]\w+", text))
+
+
+def _is_loaded(situation: Situation, stored: Stored) -> bool:
+    note, client = stored.note, situation.event.client
+    if note.source.startswith(MEMORY):
+        return client in note.loaded_by
+    own = _own_files(situation, stored)
+    return situation.workspace.relative(note.source) in own or loads_rule(client, note.source, bool(own))
+
+
+def _own_files(situation: Situation, stored: Stored) -> list[str]:
+    event = situation.event
+    return loaded_files(situation.workspace, event.client, folder_of(stored.note.source), event.cwd)
+
+
+def _has_left_its_source(situation: Situation, stored: Stored) -> bool:
+    """Nothing is deleted here, since the passage may be back with the next switch of branch."""
+    note, workspace = stored.note, situation.workspace
+    if note.source.startswith(MEMORY):
+        if not (path := text_if_readable(whereabouts(workspace, note.source))):
+            return False
+    elif not workspace.relative(note.source) or is_ignored(situation.config, note.source):
+        return True
+    elif not os.path.exists(path := workspace.inside(note.source)):
+        return bool(note.loaded_by)  # any other document may have been imported so that it could go
+    document = _letters_of_file(path, signature(path))
+    # Importing joins a heading, a lead-in and the cells of a row with these marks.
+    pieces = re.split(r"[:;] |\n", note.text.partition(GOES_ON)[0])
+    return not all(_letters(piece) in document for piece in pieces if not re.search(_CUT_OUT, piece))
+
+
+@lru_cache(maxsize=16)
+def _letters_of_file(path: str, version: str) -> str:
+    return _letters(without_comments(text_if_readable(path)))
+
+
+def _letters(text: str) -> str:
+    return "".join(re.findall(r"[^\W_]+", text))
