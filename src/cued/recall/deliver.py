@@ -6,6 +6,7 @@ from cued.code.anchors import parse_ref
 from cued.notes.cues import WINDOW_EVENTS
 from cued.notes.note import CONCLUSION, EVIDENCE, Note
 from cued.notes.standing import Standing, judge
+from cued.notes.store import Stored
 from cued.recall.candidates import Candidate, candidates
 from cued.recall.matching import Moment
 from cued.recall.moments import moments_of
@@ -90,6 +91,9 @@ def _due(
     due: list[tuple[Candidate, Standing]] = []
     for candidate in sorted(found, key=lambda each: (not each.only_if_news, value(each)), reverse=True):
         note = candidate.stored.note
+        if why := _why_not_a_copy(situation, candidate.stored):
+            packer.hold_back(Block(note.id, "", reason=candidate.reason), why, is_note=True)
+            continue
         tokens = count_tokens(note.text) + _LABEL_TOKENS
         if room < tokens and not (note.id in seen or candidate.only_if_news or _may_be_outdated(situation, note)):
             packer.hold_back(Block(note.id, "", reason=candidate.reason), "budget", is_note=True)
@@ -133,8 +137,6 @@ def _why_not(situation: Situation, candidate: Candidate, standing: Standing, see
         return "seen"
     if standing.state == "other-branch" or (standing.state == "superseded" and note.id not in seen):
         return standing.state
-    if situation.event.client in note.loaded_by and not _outdates_its_source(standing):
-        return "loaded"
     if not _is_binding(note) and is_held_out(situation):
         return "holdout"
     if note.kind == "trail" and _adds_nothing(situation, standing):
@@ -143,12 +145,12 @@ def _why_not(situation: Situation, candidate: Candidate, standing: Standing, see
     return "cooldown" if last is not None and situation.event.time - last < candidate.cooldown else ""
 
 
-def _outdates_its_source(standing: Standing) -> bool:
-    """The client has the passage already, but not the news. A file that is merely named may change freely."""
-    return any(
-        verdict.state in ("missing", "moved") or (verdict.state == "changed" and "::" in verdict.ref)
-        for verdict in standing.verdicts
-    )
+def _why_not_a_copy(situation: Situation, stored: Stored) -> str:
+    if not (stored.note.source and stored.note.evidence == "unknown"):
+        return ""
+    from cued.recall.imported import why_held_back
+
+    return why_held_back(situation, stored)
 
 
 def _adds_nothing(situation: Situation, standing: Standing) -> bool:

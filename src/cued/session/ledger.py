@@ -68,9 +68,10 @@ class Ledger:
         )
         return self.database.execute(statement, (*self._who, self.window, key, state, self._now)).rowcount > 0
 
-    def last_delivery(self, key: str) -> float | None:
-        """When any session last received `key`."""
-        moment: float | None = self.database.execute("SELECT max(time) FROM ledger WHERE key = ?", (key,)).fetchone()[0]
+    def last_delivery(self, key: str, state: str = "") -> float | None:
+        """When any session last received `key`, in this state if one is given."""
+        query = "SELECT max(time) FROM ledger WHERE key = ? AND ? IN ('', state)"
+        moment: float | None = self.database.execute(query, (key, state)).fetchone()[0]
         return moment
 
     def count_use(self, note_id: str) -> None:
