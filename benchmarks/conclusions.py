@@ -61,7 +61,7 @@ def mutations(text: str, files: dict[str, list[str]]) -> Iterator[Mutation]:
         (path, at, line)
         for path, lines in files.items()
         for at, line in enumerate(lines)
-        if not line.lstrip().startswith(("//", "*", "/*", "#", "{/*")) and len(line) < 300
+        if not line.lstrip().startswith(("//", "*", "/*", "#", "{/*", "<path")) and len(line) < 300
     ]
     settings = [(path, at, found) for path, at, line in code for found in re.finditer(_SETTING, line.split(" // ")[0])]
     numbers = [
@@ -73,7 +73,7 @@ def mutations(text: str, files: dict[str, list[str]]) -> Iterator[Mutation]:
     for paragraph in text.split("\n\n"):
         prose = re.sub(_LINE_NUMBERS, " ", paragraph)
         for path, at, found in settings:
-            if counts[found.groups()] == 1 and _stands_in(prose, found[1], found[2].strip("'\"")):
+            if counts[found.groups()] == 1 and _stands_in(prose, found[1], found[2]):
                 yield Mutation("a named value", paragraph, path, at, _with_another_value(files[path][at], found, 2))
         for path, at, found in numbers:
             if counts[found[0]] == 1 and re.search(rf"(?<![\w.#/-]){found[0]}(?![\w/-]|\.\d|\. )", prose):
@@ -88,7 +88,9 @@ def mutations(text: str, files: dict[str, list[str]]) -> Iterator[Mutation]:
 
 
 def _stands_in(text: str, name: str, value: str) -> bool:
-    return bool(re.search(rf"\b{name}\b[^\n]{{0,60}}(?<![\w.]){re.escape(value)}(?!\w)", text))
+    """Whether the value follows the name closely, and whole."""
+    written = rf"[`'\"]{re.escape(value[1:-1])}[`'\"]" if value[0] in "'\"" else rf"(?<![\w.]){re.escape(value)}(?!\w)"
+    return bool(re.search(rf"\b{name}\b[^\n]{{0,40}}{written}", text))
 
 
 def _is_compound(name: str) -> bool:

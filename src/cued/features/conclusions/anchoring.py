@@ -7,6 +7,7 @@ So each rule here errs towards anchoring more.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cued.code.anchors import Ref
@@ -17,7 +18,7 @@ from cued.features.conclusions.splitting import AnswerPart
 from cued.recall.lexical import EVERYDAY
 from cued.workspace.terms import query_terms
 
-MOST_ANCHORS = 30  # stamping each takes time; past this, the files with the most are anchored whole
+_MOST_PIECES = 14  # symbols and ranges; stamping each takes time, so past this some files are anchored whole
 _FEW = 5  # places; what stands in more is too common to point at any
 _SHORTEST_CODE_LINE = 12
 _STEM = 5
@@ -34,19 +35,19 @@ class Anchored(NamedTuple):
 def anchor_parts(parts: Sequence[AnswerPart], sources: Sources) -> list[Anchored]:
     """A passage that cites nothing has no refs. It rests on whatever the answer as a whole does."""
     finders = [_Finder(part, sources) for part in parts]
-    # The files that the answer names are the first to be worth parsing.
-    for source in (source for finder in finders for source in finder.named):
-        _ = source.symbols
+    sources.parse_first([source for finder in finders for source in finder.named])
     found: list[Anchored] = []
     earlier: list[Source] = []
     for finder in finders:
         found.append(finder.anchored(earlier))
         earlier = finder.named[-1:] or earlier
-    return _within_limit(found)
+    return _within_limit(found, {source.path: len(source.text) for source in sources.all})
 
 
-def stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:_STEM] for word in query_terms(text) if len(word) > 2 and word not in EVERYDAY}
+@lru_cache(maxsize=2048)  # each passage asks about the same lines and names
+def stems(text: str) -> frozenset[str]:
+    words = (word for word in query_terms(text) if len(word) > 2 and word not in EVERYDAY)
+    return frozenset(word.removesuffix("s")[:_STEM] for word in words)
 
 
 class _Finder:
@@ -108,12 +109,19 @@ class _Finder:
 
     def _by_names(self) -> None:
         defined = set()
+        calls = {quote.partition("(")[0] for quote in self._cited.quotes}
         for name in self._cited.names:
-            found = [(source, symbol) for source in self._sources.all for symbol in source.definitions(name)]
-            found = [pair for pair in found if pair[0] in self._scope] or found
+            likely = [each for each in self._sources.holding(name) if each.may_define(name)]
+            likely = [each for each in likely if each in self._scope and each.definitions(name)] or likely
+            found = [(source, symbol) for source in likely for symbol in source.definitions(name)]
             if found and (len(found) <= _FEW or is_code_like(name)):
                 defined.add(name)
                 self._add_symbols(found)
+            unparsed = [each for each in likely if each.symbols is None]
+            unparsed = [each for each in unparsed if each in self._scope] or unparsed * (not found)
+            if unparsed and len(unparsed) <= _FEW and (is_code_like(name) or name in calls):
+                defined.add(name)
+                self._add(Ref(each.path) for each in unparsed)
         for quote in self._cited.quotes:
             if quote.removesuffix("()") not in defined and len(quote) > 2 and not self._sources.named(quote):
                 self._add_lines(self._holding(quote.removesuffix("()")))
@@ -170,7 +178,7 @@ class _Finder:
         return [each for each in self._sources.all if each in self._scope or each.path in paths]
 
     def _holding(self, text: str, everywhere: bool = False) -> list[_Line]:
-        lines = [(source, line) for source in self._sources.all for line in source.lines_holding(text)]
+        lines = [(source, line) for source in self._sources.holding(text) for line in source.lines_holding(text)]
         lines = [pair for pair in lines if pair[0] in self._scope or (pair[0].seen.ranges and not pair[0].is_prose)]
         return lines if everywhere else [pair for pair in lines if pair[0] in self._scope] or lines
 
@@ -207,14 +215,15 @@ def _is_import(source: Source, line: int) -> bool:
     return source.lines[line - 1].startswith(("import ", "from ", "use ", "using ", "#include"))
 
 
-def _within_limit(found: list[Anchored]) -> list[Anchored]:
-    refs = {ref for each in found for ref in each.refs}
+def _within_limit(found: list[Anchored], sizes: dict[str, int]) -> list[Anchored]:
+    """The files that are most densely cited go first, since they lose the least by it."""
+    pieces = Counter(
+        ref.path for ref in {ref for each in found for ref in _simplified(each.refs, set())} if any(ref[1:])
+    )
     whole: set[str] = set()
-    count = len(refs)
-    for path, own in Counter(sorted(ref.path for ref in refs)).most_common():
-        if count > MOST_ANCHORS:
-            whole.add(path)
-            count -= own - 1
+    while pieces.total() > _MOST_PIECES:
+        whole.add(path := min(pieces, key=lambda path: (sizes[path] / pieces[path], path)))
+        del pieces[path]
     return [each._replace(refs=tuple(_simplified(each.refs, whole))) for each in found]
 
 

@@ -37,16 +37,13 @@ def answer_in(event: Event, fold: Fold, config: Config) -> FinalAnswer | None:
     turns = [each for each in agent.turns if each.began >= began] + [each.turn for each in helpers]
     text, tokens = event.text, sum(each.reading_tokens for each in turns)
     if event.call:  # a client that tells of a subagent only through the result of its parent's call
-        question, text, tokens = (
-            event.call.query,
-            event.call.output,
-            turn.reading_tokens - turn.tokens_before_delegating,
-        )
+        question, text = event.call.query, event.call.output
+        tokens = turn.reading_tokens - turn.tokens_before_delegating
         if any(each.turn.prompt[:_SAME_START] == question[:_SAME_START] for each in helpers):
             return None
     if not tokens or PRIVATE in question or any(each.edits for each in turns):
         return None
-    if not event.agent and re.search(_ABOUT_ELSEWHERE, question[:300]):
+    if not event.agent and (re.search(_ABOUT_ELSEWHERE, question[:300]) or is_bare_command(question)):
         return None
     shown = _all_shown([*others, agent])
     if any(
@@ -62,10 +59,21 @@ def _question(agent: Agent) -> tuple[str, float]:
     """With the time that it was put. A client's notice that a subagent has finished continues the turn before it."""
     for turn in reversed(agent.turns):
         if not turn.prompt.lstrip().startswith("<task-notification"):
-            return re.sub(r"</?[a-z][\w-]*>", " ", turn.prompt) if turn.prompt.startswith(
-                "<command-"
-            ) else turn.prompt, turn.began
+            return _as_typed(turn.prompt), turn.began
     return "", agent.turn.began
+
+
+def _as_typed(prompt: str) -> str:
+    return (
+        " ".join(re.findall(r"(?s)<command-(?:name|args)>(.*?)</", prompt))
+        if prompt.startswith("<command-")
+        else prompt
+    )
+
+
+def is_bare_command(prompt: str) -> bool:
+    """A slash command with no question of its own asks for the state of things now."""
+    return bool(re.match(r"/[\w:-]+(?:\s|$)", prompt)) and len(prompt.split(None, 5)) < 5
 
 
 def _all_shown(agents: list[Agent]) -> dict[str, Shown]:

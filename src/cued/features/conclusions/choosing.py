@@ -8,8 +8,9 @@ from cued.features.conclusions import WRITTEN_HERE
 from cued.features.conclusions.index import ConclusionIndex
 from cued.features.conclusions.matching import Likeness, Occasion, Query
 from cued.features.conclusions.record import AnswerPassage, passages_of
-from cued.features.conclusions.rendering import Excerpt, excerpt_of
-from cued.notes.store import Store
+from cued.features.conclusions.rendering import UNCHANGED, Excerpt, excerpt_of, pointer_to, standing_of
+from cued.notes.standing import Standing
+from cued.notes.store import Store, Stored
 from cued.workspace.config import Config
 from cued.workspace.text import count_tokens
 
@@ -17,6 +18,9 @@ _FRAME_TOKENS = 60  # the heading, and what the packer keeps free
 _CLEARLY_ABOVE = 0.1  # of the floor
 _SHARE_FOR_A_NEAR_MATCH = 0.7  # of the budget
 _FEWEST_TOKENS = 90
+_SHORT_ANSWER_TOKENS = 700
+_MOST_JUDGED = 10  # passages; judging each reads files
+_BEST_FEW = 3
 
 
 class Offer(NamedTuple):
@@ -42,26 +46,45 @@ def offers(
     covered: set[str] = set()
     for likeness in query.nearest(store, config, occasion, query.by_words()):
         is_clear = likeness.score >= occasion.floor + _CLEARLY_ABOVE
-        if not likeness.fires(occasion) or (covered and not is_clear) or room < _FEWEST_TOKENS:
-            continue
-        for stored in store.load([likeness.id]):
-            passages = passages_of(stored.note)
+        is_wanted = likeness.fires(occasion) and (is_clear or not covered) and room >= _FEWEST_TOKENS
+        for stored in store.load([likeness.id] * is_wanted):
             paths = {parse_ref(anchor.ref).path for anchor in stored.note.anchors}
-            if len(paths & covered) * 2 >= len(paths):
+            if covered and len(paths & covered) * 2 >= len(paths):
                 continue
             if delivered.get(likeness.id) == WRITTEN_HERE:
                 covered |= paths
-                continue
-            budget = room if is_clear else int(room * _SHARE_FOR_A_NEAR_MATCH)
-            ranked = query.ranked([each.text for each in passages], keep_all=count_tokens(stored.note.text) < budget)
-            excerpt = excerpt_of(
-                store, stored, passages, [at for at in ranked if _is_news(passages[at], in_view)], budget
-            )
-            if excerpt.text:
+            elif (excerpt := _excerpt(store, stored, query, room, is_clear, in_view)).text:
                 covered |= paths
                 if delivered.get(likeness.id) != excerpt.state:
                     room -= count_tokens(excerpt.text)
                     yield Offer(likeness, excerpt)
+
+
+def _excerpt(
+    store: Store, stored: Stored, query: Query, room: int, is_clear: bool, in_view: Collection[str]
+) -> Excerpt:
+    """A short answer comes whatever has become of its code. Of a long report, what was rewritten is only pointed to."""
+    passages = passages_of(stored.note)
+    is_short = count_tokens(stored.note.text) <= _SHORT_ANSWER_TOKENS
+    ranked = [at for at in query.ranked(passages, keep_all=is_short) if _is_news(passages[at], in_view)]
+    if is_short:
+        return excerpt_of(store, stored, passages, ranked, room)
+    standings = {at: standing_of(store, stored, [passages[at]]) for at in ranked[:_MOST_JUDGED]}
+    usable = [
+        at for at, each in standings.items() if each.state in UNCHANGED or (is_clear and _is_slightly_changed(each))
+    ]
+    if any(at in usable for at in ranked[:_BEST_FEW]):
+        return excerpt_of(store, stored, passages, usable, room if is_clear else int(room * _SHARE_FOR_A_NEAR_MATCH))
+    return pointer_to(store, stored, [passages[at] for at in ranked[:_BEST_FEW]]) if is_clear and ranked else Excerpt()
+
+
+def _is_slightly_changed(standing: Standing) -> bool:
+    """Whether a short diff tells all that has happened."""
+    doubtful = [verdict for verdict in standing.verdicts if verdict.state not in UNCHANGED]
+    return len(doubtful) <= _BEST_FEW and all(
+        each.state == "suspect" or (each.diff and not each.diff.endswith(("more line)", "more lines)")))
+        for each in doubtful
+    )
 
 
 def _is_news(passage: AnswerPassage, in_view: Collection[str]) -> bool:

@@ -61,6 +61,7 @@ def citations_in(text: str) -> Citations:
     spans = [span.strip() for span in re.findall(r"`([^`\n]{1,200})`", prose)]
     strings = [found[1] for found in re.findall(r"""(?<!\w)(["'“])([^"'“”\n]{2,120})["'”](?!\w)""", prose)]
     names = re.findall(r"[^\W\d]\w+", " ".join(span for span in spans if not re.search(r"/\S*\.\w", span)))
+    names += re.findall(r"`(\w)\(", prose)
     for word, call in re.findall(r"(?<![/\w-])([^\W\d]\w+)(\(?)", prose):
         if call or re.search(_CODE_LIKE, word) or (word.isupper() and len(word) > 2):
             names.append(word)

@@ -26,6 +26,7 @@ _NO_FINDING = (
     r"|i(?:'ve| have)? (?:now |just )?(?:committed|pushed|updated|added|fixed|implemented|created|refactored)\b"
     r"|i(?:'ll| will|'m going to|'m now|'m still| am now| am still) "
     r"|i(?:'ve| have) (?:now )?(?:read|looked at|opened)\b.{0,200}\b(?:next|now|then),? i(?:'ll| will)\b"
+    r"|.{0,60}\b(?:is|are) still (?:working|running)\b|waiting (?:for|on)\b"
     r"|(?:sorry|i (?:could ?n[o']t|can ?n?[o']t|was unable))\b|api error|you're welcome)"
 )
 
@@ -45,18 +46,15 @@ def parts_of(answer: str, roots: Sequence[str]) -> list[AnswerPart]:
 
 def draft_of(answer: FinalAnswer, roots: Sequence[str], time: float) -> Note:
     """The note, but for its passages."""
-    question = excerpt(without_roots(answer.question, roots).strip(), _LONGEST_QUESTION)
+    question = excerpt(without_roots(answer.question, roots, "this repository").strip(), _LONGEST_QUESTION)
     return Note("", question=question, created=timestamp(time), cost_calls=answer.calls, cost_tokens=answer.tokens)
 
 
-def without_roots(text: str, roots: Sequence[str]) -> str:
+def without_roots(text: str, roots: Sequence[str], alone: str = ".") -> str:
+    """With each path from the root, and `alone` for the root itself."""
     for root in sorted({root.rstrip("/\\") for root in roots} - {""}, key=len, reverse=True):
-        text = re.sub(rf"{re.escape(root)}(?:[/\\](?=\S)|(?P<end>)(?![\w-]))", _in_place_of_root, text)
+        text = re.sub(rf"{re.escape(root)}(?![\w/\\-])", alone, re.sub(rf"{re.escape(root)}[/\\](?=\S)", "", text))
     return text
-
-
-def _in_place_of_root(found: re.Match[str]) -> str:
-    return "" if found["end"] is None else "."
 
 
 def anchored_passages(parts: Sequence[AnswerPart], sources: Sources) -> list[Anchored]:

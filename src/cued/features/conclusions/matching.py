@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cued.features.conclusions.index import ConclusionIndex, stem_counts
+from cued.features.conclusions.record import AnswerPassage
 from cued.notes.note import Note
 from cued.notes.store import Store
 from cued.recall.lexical import CHATTER, EVERYDAY
@@ -27,9 +28,9 @@ class Occasion(NamedTuple):
 
 
 # A delegation is long enough for its words to decide. A follow-up mostly leans on what its agent already has in view.
-DELEGATION = Occasion("a delegation", 0.30, 1.1, False)
+DELEGATION = Occasion("a delegation", 0.35, 1.1, False)
 FIRST_PROMPT = Occasion("a prompt", 0.29, 1.1, True)
-FOLLOW_UP = Occasion("a follow-up prompt", 0.44, 1.5, True)
+FOLLOW_UP = Occasion("a follow-up prompt", 0.48, 1.8, True)
 
 # How people ask for any piece of research.
 _ASKING = (
@@ -47,6 +48,8 @@ _MOST_FROM_MEANING = 0.25
 _EMBEDDED_CHARACTERS = 1000
 _CANDIDATES = 4
 _SECONDS_FOR_MODEL = 0.6  # with less time left, a hook makes do with words
+# A passage that rests on nearly everything is an introduction or an opinion.
+_MOST_ANCHORS_OF_A_FACT, _SHARE_FOR_A_GENERALITY = 9, 0.5
 _WEAKEST_PASSAGE = 0.3  # beside the best
 
 
@@ -109,14 +112,15 @@ class Query:
         shared = likeness.shared + max(gain, 0) * 5
         return Likeness(note.id, likeness.score + min(gain, _MOST_FROM_MEANING), shared, "meaning")
 
-    def ranked(self, passages: Sequence[str], keep_all: bool) -> list[int]:
+    def ranked(self, passages: Sequence[AnswerPassage], keep_all: bool) -> list[int]:
         """The positions of the passages that bear on the query, the best first."""
-        counts = stem_counts(passages)
+        counts = stem_counts([passage.text for passage in passages])
         spread = Counter(stem for each in counts for stem in each)
         scores = [
             sum(weight / math.sqrt(spread[stem]) for stem, weight in self._weights.items() if stem in each)
             / math.sqrt(len(each) + 20)
-            for each in counts
+            * (1 if len(passage.anchors) <= _MOST_ANCHORS_OF_A_FACT else _SHARE_FOR_A_GENERALITY)
+            for each, passage in zip(counts, passages, strict=True)
         ]
         order = sorted(range(len(passages)), key=lambda at: -scores[at])
         return [at for at in order if keep_all or scores[at] >= _WEAKEST_PASSAGE * max(scores)]

@@ -14,15 +14,14 @@ from cued.workspace.text import count_tokens, counted, shortened
 
 UNCHANGED = ("fresh", "moved")
 _NEVER_SHOWN = ("other-branch", "revoked", "superseded")
-_QUESTION_CHARACTERS = 110
-_MOST_CHECKED = 8
-_MOST_TRIED = 10  # passages; judging each reads files
+_QUESTION_CHARACTERS = 90
+_CHECKED_CHARACTERS = 220
+_MOST_POINTED_TO = 4
 
 
 class Excerpt(NamedTuple):
     text: str = ""
     state: str = ""  # of the most doubtful passage in it
-    passages: tuple[AnswerPassage, ...] = ()
 
 
 def excerpt_of(
@@ -31,10 +30,10 @@ def excerpt_of(
     """As many of the `ranked` passages as fit, in the order in which the agent wrote them."""
     chosen: dict[int, Standing] = {}
     best = Excerpt()
-    for at in ranked[:_MOST_TRIED]:
+    for at in ranked:
         if count_tokens(best.text) + count_tokens(passages[at].text) > budget:
             continue
-        standing = _standing(store, stored, [passages[at]])
+        standing = standing_of(store, stored, [passages[at]])
         if standing.state in _NEVER_SHOWN:
             continue
         tried = chosen | {at: standing}
@@ -44,7 +43,23 @@ def excerpt_of(
     return best
 
 
-def _standing(store: Store, stored: Stored, passages: Sequence[AnswerPassage], text: str = "") -> Standing:
+def pointer_to(store: Store, stored: Stored, passages: Sequence[AnswerPassage]) -> Excerpt:
+    """Where the answer lay, without claims that are likely to be wrong by now."""
+    standing = standing_of(store, stored, passages)
+    paths = list(dict.fromkeys(parse_ref(verdict.now).path for verdict in standing.verdicts if verdict.now))
+    if standing.state in _NEVER_SHOWN or not paths:
+        return Excerpt()
+    label = f"{stored.note.id} {standing.state.upper()}, agent-claimed {stored.note.created[:10]}"
+    places = ", ".join(paths[:_MOST_POINTED_TO])
+    text = f"An earlier {_asked(stored)} is left out, as its code has changed. It lay in {places}."
+    return Excerpt(f"- [{label}] {inert(text)}", standing.state)
+
+
+def _asked(stored: Stored) -> str:
+    return f"answer to “{shortened(stored.note.question, _QUESTION_CHARACTERS)}”" if stored.note.question else "answer"
+
+
+def standing_of(store: Store, stored: Stored, passages: Sequence[AnswerPassage], text: str = "") -> Standing:
     anchors = tuple(dict.fromkeys(anchor for passage in passages for anchor in passage.anchors))
     return judge(store, stored._replace(note=stored.note._replace(text=text, anchors=anchors)))
 
@@ -54,11 +69,11 @@ def _rendered(store: Store, stored: Stored, judged: Mapping[AnswerPassage, Stand
     texts = {each: with_todays_lines(each.text, each.anchors, standing.verdicts) for each, standing in judged.items()}
     doubtful = [each for each, standing in judged.items() if standing.state not in UNCHANGED]
     fresh = [each for each in judged if each not in doubtful]
-    asked = f"answer to “{shortened(note.question, _QUESTION_CHARACTERS)}”" if note.question else "answer"
+    asked = _asked(stored)
     lines, state = [], "fresh"
     if doubtful:
         lead = f"{'Part of an' if fresh else 'An'} earlier {asked}:"
-        standing = _standing(store, stored, doubtful, " ".join([lead, *(texts[each] for each in doubtful)]))
+        standing = standing_of(store, stored, doubtful, " ".join([lead, *(texts[each] for each in doubtful)]))
         lines, state = [render_note(standing)], standing.state
     if fresh:
         lead = "The rest of that answer:" if doubtful else f"An earlier {inert(asked)}:"
@@ -67,7 +82,7 @@ def _rendered(store: Store, stored: Stored, judged: Mapping[AnswerPassage, Stand
         lines.append(f"  {_checked([verdict for each in fresh for verdict in judged[each].verdicts])}")
     if total > len(judged):
         lines.append(f"  (`cued show {note.id}` has {counted(total - len(judged), 'more passage')}.)")
-    return Excerpt("\n".join(lines), state, tuple(judged))
+    return Excerpt("\n".join(lines), state)
 
 
 def _inert_passage(text: str) -> str:
@@ -81,14 +96,14 @@ def _inert_passage(text: str) -> str:
 def _checked(verdicts: Sequence[Verdict]) -> str:
     """Models read the code again for a bare `fresh`, and not after this. It never says that the claim is true."""
     by_path: dict[str, list[str]] = {}
-    distinct = list(dict.fromkeys(verdicts))
-    for verdict in distinct[:_MOST_CHECKED]:
+    for verdict in dict.fromkeys(verdicts):
         ref = parse_ref(verdict.now)
-        part = f"{ref.symbol}:{verdict.line}" if ref.symbol else f"lines {verdict.line}-{verdict.last_line}"
+        part = f"{ref.symbol}:{verdict.line}" if ref.symbol else f"from line {verdict.line}"
         was = f", was {verdict.ref}" if verdict.state == "moved" else ""
         by_path.setdefault(ref.path, []).extend([part + was] if ref.symbol or ref.first_line else [])
-    places = [f"{path} ({', '.join(parts)})" if parts else path for path, parts in by_path.items()]
-    places += [f"and {len(distinct) - _MOST_CHECKED} more"] * (len(distinct) > _MOST_CHECKED)
+    every = [f"{path} ({', '.join(parts)})" if parts else path for path, parts in by_path.items()]
+    places = [each for at, each in enumerate(every) if not at or len("".join(every[: at + 1])) <= _CHECKED_CHARACTERS]
+    places += [f"and {counted(len(every) - len(places), 'more file')}"] * (len(every) > len(places))
     return f"The code that this rests on was compared just now and is unchanged: {inert('; '.join(places))}."
 
 

@@ -16,7 +16,10 @@ from cued.features.conclusions.citations import numbers_in
 _CONTAINERS = ("class", "type")
 _LONGEST_SMALL_CONTAINER = 60  # lines
 _LARGEST_FILE = 400_000  # bytes; a larger one is anchored whole, unread
-_PARSED_BYTES = 160_000  # for one answer; the files after that are anchored whole
+# Finding and stamping symbols is most of a stop's time, so what is past these limits is anchored by the file.
+_PARSED_BYTES = 110_000  # for one answer
+_SMALL_FILE = 12_000  # bytes; in an answer that names many files, little is lost by taking one whole
+_MANY_FILES = 6
 _LONGEST_LINE = 400
 _MOST_OCCURRENCES = 60
 _PROSE = (".md", ".mdx", ".rst", ".txt")
@@ -76,7 +79,12 @@ class Source:
         return found
 
     def definitions(self, name: str) -> list[Symbol]:
-        return self._by_name.get(name, []) if self.lines_holding(name) else []
+        return self._by_name.get(name, []) if self.may_define(name) else []
+
+    def may_define(self, name: str) -> bool:
+        """Going by the text, which spares parsing the files that only use the name."""
+        lines = (self.lines[line - 1][:_LONGEST_LINE].partition(name) for line in self.lines_holding(name))
+        return not self.is_prose and any(_may_be_definition(before, after) for before, _, after in lines)
 
     def covering(self, first_line: int, last_line: int) -> list[Ref]:
         """The symbols on these lines, and the lines themselves where no symbol has them."""
@@ -85,11 +93,19 @@ class Source:
         refs: dict[Ref, None] = {}
         loose = []
         for line in range(max(first_line, 1), min(last_line, len(self.lines)) + 1):
-            if owner := self.owner(line):
+            if (owner := self.owner(line)) or (
+                _is_comment(self.lines[line - 1]) and (owner := self._described_by(line))
+            ):
                 refs[Ref(self.path, owner.name)] = None
             elif re.search(r"\w", self.lines[line - 1]):
                 loose.append(line)
+        if loose and self.symbols and len(self.text) > _SMALL_FILE:
+            return [Ref(self.path)]  # stamping a range in code takes a pass over the whole file
         return [*refs, *([Ref(self.path, "", loose[0], loose[-1])] if loose else [])]
+
+    def _described_by(self, comment: int) -> Symbol | None:
+        after = (at for at in range(comment, len(self.lines) + 1) if not _is_comment(self.lines[at - 1]))
+        return self.owner(next(after, 0))
 
     def as_read(self) -> list[Ref]:
         ranges = self.seen.ranges
@@ -130,12 +146,19 @@ class Sources:
     def __init__(self, seen: Iterable[Seen], version_of: Callable[[str], Version | None]) -> None:
         self._version_of = version_of
         self._bytes_left = _PARSED_BYTES
+        self._smallest_parsed = 0
+        self._holders: dict[str, list[Source]] = {}
         self._by_path: dict[str, Source | None] = {}
         self.lost = [each for each in seen if self._open(each) is None]
 
     @property
     def all(self) -> list[Source]:
         return [source for source in self._by_path.values() if source]
+
+    def holding(self, text: str) -> list[Source]:
+        if text not in self._holders:
+            self._holders[text] = [source for source in self.all if text in source.text]
+        return self._holders[text]
 
     def named(self, written: str) -> list[Source]:
         """The files that a path, or the end of one, may mean."""
@@ -147,13 +170,20 @@ class Sources:
             return [each for each in ending if each.seen.is_recent] or ending
         return [source] if (source := self._open(Seen(path))) else []
 
+    def parse_first(self, named: Sequence[Source]) -> None:
+        """Spend the time for parsing on the files that the answer names."""
+        self._smallest_parsed = _SMALL_FILE if len(set(named)) > _MANY_FILES else 0
+        for source in named:
+            _ = source.symbols
+
     def _open(self, seen: Seen) -> Source | None:
-        version = self._version_of(seen.path)
+        if version := self._version_of(seen.path):
+            self._holders.clear()
         self._by_path[seen.path] = Source(seen, version, self._may_parse) if version else None
         return self._by_path[seen.path]
 
     def _may_parse(self, size: int) -> bool:
-        if size > self._bytes_left:
+        if not self._smallest_parsed <= size <= self._bytes_left:
             return False
         self._bytes_left -= size
         return True
@@ -161,6 +191,18 @@ class Sources:
 
 def is_large_container(symbol: Symbol) -> bool:
     return symbol.kind in _CONTAINERS and symbol.last_line - symbol.first_line > _LONGEST_SMALL_CONTAINER
+
+
+def _may_be_definition(before: str, after: str) -> bool:
+    """In any language a defined name has only words before it, or a receiver, or the start of a pattern or a key."""
+    start = re.sub(r"^func \([^)]*\)|\(\w+\)|<[^<>]+>", " ", before.strip())
+    if re.search(r"^(?:import|from|use|return|await|new|if|throw)\b|^//|^\*|[=(]|<$", start):
+        return False
+    return bool(start) or not re.match(r"[.;)]|\(.*\);\s*$", after)
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("//", "/*", "*", "# "))
 
 
 def _runs_on(before: str, after: str) -> bool:

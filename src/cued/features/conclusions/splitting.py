@@ -15,9 +15,9 @@ _FENCE = r"\s*(`{3,}|~{3,})[^`]*$"
 _ITEM = r" ?(?:[-*+]|\d{1,3}[.)])\s"
 _HEADING = r" {0,3}(#{1,6})\s+(.*)"
 _OPENING_CHATTER = (
-    r"(?:(?:perfect|excellent|great|good|ok(?:ay)?|got it|found it)[!.]\s*"
-    r"|(?:now )?(?:i (?:now )?have (?:all|a|the|enough|everything)|let me|i(?:'ve| have) (?:found and )?analy[sz]ed)"
-    r"[^.!:\n`]{0,140}[.!:]\s*"
+    r"(?:(?:perfect|excellent|great|good(?: analysis)?|ok(?:ay)?|got it|found it)[!.]\s*"
+    r"|(?:now )?(?:i (?:now )?have (?:all|a|the|enough|everything|comprehensive)|let me"
+    r"|i(?:'ve| have) (?:\w+ly |found and )?(?:analy[sz]ed|explored|conducted))[^.!:\n`]{0,140}[.!:](?:\s+|$)"
     r"|here(?:'s| is) (?:a|the|my) [^.!:\n`]{0,60}(?:summary|overview|breakdown|report|analysis|picture)[.:]\s*)+"
 )
 _CLOSING_OFFER = r"(?:^|(?<=[.!?] ))(?:(?:do you )?want me to|would you like|shall i|should i|let me know)\b[^\n]*\Z"
