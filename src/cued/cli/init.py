@@ -1,8 +1,9 @@
+import os
 from typing import Annotated
 
 import typer
 
-from cued.cli.common import Json, here, progress, say, say_json
+from cued.cli.common import Json, progress, say, say_json
 from cued.clients import NAMES
 from cued.install.clients import install
 from cued.install.editors import EDITORS
@@ -10,7 +11,7 @@ from cued.install.plan import Target
 from cued.install.telling import as_lines, as_record
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
-from cued.workspace.paths import Workspace
+from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.text import one_line
 
 Clients = Annotated[
@@ -21,7 +22,7 @@ Editors = Annotated[
     list[str] | None,
     typer.Option("--editor", metavar="NAME", help=f"The MCP server in this editor: {', '.join(EDITORS)}. Repeatable."),
 ]
-User = Annotated[bool, typer.Option("--user", help="In your own settings, for all repositories.")]
+User = Annotated[bool, typer.Option("--user", help="Once for you, in all repositories and worktrees.")]
 
 # A larger checkout is indexed by its first search, so that setting up stays quick.
 _MOST_FILES_INDEXED = 10_000
@@ -31,6 +32,12 @@ def command(
     harness: Clients = None,
     editor: Editors = None,
     user: User = False,
+    everywhere: Annotated[
+        bool, typer.Option("--everywhere", help="As --user, and start in every git repository without being asked.")
+    ] = False,
+    no_plugin: Annotated[
+        bool, typer.Option("--no-plugin", help="With --user: entries in your settings, in place of a plugin.")
+    ] = False,
     no_mcp: Annotated[bool, typer.Option("--no-mcp", help="Do not register the MCP server.")] = False,
     no_model: Annotated[bool, typer.Option("--no-model", help="Do not download the embedding model.")] = False,
     json: Json = False,
@@ -39,8 +46,10 @@ def command(
 
     Safe to run again, and `cued uninstall` undoes it. Example: `cued init --no-mcp`
     """
-    workspace = here()
-    outcome = install(Target(workspace, user), harness or [], editor or [], mcp=not no_mcp)
+    user = user or everywhere
+    workspace = find_workspace(os.getcwd(), nearest=not user)
+    target = Target(workspace, user, plugin=user and not no_plugin)
+    outcome = install(target, harness or [], editor or [], mcp=not no_mcp, everywhere=everywhere)
     if not json:
         say("\n".join(as_lines(outcome, workspace.root)))
     if not no_model:

@@ -77,10 +77,11 @@ HARNESSES = (
     Harness("gemini-cli", "Gemini CLI", "gemini", "GEMINI_CLI"),
     Harness("opencode", "OpenCode", "opencode", "OPENCODE"),
     Harness("hermes", "Hermes", "hermes", "HERMES_SESSION_ID", "HERMES_SESSION_ID"),
+    Harness("copilot", "Copilot CLI", "copilot", "COPILOT_AGENT_SESSION_ID", "COPILOT_AGENT_SESSION_ID"),
 )
 NAMES = tuple(harness.name for harness in HARNESSES)
 # Agents that get no hooks, and the variable that marks the shell of each.
-_OTHER_SHELLS = {"copilot": "COPILOT_AGENT_SESSION_ID", "cursor": "CURSOR_AGENT"}
+_OTHER_SHELLS = {"cursor": "CURSOR_AGENT"}
 
 
 def load(name: str) -> Harness:

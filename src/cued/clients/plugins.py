@@ -1,8 +1,7 @@
-"""What cued's own plugins have in common: the reply that they take, and the settings that name the hook."""
+"""The reply that cued's own plugins take."""
 
 import json
 
-from cued.clients.payloads import fields, paths
 from cued.workspace.events import Event, Reply
 
 
@@ -15,13 +14,3 @@ def respond(event: Event, reply: Reply) -> str:
         "notice": reply.notice,
     }
     return json.dumps({name: part for name, part in parts.items() if part}) if any(parts.values()) else ""
-
-
-def commands_in(settings: str) -> list[str]:
-    """The `command` of a plugin's JSON settings, as a shell would take it."""
-    import shlex
-
-    from cued.clients.payloads import decoded
-
-    command = fields(decoded(settings)).get("command")
-    return [shlex.join(paths(*command))] if isinstance(command, list) else []

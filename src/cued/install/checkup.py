@@ -6,14 +6,17 @@ import subprocess
 from collections.abc import Iterator, Mapping
 
 from cued.clients import HARNESSES, Harness
-from cued.install.clients import installed_at, is_in_use
+from cued.install.clients import is_in_use
 from cued.install.installer import is_current, is_present
 from cued.install.layouts import installation_of
 from cued.install.plan import Edit, Target
+from cued.install.presence import installed_at
 from cued.install.receipts import Receipts
 from cued.install.settings_file import is_tracked, read_settings
+from cued.install.shells import is_older_hook, through
 from cued.workspace.diagnosis import Diagnosis
 from cued.workspace.errors import CuedError
+from cued.workspace.opting import has_opted_out
 from cued.workspace.paths import Workspace
 
 _PROBE_ANSWER = "cued-probe-ok"
@@ -28,15 +31,17 @@ def check_clients(workspace: Workspace) -> list[Diagnosis]:
         try:
             targets = installed_at(harness, workspace)
             for target in targets:
-                checks += _check(harness, target)
+                checks += dict.fromkeys(_check(harness, target))
         except CuedError as error:
             checks.append(Diagnosis(harness.name, "failed", str(error)))
             continue
         if len(targets) > 1:
-            twice = f"is installed both here and for all repositories; run `cued uninstall --harness {harness.name}`"
+            twice = "is installed twice, so each event starts a second process that does nothing; run `cued init`"
             checks.append(Diagnosis(harness.name, "warning", twice))
         if not targets and is_in_use(harness, Target(workspace)):
             absent.append(Diagnosis(harness.name, "warning", f"has no hooks; run `cued init --harness {harness.name}`"))
+    if has_opted_out(workspace):
+        checks.append(Diagnosis("clients", "warning", "this repository has opted out; `cued init` opts in again"))
     return checks + absent or [Diagnosis("clients", "warning", "no client has cued's hooks; run `cued init`")]
 
 
@@ -48,16 +53,16 @@ def _check(harness: Harness, target: Target) -> Iterator[Diagnosis]:
             yield Diagnosis(harness.name, "failed", f"{edit.path} lacks cued's {edit.what}; {remedy}")
             continue
         current = is_current(edit)
+        commands = dict.fromkeys(edit.commands(read_settings(edit.path).text))
         if not current:
-            yield Diagnosis(
-                harness.name, "warning", f"{edit.what} in {edit.path}: not what this cued installs; {remedy}"
-            )
-        for command in dict.fromkeys(edit.commands(read_settings(edit.path).text)):
+            fault = "an older, slower command" if any(map(is_older_hook, commands)) else "not what this cued installs"
+            yield Diagnosis(harness.name, "warning", f"{edit.what} in {edit.path}: {fault}; {remedy}")
+        for command in commands:
             if not current and not _was_written_here(edit, target):
                 yield Diagnosis(
                     harness.name, "failed", f"{edit.path} came from elsewhere, so its hook was not run; {remedy}"
                 )
-            elif _answers(command, installation.probe, target.root):
+            elif _answers(through(installation.shell, command), installation.probe, target.root):
                 yield Diagnosis(harness.name, "ok", f"the hook in {edit.path} ran and answered")
             else:
                 yield Diagnosis(
@@ -72,10 +77,10 @@ def _was_written_here(edit: Edit, target: Target) -> bool:
     return outside or (Receipts(target).get(edit.path) is not None and not is_tracked(edit.path))
 
 
-def _answers(command: str, payload: Mapping[str, object], cwd: str) -> bool:
+def _answers(words: list[str], payload: Mapping[str, object], cwd: str) -> bool:
     try:
         done = subprocess.run(
-            ["sh", "-c", command],
+            words,
             input=json.dumps(payload).encode(),
             cwd=cwd,
             env=os.environ | {"CUED_PROBE": "1"},
@@ -83,6 +88,6 @@ def _answers(command: str, payload: Mapping[str, object], cwd: str) -> bool:
             timeout=_PATIENCE,
             check=False,
         )
-    except subprocess.TimeoutExpired:
+    except (subprocess.TimeoutExpired, OSError):
         return False
     return done.returncode == 0 and _PROBE_ANSWER.encode() in done.stdout

@@ -11,10 +11,21 @@ from cued.clients import HARNESSES, Harness, load
 from cued.install.editors import EDITORS
 from cued.install.installer import FileChange, additions, carry_out, is_present, names_cued, removals
 from cued.install.layouts import installation_of
-from cued.install.plan import Edit, Target
+from cued.install.plan import Edit, Target, whole_file
+from cued.install.presence import installed_at, is_the_users, user_targets
 from cued.workspace.errors import CuedError
-from cued.workspace.paths import Workspace
+from cued.workspace.files import remove, write_atomic
+from cued.workspace.opting import EVERYWHERE, OPTED_OUT
+from cued.workspace.paths import user_folder
 from cued.workspace.worktrees import worktrees
+
+__all__ = ["Outcome", "install", "installed_at", "is_in_use", "uninstall"]
+
+_IN_ALL = "cued now starts in every git repository at its first session. `cued uninstall` in one opts it out."
+_IN_SOME = (
+    "The hooks act only in repositories where you have run `cued init` or saved a note. "
+    "`cued init --everywhere` makes that all of them."
+)
 
 
 @dataclass(frozen=True)
@@ -24,8 +35,10 @@ class Outcome:
     remarks: list[str]
 
 
-def install(target: Target, names: Sequence[str], editors: Sequence[str], *, mcp: bool) -> Outcome:
-    """With no names, installs in each client that is in use."""
+def install(
+    target: Target, names: Sequence[str], editors: Sequence[str], *, mcp: bool, everywhere: bool = False
+) -> Outcome:
+    """With no names, installs in each client that is in use. With `everywhere`, no repository has to opt in."""
     _check(target, editors)
     if editors and target.user:
         raise CuedError("an editor's MCP server is registered per repository; leave out --user")
@@ -34,57 +47,82 @@ def install(target: Target, names: Sequence[str], editors: Sequence[str], *, mcp
     if not clients and not editors:
         clients = [HARNESSES[0]]
         remarks.append(f"No client was found, so this is for {clients[0].title}. Name another with --harness.")
-    edits = {target: [EDITORS[name].edit(target) for name in editors]}
-    for harness in clients:
-        for where in [target] if target.user else installed_at(harness, target.workspace) or [target]:
-            installation = installation_of(harness, where)
-            edits.setdefault(where, []).extend([*installation.hooks, *(installation.mcp if mcp else ())])
-            remarks += installation.steps
-    changes = [change for where, own in edits.items() for change in additions(where, own)]
+    homes = {h: target if target.user else next(iter(installed_at(h, target.workspace)), target) for h in clients}
+    edits = {target: [*(EDITORS[name].edit(target) for name in editors), *[_everywhere()] * everywhere]}
+    for harness, where in homes.items():
+        installation = installation_of(harness, where)
+        edits.setdefault(where, []).extend(installation.edits(mcp))
+        remarks += installation.steps
+    changes = _additions(edits)  # which refuses a file that cannot be parsed, before any is written
+    replaced = [change for h, where in homes.items() if where.user for change in _take_out_others(h, where, mcp)]
+    changes = _additions(edits) if replaced else changes
     # With --user the current folder may well be the home folder, which is no project.
     if target.workspace.git_dir or not target.user:
         target.workspace.set_up()
+    if not target.user:
+        remove(target.workspace.in_store(OPTED_OUT))
     carry_out(changes)
     remarks += [
         f"{change.file.path} is tracked by git and now holds a path of this machine; do not commit that part."
         for change in changes
-        if change.tracked
+        if change.tracked and change.what != ("/cued:remember",)
     ]
     if _runs_from_a_cache():
         remarks.append("This cued runs from a cache, and its hooks go with it. Install it, then run `cued init` again.")
     if target.user:
-        remarks.append("The hooks act only in repositories where you have run `cued init` or saved a note.")
-    return Outcome(clients, changes, [*dict.fromkeys(remarks), *(_offers(target) if mcp else ())])
+        remarks.append(_IN_ALL if is_present(_everywhere()) else _IN_SOME)
+    return Outcome(clients, replaced + changes, [*dict.fromkeys(remarks), *(_offers(target) if mcp else ())])
 
 
 def uninstall(target: Target, names: Sequence[str], editors: Sequence[str]) -> Outcome:
-    """With no names, takes cued out of every client and editor, in every worktree."""
+    """With no names, takes cued out of every client and editor, in every worktree, and opts the repository out."""
     _check(target, editors)
-    everything = not names and not editors
+    workspace, everything = target.workspace, not names and not editors
     clients = list(HARNESSES) if everything else [load(name) for name in dict.fromkeys(names)]
-    placed: list[tuple[Target, Edit]] = []
-    for where in [target] if target.user else [Target(checkout) for checkout in worktrees(target.workspace)]:
-        for installation in (installation_of(harness, where) for harness in clients):
-            placed += [(where, edit) for edit in (*installation.hooks, *installation.mcp)]
-        if not target.user:
-            placed += [(where, EDITORS[name].edit(where)) for name in (EDITORS if everything else editors)]
+    places = user_targets(workspace) if target.user else [Target(checkout) for checkout in worktrees(workspace)]
+    placed = _placed(clients, places)
+    if target.user:
+        placed += [(target, _everywhere())] * everything
+    else:
+        placed = [(where, edit) for where, edit in placed if not is_the_users(edit.path, workspace)]
+        placed += [
+            (where, EDITORS[name].edit(where)) for where in places for name in (EDITORS if everything else editors)
+        ]
     changes = removals(target, placed)
     carry_out(changes)
-    remarks = [
-        f"{harness.title} still has cued's hooks for all repositories; `cued uninstall --user` removes them."
-        for harness in ([] if target.user else clients)
-        if installed_at(harness, target.workspace)
-    ]
+    remaining = ", ".join(harness.title for harness in clients if not target.user and installed_at(harness, workspace))
+    if not remaining:
+        return Outcome(clients, changes, [])
+    remarks = [f"The hooks for all repositories stay in {remaining}; `cued uninstall --user` removes them."]
+    if everything and (workspace.git_dir or workspace.is_set_up):
+        write_atomic(os.path.join(workspace.set_up(), OPTED_OUT), "")
+        remarks.append("This repository has opted out, so they do nothing here. `cued init` opts in again.")
     return Outcome(clients, changes, remarks)
 
 
-def installed_at(harness: Harness, workspace: Workspace) -> list[Target]:
-    """Which of this repository's and the user's settings have cued's hooks."""
-    found = {}
-    for target in (Target(workspace, user=True), Target(workspace)):
-        if present := [edit.path for edit in installation_of(harness, target).hooks if is_present(edit)]:
-            found[present[0]] = target  # for a client with user-level settings only, the two are one
-    return list(found.values())
+def _additions(edits: dict[Target, list[Edit]]) -> list[FileChange]:
+    return [change for where, own in edits.items() for change in additions(where, own)]
+
+
+def _take_out_others(harness: Harness, target: Target, mcp: bool) -> list[FileChange]:
+    """Hooks for all repositories replace this repository's own, and those that the user had in another form."""
+    workspace, changes = target.workspace, []
+    new = {(edit.path, edit.what) for edit in installation_of(harness, target).edits()}
+    own = [Target(checkout) for checkout in worktrees(workspace) if workspace.is_set_up and not workspace.is_sandboxed]
+    for holder, places in ((Target(workspace), own), (target, user_targets(workspace))):
+        old = [(where, edit) for where, edit in _placed([harness], places, mcp) if (edit.path, edit.what) not in new]
+        carry_out(removed := removals(holder, old))
+        changes += removed
+    return changes
+
+
+def _placed(clients: list[Harness], places: list[Target], mcp: bool = True) -> list[tuple[Target, Edit]]:
+    return [(where, edit) for where in places for h in clients for edit in installation_of(h, where).edits(mcp)]
+
+
+def _everywhere() -> Edit:
+    text = "While this file exists, cued sets itself up in each git repository at the first session there.\n"
+    return whole_file(os.path.join(user_folder("config"), EVERYWHERE), "all repositories", text)
 
 
 def is_in_use(harness: Harness, target: Target) -> bool:

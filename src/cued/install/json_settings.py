@@ -5,7 +5,9 @@ from typing import Any
 
 from cued.clients.payloads import Fields, fields, text
 from cued.install.json_text import Keys, drop, parse, put
-from cued.install.plan import HOOK_MODULE, Edit, hook_command
+from cued.install.plan import Edit
+from cued.install.settings_file import read_settings
+from cued.install.shells import is_own_hook
 
 
 def json_entry(path: str, what: str, keys: tuple[str, ...], value: Fields, *, comments: bool = False) -> Edit:
@@ -21,8 +23,43 @@ def json_entry(path: str, what: str, keys: tuple[str, ...], value: Fields, *, co
     return Edit(path, what, add, remove)
 
 
+def json_value(path: str, what: str, keys: tuple[str, ...], value: str | bool, *, comments: bool = False) -> Edit:
+    """One plain setting that is cued's."""
+
+    def present(settings: str) -> object:
+        return _find(parse(settings, comments=comments), keys, object)
+
+    return Edit(
+        path,
+        what,
+        add=lambda settings: settings if present(settings) == value else put(settings, keys, value),
+        remove=lambda settings: settings if present(settings) is None else drop(settings, keys),
+    )
+
+
+def json_list_item(path: str, what: str, key: str, item: str) -> Edit:
+    def present(settings: str) -> list[object]:
+        return _find(parse(settings), (key,), list) or []
+
+    def add(settings: str) -> str:
+        return settings if item in (items := present(settings)) else put(settings, (key, len(items)), item)
+
+    def remove(settings: str) -> str:
+        return drop(settings, (key, items.index(item))) if item in (items := present(settings)) else settings
+
+    return Edit(path, what, add, remove)
+
+
+def read_json(path: str) -> Fields:
+    """A client's settings. A file that cannot be parsed sets nothing; the client itself reports it."""
+    try:
+        return parse(read_settings(path).text, comments=True)
+    except ValueError:
+        return {}
+
+
 def json_hooks(
-    path: str, client: str, matchers: Mapping[str, str], timeouts: Mapping[str, int], *, comments: bool = False
+    path: str, handler: Fields, matchers: Mapping[str, str], timeouts: Mapping[str, int], *, comments: bool = False
 ) -> Edit:
     """A hook for each event in `matchers`, laid out as {"hooks": {EVENT: [{"matcher": ..., "hooks": [...]}]}}.
 
@@ -30,8 +67,8 @@ def json_hooks(
     """
 
     def group(event: str) -> Fields:
-        handler = {"type": "command", "command": hook_command(client), "timeout": timeouts.get(event, timeouts[""])}
-        return ({"matcher": matchers[event]} if matchers[event] else {}) | {"hooks": [handler]}
+        timed = {"type": "command", **handler, "timeout": timeouts.get(event, timeouts[""])}
+        return ({"matcher": matchers[event]} if matchers[event] else {}) | {"hooks": [timed]}
 
     def add(settings: str) -> str:
         for event in matchers:
@@ -54,7 +91,7 @@ def own_handlers(settings: Fields) -> Iterator[tuple[tuple[str, int, int], str]]
             handlers = fields(group).get("hooks")
             for handler_number, handler in enumerate(handlers if isinstance(handlers, list) else ()):
                 command = text(fields(handler).get("command"))
-                if f" -m {HOOK_MODULE} " in command:
+                if is_own_hook(command):
                     yield (event, group_number, handler_number), command
 
 

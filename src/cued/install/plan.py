@@ -1,15 +1,11 @@
 """What installing cued in a client means, as data. `install.installer` carries it out."""
 
 import os
-import shlex
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from cued.install.shells import Shell, default_shell, hook_command, hook_words, mcp_words
 from cued.workspace.paths import Workspace
-
-HOOK_MODULE = "cued.hook"
-MCP_MODULE = "cued.mcp"
 
 
 @dataclass(frozen=True)
@@ -18,6 +14,7 @@ class Target:
 
     workspace: Workspace
     user: bool = False
+    plugin: bool = False  # for the user, as a plugin or extension and not as entries in the settings
 
     @property
     def root(self) -> str:
@@ -26,6 +23,9 @@ class Target:
     @property
     def main_root(self) -> str:
         return self.workspace.main_root
+
+    def hook_command(self, client: str, shell: Shell) -> str:
+        return hook_command(hook_words(client, self.user), shell)
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,15 @@ class Edit:
 class Installation:
     hooks: tuple[Edit, ...]
     mcp: tuple[Edit, ...] = ()
+    extras: tuple[Edit, ...] = ()  # what the hooks can run without, such as the /cued:remember command
+    shell: Shell = field(default_factory=default_shell)  # in which the client runs the hook
     signs: tuple[str, ...] = ()  # files or folders that show the client to be in use
     steps: tuple[str, ...] = ()  # what is left for the user to do
     probe: Mapping[str, object] = field(default_factory=dict)  # a payload with which `doctor` runs the hook
     problems: Callable[[], list[str]] = list  # why hooks that are installed will not run, each with its remedy
+
+    def edits(self, mcp: bool = True) -> tuple[Edit, ...]:
+        return (*self.hooks, *self.extras, *(self.mcp if mcp else ()))
 
 
 def home(*names: str, variable: str = "") -> str:
@@ -58,19 +63,8 @@ def home(*names: str, variable: str = "") -> str:
     return os.path.join(os.environ.get(variable) or os.path.join(os.path.expanduser("~"), names[0]), *names[1:])
 
 
-def python_words(module: str, *arguments: str) -> list[str]:
-    """Runs one of cued's modules, deaf to PYTHONPATH and to any `cued` folder in the repository."""
-    # Resolving the interpreter's link would lead out of its virtual environment.
-    return [os.path.abspath(sys.executable), "-E", "-P", "-m", module, *arguments]
-
-
-def hook_command(client: str) -> str:
-    """Clients take some exit statuses as a refusal, so this is silent and exits 0 even after cued is deleted."""
-    return f"{shlex.join(python_words(HOOK_MODULE, client))} 2>/dev/null || true"
-
-
 def mcp_server() -> dict[str, object]:
-    command, *arguments = python_words(MCP_MODULE)
+    command, *arguments = mcp_words()
     return {"command": command, "args": arguments}
 
 

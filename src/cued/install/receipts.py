@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 from cued.install.plan import Target
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
+from cued.workspace.opting import RECEIPTS
 from cued.workspace.paths import user_folder
 
 FORMAT = 1
@@ -45,7 +46,7 @@ class Receipts:
 
     def __init__(self, target: Target) -> None:
         self._prefix = "" if target.user else os.path.join(target.main_root, "")
-        self._file = os.path.join(user_folder("config") if target.user else target.workspace.store, "installed.json")
+        self._file = os.path.join(user_folder("config") if target.user else target.workspace.store, RECEIPTS)
         self._all = self._read() if os.path.exists(self._file) else {}
 
     def get(self, path: str) -> Receipt | None:

@@ -39,7 +39,7 @@ def toml_table(path: str, what: str, section: str, name: str, value: Fields) -> 
         table = fields(document[section])[name]
         for key in list(table):
             del table[key]
-        document = tomlkit.parse(re.sub(rf"(?m)^\[{section}\.{name}\]$\n?", "", tomlkit.dumps(document)))
+        document = tomlkit.parse(re.sub(rf'(?m)^\[{section}\."?{name}"?\]$\n?', "", tomlkit.dumps(document)))
         fields(document.get(section)).pop(name, None)
         return _checked(settings, (tomlkit.dumps(document).rstrip("\n") + "\n").lstrip("\n"), section, name)
 

@@ -31,7 +31,7 @@ class Codex(Driver):
             "analytics.enabled": False,
             "feedback.enabled": False,
             "tools.update_plan.enabled": True,
-            "features.plugins": False,
+            "features.plugins": (self.project.home / ".codex/plugins").exists(),
             "model_providers.mock.name": "mock",
             "model_providers.mock.base_url": f"{url}/v1",
             "model_providers.mock.env_key": "MOCK_API_KEY",
@@ -46,7 +46,8 @@ class Codex(Driver):
             command = dialogue.around(self.program, *options, *keep_model, "--no-alt-screen", "--no-daemon")
         else:
             command = [self.program, "exec", *options, *self.trust_flags, *["resume", "--last"] * resume, prompt]
-        return command, {"MOCK_API_KEY": "dummy"}
+        # With plugins on, it refreshes its catalogue of them. With the mock as its proxy, none of that leaves.
+        return command, {"MOCK_API_KEY": "dummy", "HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1"}
 
     def replies(self, step):
         match step:

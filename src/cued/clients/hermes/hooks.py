@@ -31,7 +31,7 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
         time=time.time(),
         agent="".join(paths(payload.get("agent"))),
         attended=payload.get("attended") is True,
-        accepts_context=hook in ("prompt", "compacting"),
+        accepts_context=hook in ("prompt", "compacting") and not payload.get("unheard"),
         transcript="".join(os.path.join(home, "state.db") for home in paths(payload.get("home"))),
     )
     if hook in ("pre-tool", "post-tool"):

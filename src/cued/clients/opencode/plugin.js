@@ -4,6 +4,7 @@ import { execFile } from "node:child_process"
 
 const SETTINGS = {} // `cued init` fills in the command, and patterns for the tools to report before and after they run
 const TIMEOUT_MS = 5000
+const REMEMBER = "cued:remember"
 
 // The plugin may be installed for the project and for the user. Both copies are given the same client.
 const served = (globalThis[Symbol.for("cued.clients")] ??= new WeakSet())
@@ -131,15 +132,22 @@ function forwarder({ client, directory }) {
         if (work) backlog = backlog.then(() => attempt(work))
       }),
     dispose: afterBacklog(async () => {}),
-    "command.execute.before": afterBacklog(async (input) => (stateOf(input.sessionID).expanded = true)),
+    config: (config) =>
+      attempt(async () => {
+        config.command = { [REMEMBER]: { description: SETTINGS.remember, template: `/${REMEMBER}` }, ...config.command }
+      }),
+    "command.execute.before": afterBacklog(async (input) => {
+      const typed = input.command === REMEMBER ? `/${REMEMBER} ${input.arguments}` : undefined
+      Object.assign(stateOf(input.sessionID), { expanded: !typed, typed })
+    }),
     "experimental.text.complete": afterBacklog(async (input, output) => (stateOf(input.sessionID).said = output.text)),
     "chat.message": afterBacklog(async (input, output) => {
       const state = stateOf(input.sessionID)
       const more = { resumed: !state.known, expanded: state.expanded }
       const { agent, model } = output.message
       const turn = { agent, model, continued: output.parts.every((part) => part.synthetic) }
-      Object.assign(state, { turn, known: true, expanded: false, interrupted: false, said: undefined })
-      const parts = output.parts.filter((part) => part.type === "text")
+      const parts = state.typed ? [{ type: "text", text: state.typed }] : output.parts.filter((p) => p.type === "text")
+      Object.assign(state, { turn, known: true, expanded: false, typed: undefined, interrupted: false, said: undefined })
       const reply = await forward(input.sessionID, "chat.message", input, { parts }, more)
       const text = withWaiting(input.sessionID, reply.context)
       if (text) addToMessage(output, text)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from cued.clients import Harness
-from cued.install.layouts import claude_code, codex, gemini_cli, hermes, opencode
+from cued.install.layouts import claude_code, codex, copilot, gemini_cli, hermes, opencode
 from cued.install.plan import Installation, Target
 
 _LAYOUTS: dict[str, Callable[[Target], Installation]] = {
@@ -12,6 +12,7 @@ _LAYOUTS: dict[str, Callable[[Target], Installation]] = {
     "gemini-cli": gemini_cli.installation,
     "opencode": opencode.installation,
     "hermes": hermes.installation,
+    "copilot": copilot.installation,
 }
 
 

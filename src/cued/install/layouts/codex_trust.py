@@ -9,32 +9,37 @@ import tomllib
 from cued.clients.payloads import Fields, fields, records, text
 from cued.install.json_settings import own_handlers
 from cued.install.json_text import parse
-from cued.install.plan import HOOK_MODULE
+from cued.install.plugin_files import QUALIFIED_NAME
 from cued.install.settings_file import read_settings
+from cued.install.shells import is_own_hook
 from cued.workspace.paths import Workspace
 from cued.workspace.text import counted
 
 STEP = "start `codex` here, and trust the folder and the hooks when it asks, or later under /hooks"
 
 _PATIENCE = 30.0
-# Listing hooks needs nothing from the network.
-_OFFLINE = ("-c", "features.plugins=false", "-c", "analytics.enabled=false")
 
 
-def trust_problems(hooks_file: str, config_file: str, workspace: Workspace) -> list[str]:
+def trust_problems(hooks_file: str, config_file: str, workspace: Workspace, plugin: bool = False) -> list[str]:
     installed = len(list(own_handlers(parse(read_settings(hooks_file).text))))
     try:
-        state = fields(fields(tomllib.loads(read_settings(config_file).text).get("hooks")).get("state"))
+        config = tomllib.loads(read_settings(config_file).text)
     except ValueError as error:
         return [f"{config_file} is not valid TOML ({error}); correct it"]
-    approved = sum(key.startswith(f"{hooks_file}:") and "trusted_hash" in fields(state[key]) for key in state)
+    if plugin and fields(config.get("features")).get("plugins") is False:
+        return [f"{config_file} turns plugins off; run `cued init --harness codex --user --no-plugin`"]
+    state = fields(fields(config.get("hooks")).get("state"))
+    approved = sum(
+        key.startswith(f"{QUALIFIED_NAME if plugin else hooks_file}:") and "trusted_hash" in fields(state[key])
+        for key in state
+    )
     # Only Codex can tell whether an approval still fits the hook's text and place. It cannot start in its sandbox.
     if approved and not workspace.is_sandboxed and (program := shutil.which("codex")):
-        listed = _list_hooks(program, workspace.root)
+        listed = _list_hooks(program, workspace.root, plugin)
         if listed is None:
             return [f"`codex app-server` did not say whether the hooks are approved; {STEP}"]
         ours = [
-            hook for hook in listed if hook.get("sourcePath") == hooks_file and HOOK_MODULE in text(hook.get("command"))
+            hook for hook in listed if hook.get("sourcePath") == hooks_file and is_own_hook(text(hook.get("command")))
         ]
         approved = sum(hook.get("trustStatus") == "trusted" and hook.get("enabled") is True for hook in ours)
     if approved >= installed:
@@ -42,14 +47,21 @@ def trust_problems(hooks_file: str, config_file: str, workspace: Workspace) -> l
     return [f"Codex skips {installed - approved} of cued's {counted(installed, 'hook')}, as not trusted; {STEP}"]
 
 
-def _list_hooks(program: str, folder: str) -> list[Fields] | None:
+def _list_hooks(program: str, folder: str, plugins: bool) -> list[Fields] | None:
     """The hooks that Codex finds in a folder, or None if it does not answer."""
     requests = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "cued", "version": "1"}}},
         {"id": 2, "method": "hooks/list", "params": {"cwds": [folder]}},
     ]
     pipe = subprocess.PIPE
-    command = [program, "app-server", *_OFFLINE]
+    # With plugins on, Codex also refreshes its own catalogue of them.
+    command = [
+        program,
+        "app-server",
+        "-c",
+        "analytics.enabled=false",
+        *([] if plugins else ["-c", "features.plugins=false"]),
+    ]
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=0) as server:
         assert server.stdin
         assert server.stdout

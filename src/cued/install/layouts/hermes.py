@@ -7,9 +7,10 @@ from importlib import resources
 from cued.clients.hermes.home import hermes_home
 from cued.clients.hermes.tools import CLIENT
 from cued.clients.payloads import MCP_SERVER, fields
-from cued.clients.plugins import commands_in
-from cued.install.plan import HOOK_MODULE, Edit, Installation, Target, mcp_server, python_words, whole_file
+from cued.install.plan import Edit, Installation, Target, mcp_server, whole_file
+from cued.install.plugin_files import commands_in
 from cued.install.settings_file import read_settings
+from cued.install.shells import hook_words
 from cued.install.yaml_text import drop, find, insert, parse
 
 _PLUGIN = "cued"
@@ -21,7 +22,7 @@ _SHARED = "Hermes has one plugin folder for all repositories, so `cued uninstall
 def installation(target: Target) -> Installation:
     home = hermes_home()
     config, folder = os.path.join(home, "config.yaml"), os.path.join(home, "plugins", _PLUGIN)
-    settings = json.dumps({"command": python_words(HOOK_MODULE, CLIENT)}) + "\n"
+    settings = json.dumps({"command": hook_words(CLIENT)}) + "\n"
     sources = sorted(resources.files("cued.clients.hermes").joinpath("plugin").iterdir(), key=lambda file: file.name)
     return Installation(
         hooks=(
@@ -34,6 +35,7 @@ def installation(target: Target) -> Installation:
             Edit(config, "plugin entry", _enable, _disable),
         ),
         mcp=(Edit(config, "MCP server", _add_server, _remove_server),),
+        shell="none",
         signs=(home,),
         steps=() if target.user else (_SHARED,),
         probe={"hook": "start", "session_id": "probe", "cwd": target.root},
@@ -56,7 +58,7 @@ def _disable(config: str) -> str:
 def _add_server(config: str) -> str:
     """Fields that the user added to the entry are kept."""
     present = find(parse(config), _SERVER, dict) or {}
-    wanted = present | mcp_server()
+    wanted = present | mcp_server() | {"env": fields(present.get("env")) | {"CUED": "${CUED}"}}
     return config if wanted == present else insert(_remove_server(config), _SERVER, wanted)
 
 

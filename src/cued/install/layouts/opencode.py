@@ -6,10 +6,11 @@ from importlib import resources
 
 from cued.clients.opencode.tools import ACTIONS, CLIENT, OWN_TOOLS, PLANNER
 from cued.clients.payloads import MCP_SERVER, decoded
-from cued.clients.plugins import commands_in
 from cued.install.json_settings import json_entry
 from cued.install.json_text import put
-from cued.install.plan import HOOK_MODULE, MCP_MODULE, Edit, Installation, Target, home, python_words, whole_file
+from cued.install.plan import Edit, Installation, Target, home, whole_file
+from cued.install.plugin_files import REMEMBER_SUMMARY, commands_in
+from cued.install.shells import hook_words, mcp_words
 
 _DECLARATION = "const SETTINGS = "
 _SCHEMA = "https://opencode.ai/config.json"
@@ -22,6 +23,7 @@ def installation(target: Target) -> Installation:
     return Installation(
         hooks=(whole_file(os.path.join(folder, "plugins", "cued.js"), "plugin", _plugin(), _commands),),
         mcp=(_mcp(os.path.join(folder, "opencode.json")),),
+        shell="none",
         signs=(project, user, os.path.join(target.root, "opencode.json"), os.path.join(target.root, "opencode.jsonc")),
         probe={"hook": "event:session.created", "input": created, "session_id": "probe", "directory": target.root},
     )
@@ -29,7 +31,8 @@ def installation(target: Target) -> Installation:
 
 def _plugin() -> str:
     settings = {
-        "command": python_words(HOOK_MODULE, CLIENT),
+        "command": hook_words(CLIENT),
+        "remember": REMEMBER_SUMMARY,
         # A hook before a tool can only refuse it, so reads and searches need none.
         "before": f"^({'|'.join(name for name, action in ACTIONS.items() if action not in ('read', 'search'))})$",
         "after": f"^({'|'.join(ACTIONS)}|{PLANNER}|{OWN_TOOLS}.*)$",
@@ -45,7 +48,7 @@ def _commands(plugin: str) -> list[str]:
 
 def _mcp(path: str) -> Edit:
     """The client adds `$schema` to a file that has none, so a new file gets it here and does not outlive cued by it."""
-    server = {"type": "local", "command": python_words(MCP_MODULE)}
+    server = {"type": "local", "command": mcp_words()}
     entry = json_entry(path, "MCP server", ("mcp", MCP_SERVER), server, comments=True)
 
     def remove(settings: str) -> str:

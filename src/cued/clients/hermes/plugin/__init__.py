@@ -15,5 +15,7 @@ def register(context: Any) -> None:
     else:
         from .listener import Listener
 
-        for name, callback in Listener().callbacks().items():
+        listener = Listener()
+        for name, callback in listener.callbacks().items():
             context.register_hook(name, callback)
+        context.register_command("cued:remember", listener.remember, "Save your exact words as a cued note")

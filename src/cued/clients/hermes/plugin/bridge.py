@@ -22,7 +22,7 @@ def send(hook: str, **details: Any) -> dict[str, str]:
     except Exception:
         logging.getLogger(__name__).warning("cued gave no answer to %s; run `cued doctor`", hook, exc_info=True)
         return {}
-    if notice := reply.get("notice"):
+    if (notice := reply.get("notice")) and not details.get("unheard"):
         print(notice, file=sys.stderr)
     return reply
 
@@ -42,9 +42,13 @@ def _has_cued() -> bool:
 def _in_process(payload: dict[str, Any]) -> str:
     from cued import Memory, Reply
     from cued.clients import load
+    from cued.workspace.opting import should_answer
+    from cued.workspace.paths import find_workspace
 
     harness = load(_CLIENT)
     events = harness.events(payload, os.environ)
+    if events and not should_answer(find_workspace(events[-1].cwd), events[-1], b"", user_wide=False):
+        return ""
     replies = [Memory(e.cwd, client=e.client, session=e.session, agent=e.agent).handle(e) for e in events]
     return harness.respond(events[-1], Reply.joined(replies)) if events else ""
 

@@ -42,6 +42,12 @@ class Listener:
         )
         return {hook.__name__: _outside_reviews(hook) for hook in hooks}
 
+    def remember(self, words: str) -> str:
+        """The slash command. Hermes shows what it returns, and starts no turn."""
+        session = next((s for s in reversed(self._platforms) if s not in self._parents), f"command-{os.getpid()}")
+        reply = self._send("prompt", session, text=f"/cued:remember {words}", unheard=True)
+        return reply.get("notice", "Nothing was saved; `cued doctor` shows why.")
+
     def subagent_start(self, parent_session_id: str, child_session_id: str, **_: Any) -> None:
         self._parents[child_session_id] = self._parents.get(parent_session_id, parent_session_id)
 
