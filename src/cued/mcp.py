@@ -4,16 +4,16 @@ Every session pays for these schemas, so they are few and terse.
 """
 
 import functools
-import os
 import time
 from collections.abc import Callable
-from typing import Literal, ParamSpec
+from contextvars import ContextVar
+from typing import Any, Literal, ParamSpec
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import Tool, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
-from cued.clients import shell_author
+from cued.clients.mcp_calls import McpCaller, caller_of
 from cued.features.brief.finalize import finalize
 from cued.features.brief.resume import resume as brief
 from cued.features.guards.questions import guard_command, guard_edit, guard_final
@@ -32,12 +32,24 @@ from cued.workspace.config import Config, load_config
 from cued.workspace.database import closing_caches
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace, find_workspace
+from cued.workspace.privacy import is_off
 
 Arguments = ParamSpec("Arguments")
 Kind = Literal["finding", "gotcha", "decision", "reference", "directive"]
 
+_caller: ContextVar[McpCaller] = ContextVar("caller")
+# Clients take a tool that says nothing for one that may destroy data or reach the network.
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
 
 class _Server(MCPServer):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        _caller.set(caller_of((context and context.request_context.meta) or {}))
+        return await super().call_tool(name, arguments, context)
+
     async def list_tools(self) -> list[Tool]:
         """Without the titles and empty defaults that the SDK derives, which would be a third of the tokens."""
         tools = await super().list_tools()
@@ -65,7 +77,7 @@ def remember(
     store, config = _opened()
     draft = Note(text, kind=kind, verify=verify, quote=quote, supersedes=(supersedes,) if supersedes else ())
     draft = draft._replace(
-        anchors=tuple(anchor_from(store.workspace, os.getcwd(), ref) for ref in anchors),
+        anchors=tuple(anchor_from(store.workspace, _caller.get().cwd, ref) for ref in anchors),
         cues=(Cue(), Cue(command=command)) if command else (),
     )
     saved = save(store, config, draft, _author())
@@ -115,7 +127,7 @@ def guard(step: Literal["edit", "command", "final"], target: str = "") -> str:
     if step == "final":
         ruling = guard_final(_workspace(), _author())
     else:
-        ruling = (guard_edit if step == "edit" else guard_command)(*_opened(), _author(), target, os.getcwd())
+        ruling = (guard_edit if step == "edit" else guard_command)(*_opened(), _author(), target, _caller.get().cwd)
     return f"{ruling.verdict}\n{ruling.reason}".strip()
 
 
@@ -141,7 +153,7 @@ def build_server() -> MCPServer:
         server.add_tool(
             _reported(tool),
             description=" ".join((tool.__doc__ or "").split()),
-            annotations=None if tool in (remember, note, task) else ToolAnnotations(read_only_hint=True),
+            annotations=_WRITES if tool in (remember, note, task) else _READS,
             structured_output=False,
         )
     return server
@@ -157,6 +169,8 @@ def _reported(tool: Callable[Arguments, str]) -> Callable[Arguments, str]:
     @functools.wraps(tool)
     @closing_caches()
     def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> str:
+        if is_off() and tool.__name__ != "guard":
+            return "cued is off in this session (CUED=off)."
         workspace, author = _workspace(), _author()
         try:
             result = tool(*arguments, **named)
@@ -171,7 +185,7 @@ def _reported(tool: Callable[Arguments, str]) -> Callable[Arguments, str]:
 
 
 def _workspace() -> Workspace:
-    return find_workspace(os.getcwd())
+    return find_workspace(_caller.get().cwd)
 
 
 def _opened() -> tuple[Store, Config]:
@@ -179,7 +193,7 @@ def _opened() -> tuple[Store, Config]:
 
 
 def _author() -> Author:
-    return shell_author(os.environ) or Author("agent", "mcp")
+    return _caller.get().author
 
 
 def _terse(schema: dict[str, object]) -> dict[str, object]:

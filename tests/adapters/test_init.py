@@ -86,7 +86,7 @@ def test_foreign_settings_survive_and_get_their_bytes_back(project, saved):
 
     foreign, ours = hooks_in(file)["PreToolUse"]
     assert foreign == FOREIGN["hooks"]["PreToolUse"][0]
-    assert "cued.hook" in ours["hooks"][0]["command"]
+    assert "gate.py" in ours["hooks"][0]["command"]
     assert file.read_bytes().startswith(saved[:1].encode())
     assert (b"\r\n" in file.read_bytes()) == ("\r\n" in saved)
     assert not any(b"swordfish" in kept.read_bytes() for kept in (project.root / ".git/cued").glob("*.json"))
@@ -216,7 +216,7 @@ def test_one_client_can_be_uninstalled_alone(project):
 def test_hooks_for_all_repositories_are_not_installed_again_in_one(project, home):
     project.run(CUED, "init", "--user", "--no-model", "--harness", "claude-code", cwd=home)
     assert not (home / ".cued").exists()
-    assert "Stop" in hooks_in(home / ".claude/settings.json")
+    assert "Stop" in hooks_in(home / ".claude/skills/cued/hooks/hooks.json")
     init(project)
     assert not (project.root / ".claude").exists()
     project.cued("uninstall", "--user")
@@ -249,9 +249,9 @@ def test_being_offline_is_a_remark(project):
         ("Grep", 1),
         ("Edit", 2),
         ("Bash", 2),
-        ("mcp__cued__recall", 1),
+        ("mcp__cued__recall", 2),
         ("PowerShell", 2),
-        ("mcp__plugin_cued_cued__recall", 1),
+        ("mcp__plugin_cued_cued__recall", 2),
         ("TodoWrite", 1),
         ("WebFetch", 0),
         ("mcp__x__Read", 0),

@@ -36,8 +36,9 @@ def environment(project, tmp_path):
     """A virtual environment with an awkward name, from which cued has been installed in `project`."""
     folder = tmp_path / "Zoë's $env `x`"
     project.run(sys.executable, "-m", "venv", "--without-pip", folder)
-    places = [str(Path(cued.__file__).parents[1]), *(place for place in sys.path if place.endswith("site-packages"))]
-    (next(folder.glob("lib/*/site-packages")) / "cued.pth").write_text("\n".join(places))
+    packages = next(folder.glob("lib/*/site-packages"))
+    (packages / "cued").symlink_to(Path(cued.__file__).parent)
+    (packages / "others.pth").write_text("\n".join(place for place in sys.path if place.endswith("site-packages")))
     start = "from cued.cli import main; main()"
     project.run(folder / "bin/python", "-c", start, "init", "--no-model", "--harness", "claude-code")
     project.remember(DIRECTIVE, "--kind", "directive")
@@ -54,7 +55,7 @@ def test_the_command_works_from_an_awkward_path_and_ignores_the_repositorys_modu
 @pytest.mark.parametrize("gone", ["package", "environment"])
 def test_after_a_deletion_the_command_is_silent_and_doctor_reports_the_break(project, environment, gone):
     if gone == "package":
-        next(environment.rglob("cued.pth")).unlink()
+        next(environment.glob("lib/*/site-packages/cued")).unlink()
     else:
         shutil.rmtree(environment)
     assert fire(project, installed_command(project.root / SETTINGS)) == ""
@@ -72,7 +73,7 @@ def test_init_says_when_it_runs_from_an_environment_that_will_not_last(project, 
 
 def test_an_unknown_flag_never_reads_as_a_refusal(project, environment):
     command = installed_command(project.root / SETTINGS)
-    assert fire(project, command.replace("cued.hook claude-code", "cued.hook --nonsense")) == ""
+    assert fire(project, command.replace(" claude-code", " --nonsense")) == ""
 
 
 def test_doctor_runs_every_clients_hook_and_leaves_no_trace_of_a_session(project):
@@ -114,7 +115,7 @@ def test_user_hooks_do_nothing_where_cued_was_never_set_up_or_was_deleted(projec
     for place in (project, plain):
         for name in ("SessionStart.startup", "UserPromptSubmit", "PostToolUseFailure.Bash", "Stop"):
             payload = captured("claude-code")[name] | {"cwd": str(place.root)}
-            assert fire(place, installed_command(home / ".claude/settings.json"), payload) == ""
+            assert fire(place, installed_command(home / ".claude/skills/cued/hooks/hooks.json"), payload) == ""
     assert sorted([*tmp_path.rglob("*"), *home.rglob("*")]) == before
 
 

@@ -12,7 +12,13 @@ from cued.install.json_text import parse
 from cued.install.receipts import receipt_for
 from cued.install.toml_settings import toml_table
 
-HOOKS = json_hooks("file", "client", {"Start": "", "Tool": "Read"}, {"": 10}, comments=True)
+HOOKS = json_hooks(
+    "file",
+    {"command": "/new/python -I -S /new/cued/gate.py client"},
+    {"Start": "", "Tool": "Read"},
+    {"": 10},
+    comments=True,
+)
 SERVER = json_entry("file", "server", ("servers", "cued"), {"command": "é"}, comments=True)
 
 words = st.text(st.characters(codec="utf-8") | st.sampled_from('"/*\\{,'), max_size=5)
@@ -57,7 +63,7 @@ def test_an_old_entry_is_renewed_in_its_place_and_strays_are_dropped():
     before = {"Start": [{"hooks": [old]}, {"hooks": [foreign, old]}], "Gone": [{"hooks": [old]}]}
     after = json.loads(HOOKS.add(json.dumps({"hooks": before})))["hooks"]
     assert list(after) == ["Start", "Tool"]
-    assert "cued.hook" in after["Start"][0]["hooks"][0]["command"]
+    assert "gate.py" in after["Start"][0]["hooks"][0]["command"]
     assert after["Start"][1:] == [{"hooks": [foreign]}]
     assert "/old/" not in json.dumps(after)
 

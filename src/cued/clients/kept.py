@@ -1,4 +1,4 @@
-"""What an adapter remembers between hooks, for a client whose payloads leave something out. It holds no one's words."""
+"""What an adapter remembers between hooks, where payloads leave something out. It holds no prompt or output."""
 
 import binascii
 import json

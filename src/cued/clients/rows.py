@@ -8,6 +8,7 @@ from itertools import islice
 from typing import IO, cast
 
 from cued.clients.payloads import Fields, paths, text
+from cued.workspace.file_names import below
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _LONGEST_ROW = 64_000_000
@@ -64,7 +65,7 @@ def first_value(path: str, key: str) -> object:
 
 
 def is_within(folder: object, root: str) -> bool:
-    return any(os.path.join(os.path.realpath(path), "").startswith(os.path.join(root, "")) for path in paths(folder))
+    return any(below(root, os.path.realpath(path)) for path in paths(folder))
 
 
 def seconds(stamp: object, otherwise: float) -> float:

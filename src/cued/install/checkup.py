@@ -21,7 +21,6 @@ from cued.workspace.paths import Workspace
 
 _PROBE_ANSWER = "cued-probe-ok"
 _PATIENCE = 30
-Check = Diagnosis
 
 
 def check_clients(workspace: Workspace) -> list[Diagnosis]:

@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 
 from cued.workspace.errors import CuedError
-from cued.workspace.files import write_atomic
+from cued.workspace.files import replace, write_atomic
 from cued.workspace.git import git
 from cued.workspace.paths import find_workspace
 
@@ -45,7 +45,7 @@ def write_settings(path: str, saved: str) -> None:
     draft = f"{real}.{os.getpid()}.cued"
     write_atomic(draft, saved)
     shutil.copymode(real, draft)
-    os.replace(draft, real)
+    replace(draft, real)
 
 
 def is_tracked(path: str) -> bool:

@@ -4,6 +4,7 @@ import binascii
 import os
 from collections.abc import Callable
 from functools import lru_cache
+from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING, NamedTuple
 
 from cued.workspace.config import Config
@@ -20,6 +21,10 @@ RULES = "rules.json"  # a tokenizer without its vocabulary
 PREPARED = "prepared.onnx"
 # Where exports keep the network, the smallest first.
 NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_NO_RUNTIME = (
+    "onnxruntime is not installed; install cued with its `model` extra, "
+    "if onnxruntime has a release for this Python and system"
+)
 
 
 class ModelFiles(NamedTuple):
@@ -30,9 +35,13 @@ class ModelFiles(NamedTuple):
 
 def download(config: Config, progress: Progress | None = None) -> None:
     """Fetch the model unless it is here and works, and prepare it to load quickly. `progress` counts bytes."""
+    if not config.model:
+        return
+    if not has_runtime():
+        raise CuedError(_NO_RUNTIME)
     from cued.recall.model_setup import set_up
 
-    if config.model and not (load(config) and os.path.isdir(cache_folder(config))):
+    if not (load(config) and os.path.isdir(cache_folder(config))):
         set_up(config, progress)
 
 
@@ -49,6 +58,8 @@ def status(config: Config) -> tuple[bool, str]:
     """Whether matching works as configured, and a line that says how it works."""
     if not config.model:
         return True, "prompts are matched by their words alone, because the `model` setting is empty"
+    if not has_runtime():
+        return False, f"prompts are matched by their words alone, because {_NO_RUNTIME}"
     if not (files := find(config)):
         cause = f"holds none of {', '.join(NETWORKS)}" if local_folder(config) else "is not here; run `cued init`"
         return False, f"prompts are matched by their words alone, because {config.model} {cause}"
@@ -63,7 +74,7 @@ def status(config: Config) -> tuple[bool, str]:
 
 
 def find(config: Config) -> ModelFiles | None:
-    if not config.model:
+    if not config.model or not has_runtime():
         return None
     folder = cache_folder(config)
     key = os.path.basename(folder)
@@ -72,6 +83,11 @@ def find(config: Config) -> ModelFiles | None:
         return ModelFiles(key, rules if os.path.isfile(rules) else os.path.join(folder, TOKENIZER), prepared)
     network = network_in(source := local_folder(config))
     return ModelFiles(key, os.path.join(source, TOKENIZER), network) if network else None
+
+
+@lru_cache(maxsize=1)
+def has_runtime() -> bool:
+    return PathFinder.find_spec("onnxruntime") is not None
 
 
 def local_folder(config: Config) -> str:
@@ -94,6 +110,8 @@ def cache_folder(config: Config) -> str:
 
 @lru_cache(maxsize=1)
 def _opened(files: ModelFiles) -> "Model":
-    from cued.recall.embedding import Model
-
+    try:
+        from cued.recall.embedding import Model
+    except ImportError as error:  # on Windows, a missing Visual C++ runtime shows like this
+        raise CuedError(f"onnxruntime cannot be loaded ({error}); install it again") from None
     return Model(files)

@@ -13,6 +13,8 @@ from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
 
 _ANSWER_SECONDS = 10
+# The similarity floor was fitted to these very weights.
+_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 
 
 def set_up(config: Config, progress: Progress | None) -> None:
@@ -42,13 +44,14 @@ def _fetched(name: str, folder: str, progress: Progress | None) -> str:
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
+    revision = _REVISIONS.get(name)
     try:
         # A download retries for a long time, so one plain request first finds out whether the hub answers.
-        get_hf_file_metadata(hf_hub_url(name, TOKENIZER), timeout=_ANSWER_SECONDS)
-        hf_hub_download(name, TOKENIZER, local_dir=folder, tqdm_class=_bar(None))
+        get_hf_file_metadata(hf_hub_url(name, TOKENIZER, revision=revision), timeout=_ANSWER_SECONDS)
+        hf_hub_download(name, TOKENIZER, revision=revision, local_dir=folder, tqdm_class=_bar(None))
         for network in NETWORKS:
             try:
-                hf_hub_download(name, network, local_dir=folder, tqdm_class=_bar(progress))
+                hf_hub_download(name, network, revision=revision, local_dir=folder, tqdm_class=_bar(progress))
             except errors.EntryNotFoundError as error:
                 if isinstance(error, errors.LocalEntryNotFoundError):
                     raise
@@ -61,6 +64,13 @@ def _fetched(name: str, folder: str, progress: Progress | None) -> str:
     except (OSError, httpx.HTTPError) as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0][:200] or type(error).__name__
         raise CuedError(f"cannot download {name} ({cause}); check the name and network, then run `cued init`") from None
+    except (
+        ImportError,
+        ValueError,
+        httpx.InvalidURL,
+    ) as error:  # as for a SOCKS proxy, which the hub's client cannot use
+        cause = str(error).partition("\n")[0].partition(". ")[0][:200]
+        raise CuedError(f"cannot download {name} ({cause}); check the proxy settings, then run `cued init`") from None
     raise CuedError(f"{name} has no ONNX export; set `model` to one that has")
 
 

@@ -6,6 +6,12 @@ import time
 
 from cued.workspace.errors import CuedError
 
+TYPE_CHECKING = False  # the gate imports this module
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+IS_WINDOWS = os.name == "nt"
+_PAUSES = (0.005, 0.02, 0.05, 0.1, 0.2)
 # A file written twice within one tick of the file system's clock keeps its timestamps.
 _FINE_TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_000_000_000
@@ -36,7 +42,7 @@ def write_atomic(path: str, text: str | bytes, *, private: bool = True, durable:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(draft, path)
+        replace(draft, path)
     finally:
         remove(draft)
 
@@ -59,9 +65,23 @@ def file_name_for(name: str) -> str:
 
 def remove(path: str) -> None:
     try:  # noqa: SIM105 - plain enough, and on the hook's path
-        os.remove(path)
+        _once_closed(os.remove, path)
     except FileNotFoundError:
         pass
+
+
+def replace(draft: str, path: str) -> None:
+    _once_closed(os.replace, draft, path)
+
+
+def _once_closed(change: "Callable[..., None]", *paths: str) -> None:
+    """Windows refuses to replace or delete a file while another hook, an editor or a virus scanner has it open."""
+    for pause in _PAUSES if IS_WINDOWS else ():
+        try:
+            return change(*paths)
+        except PermissionError:
+            time.sleep(pause)
+    return change(*paths)
 
 
 def list_files(folder: str, suffix: str) -> list[os.DirEntry[str]]:
@@ -130,8 +150,13 @@ def signatures(folder: str, suffix: str) -> dict[str, str]:
     return found
 
 
+def changed_at(status: os.stat_result) -> int:
+    """When a file last changed in any way, in nanoseconds. On Windows `ctime` is when it was created."""
+    return max(status.st_ctime_ns, status.st_mtime_ns) if IS_WINDOWS else status.st_ctime_ns
+
+
 def _signature(status: os.stat_result, now: int) -> str:
-    changed = status.st_ctime_ns
+    changed = changed_at(status)
     tick = _FINE_TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS
     if -_COARSE_TICK_NS < now - changed < tick:
         return os.urandom(8).hex()

@@ -5,7 +5,8 @@ import time
 from typing import NamedTuple
 
 from cued.workspace.errors import CuedError, OutOfTimeError
-from cued.workspace.files import make_ignored_folder, make_private_folder, read_text, refuse_planted
+from cued.workspace.file_names import below, windows_form
+from cued.workspace.files import IS_WINDOWS, make_ignored_folder, make_private_folder, read_text, refuse_planted
 
 SHARED_FOLDER = ".cued"
 LONGEST_PATH = 4096  # resolving a longer one takes seconds, only for the system to refuse it
@@ -60,11 +61,10 @@ class Workspace(NamedTuple):
 
     def relative(self, path: str, cwd: str = "") -> str | None:
         """`path` from the root, with forward slashes, or None if it or a link on the way leads outside."""
-        real = os.path.realpath(os.path.join(cwd or self.root, path))
-        if real == self.root:
-            return "."
-        prefix = os.path.join(self.root, "")
-        return real[len(prefix) :].replace(os.sep, "/") if real.startswith(prefix) else None
+        start = cwd or self.root
+        if IS_WINDOWS:
+            start, path = windows_form(start), windows_form(path)
+        return below(self.root, os.path.realpath(os.path.join(start, path)))
 
     def inside(self, path: str) -> str:
         """The real place of a path that a repository's own files may have named or linked."""
@@ -99,7 +99,7 @@ def find_workspace(start: str, *, nearest: bool = False) -> Workspace:
 
     A submodule that was not set up itself belongs to the repository around it, unless `nearest` is set.
     """
-    start = os.path.realpath(start)
+    start = os.path.realpath(windows_form(start) if IS_WINDOWS else start)
     checkout = None
     for folder in _upwards(start):
         if not (git_dir := _git_dir(folder)):

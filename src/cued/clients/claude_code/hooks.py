@@ -52,6 +52,10 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
         accepts_context=kind not in _TAKE_NO_CONTEXT,
         transcript=text(payload.get("agent_transcript_path") or payload.get("transcript_path")),
     )
+    if kind == "pre-tool" and event.call and event.call.own:
+        from cued.clients.mcp_calls import announce
+
+        announce(event)
     _note_schedules(event, payload)
     return [event._replace(typed=False) if event.typed and _was_scheduled(event) else event]
 

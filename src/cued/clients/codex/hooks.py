@@ -51,6 +51,10 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
         accepts_context=kind not in _TAKE_NO_CONTEXT,
         transcript=transcript,
     )
+    if kind == "pre-tool" and event.call and event.call.own:
+        from cued.clients.mcp_calls import announce
+
+        announce(event)
     return [event]
 
 
