@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from cued.code.anchors import Anchor, Stamp
@@ -13,22 +14,27 @@ from cued.workspace.paths import Workspace
 
 # Rows hold notes by position, so the field names belong to the schema.
 _SCHEMA = f"""-- 2; raise this with any change to the keys that a note is filed under
-CREATE TABLE folders(key INTEGER PRIMARY KEY, path UNIQUE, signature, listing, generation) -- {Note._fields}
+CREATE TABLE folders(key INTEGER PRIMARY KEY, path UNIQUE, signature, listing, passages) -- {Note._fields}
 ;
 CREATE TABLE files(key INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, signature, id, problem)
 -- {Stamp._fields}{Cue._fields}
 ;
 CREATE UNIQUE INDEX files_by_name ON files(folder, name);
 CREATE INDEX files_by_id ON files(id);
-CREATE TABLE sweep AS SELECT 0 AS after;
+CREATE TABLE state AS SELECT 0 AS swept, hex(randomblob(8)) AS identity;
 CREATE TABLE contents(file INTEGER PRIMARY KEY, digest, note);
 CREATE TABLE triggers(kind, value, folder, id, file, PRIMARY KEY(kind, value, folder, file)) WITHOUT ROWID;
 CREATE INDEX triggers_by_file ON triggers(file);
-CREATE TABLE passages(key INTEGER PRIMARY KEY, file, folder, id, semantic, digest, text);
+CREATE TABLE passages(key INTEGER PRIMARY KEY AUTOINCREMENT, file, folder, id, semantic, digest, text);
 CREATE INDEX passages_by_file ON passages(file);
 CREATE INDEX passages_by_digest ON passages(digest);
+CREATE TRIGGER counting AFTER INSERT ON passages
+BEGIN UPDATE folders SET passages = passages + 1 WHERE key = new.folder; END;
+CREATE TRIGGER uncounting AFTER DELETE ON passages
+BEGIN UPDATE folders SET passages = passages - 1 WHERE key = old.folder; END;
 CREATE VIRTUAL TABLE words USING fts5(terms, tokenize = 'porter unicode61');
 """
+_MOST_SCORED = 1500
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -47,12 +53,13 @@ class Row(NamedTuple):
     digest: str
 
 
-class Passage(NamedTuple):
+class NotePassage(NamedTuple):
     """A text that a prompt may resemble: a note's own (`semantic` is empty), or one of its cues'."""
 
     note_id: str
     semantic: str
     digest: str
+    key: int  # never used again in this index
 
 
 def note_folders(workspace: Workspace) -> dict[str, str]:
@@ -75,6 +82,7 @@ class Index:
         self.path = cache_path(workspace, "notes", _SCHEMA) if is_on_disk else ""
         self.database = open_database(workspace, self.path, _SCHEMA)
         self.folders = [self._folder(path, place) for path, place in note_folders(workspace).items()]
+        self._frequencies: dict[tuple[int, str], int] = {}
         self._visible = f"+folder IN ({','.join(str(folder.key) for folder in self.folders)})"
 
     def rows(self, ids: Iterable[str]) -> Iterator[Row]:
@@ -133,11 +141,11 @@ class Index:
     def next_to_sweep(self, count: int) -> list[tuple[str, str]]:
         """The path and signature of so many files, going on from the last call and starting over at the end."""
         paths = {folder.key: folder.path + os.sep for folder in self.folders}
-        after = self._column("SELECT after FROM sweep")[0]
+        after = self._column("SELECT swept FROM state")[0]
         query = f"SELECT key, folder, name, signature FROM files WHERE key > ? AND {self._visible} ORDER BY key LIMIT ?"
         rows = self.database.execute(query, (after, count)).fetchall()
         if (end := rows[-1][0] if len(rows) == count else 0) != after:
-            self.database.execute("UPDATE sweep SET after = ?", (end,))
+            self.database.execute("UPDATE state SET swept = ?", (end,))
         return [(paths[folder] + name, mark) for _, folder, name, mark in rows]
 
     def settle(self, folder: Folder, mark: str, listing: str = "") -> None:
@@ -147,44 +155,67 @@ class Index:
         )
         self.folders = [each._replace(signature=mark) if each.key == folder.key else each for each in self.folders]
 
-    def generations(self) -> dict[int, str]:
-        """By the key of each folder that has held notes, a value that changes whenever its passages do."""
-        query = f"SELECT key, generation FROM folders WHERE key IN {_LISTED} AND generation != ''"
-        return dict(self.database.execute(query, (json.dumps([folder.key for folder in self.folders]),)))
+    @property
+    def identity(self) -> str:
+        """Differs once the index has been built anew."""
+        return str(self._column("SELECT identity FROM state")[0])
 
-    def passages(self, folder: int) -> list[Passage]:
-        query = "SELECT id, semantic, digest FROM passages WHERE folder = ? ORDER BY key"
-        return list(map(Passage._make, self.database.execute(query, (folder,))))
+    def passages_after(self, key: int) -> list[NotePassage]:
+        """Those of every worktree, oldest first."""
+        return self._passages("key > ? ORDER BY key", key)
+
+    def passages_with(self, keys: Iterable[int]) -> list[NotePassage]:
+        return self._passages(f"key IN {_LISTED} AND {self._visible}", json.dumps(list(keys)))
+
+    def passages_of(self, note_id: str) -> list[NotePassage]:
+        return self._passages(f"file IN (SELECT key FROM files WHERE id = ?) AND {self._visible}", note_id)
 
     def passage_count(self) -> int:
-        return int(self._column(f"SELECT count(*) FROM passages WHERE {self._visible}")[0])
+        keys = json.dumps([folder.key for folder in self.folders])
+        return int(self._column(f"SELECT sum(passages) FROM folders WHERE key IN {_LISTED}", keys)[0])
 
     def passage_texts(self, digests: Iterable[str]) -> dict[str, str]:
         query = f"SELECT digest, text FROM passages WHERE digest IN {_LISTED}"
         return dict(self.database.execute(query, (json.dumps(list(digests)),)))
 
-    def matching(self, words: list[str], limit: int) -> list[tuple[Passage, str, float]]:
-        """The passages that hold any of these terms, each with its text and BM25 score, the best first."""
+    def matching(self, words: list[str], limit: int) -> list[tuple[NotePassage, str, float]]:
+        """The passages that hold any of these terms, each with its text and BM25 score, the best first.
+
+        In a large store only the rarer terms find passages, since scoring every holder of a common one takes too long.
+        """
         from cued.workspace.terms import any_of
 
-        if not words:
+        rarest = sorted(words, key=self.frequency)
+        totals = accumulate(map(self.frequency, rarest))
+        finding = [word for word, total in zip(rarest, totals, strict=True) if total <= _MOST_SCORED] or rarest[:1]
+        if not finding:
             return []
+        scored = f"SELECT rowid, rank FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT {_MOST_SCORED}"
         query = (
-            "SELECT id, semantic, digest, text, -rank FROM words JOIN passages ON key = words.rowid"
-            f" WHERE words MATCH ? AND {self._visible} ORDER BY rank LIMIT ?"
+            f"SELECT id, semantic, digest, key, text, -rank FROM ({scored}) AS scored CROSS JOIN passages"
+            f" ON key = scored.rowid WHERE {self._visible} ORDER BY rank, key LIMIT ?"
         )
-        return [(Passage(*row[:3]), row[3], row[4]) for row in self.database.execute(query, (any_of(words), limit))]
+        rows = self.database.execute(query, (any_of(finding), limit))
+        return [(NotePassage(*row[:4]), row[4], row[5]) for row in rows]
 
     def frequency(self, word: str) -> int:
         """How many passages hold this term."""
         from cued.workspace.terms import any_of
 
-        return int(self._column("SELECT count(*) FROM words WHERE words MATCH ?", any_of([word]))[0])
+        changes = self.database.total_changes
+        if (changes, word) not in self._frequencies:
+            query = "SELECT count(*) FROM words WHERE words MATCH ?"
+            self._frequencies[changes, word] = self._column(query, any_of([word]))[0]
+        return self._frequencies[changes, word]
 
     def purge(self) -> None:
         """SQLite keeps deleted text in free pages, and deleted terms in the word index, until this."""
         self.database.execute("INSERT INTO words(words) VALUES ('optimize')")
         self.database.execute("VACUUM")
+
+    def _passages(self, condition: str, parameter: object) -> list[NotePassage]:
+        query = f"SELECT id, semantic, digest, key FROM passages WHERE {condition}"
+        return list(map(NotePassage._make, self.database.execute(query, (parameter,))))
 
     def _column(self, query: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.database.execute(query, parameters)]
@@ -192,7 +223,7 @@ class Index:
     def _folder(self, path: str, place: str) -> Folder:
         query = "SELECT key, signature FROM folders WHERE path = ?"
         while not (row := self.database.execute(query, (path,)).fetchone()):
-            self.database.execute("INSERT OR IGNORE INTO folders VALUES (NULL, ?, '', '', '')", (path,))
+            self.database.execute("INSERT OR IGNORE INTO folders VALUES (NULL, ?, '', '', 0)", (path,))
         return Folder(row[0], path, place, row[1])
 
 

@@ -90,22 +90,21 @@ def _urgent(workspace: Workspace, folder: Folder, names: list[str], first: Seque
 def update_files(index: Index, folder: Folder, names: list[str]) -> None:
     database = index.database
     with transaction(database):
-        changed = [_update_file(index, folder, name) for name in names]
+        for name in names:
+            _update_file(index, folder, name)
         database.execute("UPDATE folders SET listing = '' WHERE key = ?", (folder.key,))
-        if any(changed):
-            database.execute("UPDATE folders SET generation = ? WHERE key = ?", (os.urandom(6).hex(), folder.key))
 
 
 def drop_vanished_worktrees(index: Index) -> None:
     own = {folder.key for folder in index.folders}
-    for key, path in index.database.execute("SELECT key, path FROM folders WHERE generation != ''").fetchall():
+    for key, path in index.database.execute(
+        "SELECT key, path FROM folders WHERE EXISTS (SELECT 1 FROM files WHERE folder = folders.key)"
+    ).fetchall():
         if key not in own and not os.path.isdir(path):
             with transaction(index.database):
                 for (file,) in index.database.execute("SELECT key FROM files WHERE folder = ?", (key,)).fetchall():
                     _drop(index.database, file)
-                index.database.execute(
-                    "UPDATE folders SET signature = '', listing = '', generation = '' WHERE key = ?", (key,)
-                )
+                index.database.execute("UPDATE folders SET signature = '', listing = '' WHERE key = ?", (key,))
 
 
 def _files(workspace: Workspace, folder: Folder) -> dict[str, str]:
@@ -127,8 +126,7 @@ def _checksum(files: dict[str, str]) -> str:
     )
 
 
-def _update_file(index: Index, folder: Folder, name: str) -> bool:
-    """Returns whether the file's content differs from what the index had."""
+def _update_file(index: Index, folder: Folder, name: str) -> None:
     from cued.notes.identity import claim_digest, content_digest, text_digest
     from cued.notes.note_file import MAX_FILE_BYTES, parse_note
     from cued.workspace.terms import terms
@@ -145,10 +143,10 @@ def _update_file(index: Index, folder: Folder, name: str) -> bool:
     if old := database.execute(query, (folder.key, name)).fetchone():
         if old[1] == content:
             database.execute("UPDATE files SET signature = ? WHERE key = ?", (mark, old[0]))
-            return False
+            return
         _drop(database, old[0])
     if mark == "absent":
-        return True
+        return
     row = (folder.key, name, mark, note and note.id, problem)
     file = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
     if note:
@@ -164,7 +162,6 @@ def _update_file(index: Index, folder: Folder, name: str) -> bool:
             passage = (file, folder.key, note.id, semantic, text_digest(text), text)
             key = database.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", passage).lastrowid
             database.execute("INSERT INTO words(rowid, terms) VALUES (?, ?)", (key, " ".join(terms(text))))
-    return True
 
 
 def _keys(note: Note) -> set[Trigger]:

@@ -26,9 +26,9 @@ def near_duplicates(store: Store, config: Config, text: str) -> list[str]:
     if (model := load(config)) and model.can_read(text):
         from cued.recall.matrix import Matrix
 
-        matrix = Matrix(store, model)
-        cosines = matrix.products(model.embed(text)).tolist()
-        likeness |= {matrix.key(row): cosine for row, cosine in enumerate(cosines) if cosine >= _LEAST_COSINE}
+        near, vectors = Matrix(store, model).near(vector := model.embed(text))
+        cosines = zip(near, (vectors @ vector).tolist(), strict=True)
+        likeness |= {key: cosine for key, cosine in cosines if cosine >= _LEAST_COSINE}
     keys = sorted((key for key in likeness if not key[1]), key=lambda key: -likeness[key])
     claims = {stored.note.id for stored in store.load(key[0] for key in keys) if stored.note.kind in KINDS}
     return [key[0] for key in keys if key[0] in claims]

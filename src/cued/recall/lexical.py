@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from cued.notes.index import Index
-from cued.workspace.terms import any_of, query_terms, terms
+from cued.workspace.terms import STOP_WORDS, any_of, query_terms, terms
 
 Key = tuple[str, str]  # a note's id, and the text of its `semantic` cue or ""
 
@@ -60,9 +60,10 @@ def overlaps(index: Index, words: list[str], limit: int) -> dict[Key, Overlap]:
     present = [word for word in words if frequencies[word]]
     candidates = index.matching(present, limit)
     found = {}
-    for (passage, text, _), shared in zip(candidates, _shared(present, [c[1] for c in candidates]), strict=True):
+    texts = [terms(text) for _, text, _ in candidates]
+    for (passage, _, _), text, shared in zip(candidates, texts, _shared(present, texts), strict=True):
         weight = sum(weights[word] for word in shared)
-        own = sum(_usual_weight(word) for word in query_terms(text) if word not in CHATTER)
+        own = sum(_usual_weight(word) for word in set(text) - STOP_WORDS - CHATTER)
         of_passage = sum(map(_usual_weight, shared)) / max(own, _EVERYDAY_WEIGHT)
         telling = [word for word in shared if _usual_weight(word) == 1]
         overlap = Overlap(weight, weight / sum(weights.values()), min(round(of_passage, 6), 1), telling)
@@ -79,12 +80,12 @@ def _rarity(frequency: int, count: int) -> float:
     return math.log(total / max(frequency, 1)) / math.log(total)
 
 
-def _shared(words: list[str], texts: list[str]) -> list[list[str]]:
+def _shared(words: list[str], texts: list[list[str]]) -> list[list[str]]:
     """Which words each text holds. FTS5 is asked, because it has the stemmer that the index uses."""
     found: list[list[str]] = [[] for _ in texts]
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("CREATE VIRTUAL TABLE texts USING fts5(terms, tokenize = 'porter unicode61')")
-        rows = [(number, " ".join(terms(text))) for number, text in enumerate(texts)]
+        rows = [(number, " ".join(text)) for number, text in enumerate(texts)]
         database.executemany("INSERT INTO texts(rowid, terms) VALUES (?, ?)", rows)
         for word in words:
             for (number,) in database.execute("SELECT rowid FROM texts WHERE texts MATCH ?", (any_of([word]),)):

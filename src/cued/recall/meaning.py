@@ -74,12 +74,13 @@ class Meaning:
     def closeness(self, text: str, shared: Mapping[Key, Overlap], note_id: str = "") -> dict[Key, float]:
         """The scores of the nearest passages, and of those of `note_id`."""
         vector = self.model.embed(text)
-        scores = self.matrix.products(vector - self._common) - _BACKGROUND_WEIGHT * self._generality(vector)
-        rows = np.argsort(-scores)[:_CANDIDATES].tolist() + (self.matrix.rows_of(note_id) if note_id else [])
+        keys, vectors = self.matrix.near(vector - self._common, note_id)
+        scores = vectors @ (vector - self._common) - _BACKGROUND_WEIGHT * self._generality(vector)
+        rows = np.argsort(-scores)[:_CANDIDATES].tolist() + [row for row, key in enumerate(keys) if key[0] == note_id]
         lent: dict[str, NDArray[np.float32]] = {}
         found = {}
         for row in dict.fromkeys(rows):
-            key, score = self.matrix.key(row), float(scores[row])
+            key, score = keys[row], float(scores[row])
             if overlap := shared.get(key):
                 score += _SHARED_WORD_BONUS * min(max(overlap.weight - _CHANCE_OVERLAP, 0), 2)
             # One word in common ("flag", "pool") lifts the cosine whatever its sense, so the rest must agree.
@@ -87,7 +88,7 @@ class Meaning:
                 word = overlap.telling[0]
                 if word not in lent and len(lent) < _MOST_LONE_WORDS:
                     lent[word] = vector - self.model.embed(re.sub(rf"(?i)\b{re.escape(word)}\b", "", text))
-                owed = float(self.matrix.vector(row) @ lent.get(word, vector))
+                owed = float(vectors[row] @ lent.get(word, vector))
                 score -= _LONE_WORD_WEIGHT * (1 - overlap.of_passage) * max(owed, 0)
             found[key] = score
         return found

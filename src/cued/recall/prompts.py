@@ -5,8 +5,8 @@ import re
 
 from cued.code.anchors import parse_ref
 from cued.notes.store import Store
+from cued.recall.lexical import topic_words
 from cued.recall.matching import Moment
-from cued.recall.similarity import similar
 from cued.workspace.config import Config
 from cued.workspace.terms import STOP_WORDS
 
@@ -28,9 +28,12 @@ _EVERYDAY_WORDS = STOP_WORDS | frozenset(
 
 def prompt_moment(store: Store, config: Config, prompt: str, cwd: str, time: float) -> Moment:
     text = prompt[:_LONGEST_PROMPT]
-    return Moment(
-        "prompt", time, named_paths(store, text, cwd), (), named_symbols(text), similar=similar(store, config, text)
-    )
+    moment = Moment("prompt", time, named_paths(store, text, cwd), (), named_symbols(text))
+    if not topic_words(text):
+        return moment
+    from cued.recall.similarity import similar
+
+    return moment._replace(similar=similar(store, config, text))
 
 
 def named_symbols(text: str) -> frozenset[str]:

@@ -67,8 +67,7 @@ def ranked(store: Store, config: Config, query: str, limit: int) -> dict[Key, fl
 
 def scores(store: Store, config: Config, text: str, note_id: str) -> dict[str, Score]:
     """How each passage of a note fares against a text, by its `semantic`."""
-    passages = [each for folder in store.index.generations() for each in store.index.passages(folder)]
-    found = {each.semantic: Score(0, WORD_FLOOR, "words") for each in passages if each.note_id == note_id}
+    found = {each.semantic: Score(0, WORD_FLOOR, "words") for each in store.index.passages_of(note_id)}
     return found | {key[1]: score for key, score in scored(store, config, text, note_id).items() if key[0] == note_id}
 
 

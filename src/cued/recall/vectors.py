@@ -4,11 +4,10 @@ import json
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cued.notes.index import Index
 from cued.notes.store import Store
-from cued.recall.lexical import Key
 from cued.recall.model import Progress
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.paths import Workspace
@@ -16,22 +15,13 @@ from cued.workspace.paths import Workspace
 if TYPE_CHECKING:
     from cued.recall.embedding import Model
 
-# A pack repeats the vectors of one folder of notes as one value, which is far quicker to read than a row for each.
+# A pack has the sign of each dimension of every passage's vector, as one value, which is quick to read and to compare.
 _SCHEMA = """
-CREATE TABLE vectors(digest, model, vector, PRIMARY KEY(digest, model));
-CREATE TABLE packs(folder, model, generation, ids, semantics, vectors, digests, PRIMARY KEY(folder, model))
+CREATE TABLE vectors(digest, model, vector, PRIMARY KEY(digest, model)) WITHOUT ROWID;
+CREATE TABLE packs(model PRIMARY KEY, identity, keys, signs)
 """
 _BATCH = 32
 PASSAGES = "passages"
-
-
-class Pack(NamedTuple):
-    """Passages and their vectors, which stand end to end at a byte a dimension."""
-
-    ids: list[str]
-    semantics: list[str]
-    vectors: bytes
-    waiting: frozenset[Key] = frozenset()  # the passages that have no vector yet
 
 
 class VectorCache:
@@ -46,29 +36,15 @@ class VectorCache:
         from cued.notes.identity import text_digest
 
         digests = [text_digest(text) for text in texts]
-        known = self._known(digests)
+        known = self.known(digests)
         known |= self._added({d: text for d, text in zip(digests, texts, strict=True) if d not in known}, float("inf"))
         return b"".join(known[digest] for digest in digests)
 
-    def packs(self, index: Index, seconds: float, progress: Progress | None = None) -> list[Pack]:
-        """The index's passages, by folder. Missing vectors are made first, for at most this long."""
+    def within(self, index: Index, digests: list[str], seconds: float, progress: Progress | None) -> dict[str, bytes]:
+        """The vectors of these passages. Missing ones are made, in this order, for at most this long."""
         stop_at = time.monotonic() + seconds
-        return [
-            self._saved(folder, generation) or self._packed(index, folder, generation, stop_at, progress)
-            for folder, generation in index.generations().items()
-        ]
-
-    def _saved(self, folder: int, generation: str) -> Pack | None:
-        query = "SELECT ids, semantics, vectors FROM packs WHERE folder = ? AND model = ? AND generation = ?"
-        row = self._database.execute(query, (folder, self._model.key, generation)).fetchone()
-        return Pack(row[0].split(), json.loads(row[1]), row[2]) if row else None
-
-    def _packed(self, index: Index, folder: int, generation: str, stop_at: float, progress: Progress | None) -> Pack:
-        passages = index.passages(folder)
-        known = self._packed_before(folder)
-        known |= self._known([each.digest for each in passages if each.digest not in known])
-        # The newest first: they are the likeliest to be asked about.
-        missing = list(dict.fromkeys(each.digest for each in reversed(passages) if each.digest not in known))
+        known = self.known(digests)
+        missing = list(dict.fromkeys(digest for digest in digests if digest not in known))
         for start in range(0, len(missing), _BATCH):
             if time.monotonic() >= stop_at:
                 break
@@ -77,28 +53,18 @@ class VectorCache:
             known |= self._added({digest: texts[digest] for digest in batch if digest in texts}, stop_at)
             if progress:
                 progress(start + len(batch), len(missing))
-        ready = [each for each in passages if each.digest in known]
-        pack = Pack(
-            [each.note_id for each in ready],
-            [each.semantic for each in ready],
-            b"".join([known[each.digest] for each in ready]),
-            frozenset((each.note_id, each.semantic) for each in passages if each.digest not in known),
-        )
-        if not pack.waiting:
-            row = (folder, self._model.key, generation, " ".join(pack.ids), json.dumps(pack.semantics), pack.vectors)
-            digests = " ".join([each.digest for each in ready])
-            self._database.execute("INSERT OR REPLACE INTO packs VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digests))
-        return pack
+        return known
 
-    def _packed_before(self, folder: int) -> dict[str, bytes]:
-        """An outdated pack still has nearly every vector that the next one needs."""
-        query = "SELECT digests, vectors FROM packs WHERE folder = ? AND model = ?"
-        listed, vectors = self._database.execute(query, (folder, self._model.key)).fetchone() or ("", b"")
-        digests = listed.split()
-        size = len(vectors) // max(len(digests), 1)
-        return {digest: vectors[row * size : (row + 1) * size] for row, digest in enumerate(digests)}
+    def pack(self, index: Index) -> tuple[bytes, bytes]:
+        """The keys and the signs, if they were packed from this very index."""
+        query = "SELECT keys, signs FROM packs WHERE model = ? AND identity = ?"
+        keys, signs = self._database.execute(query, (self._model.key, index.identity)).fetchone() or (b"", b"")
+        return keys, signs
 
-    def _known(self, digests: list[str]) -> dict[str, bytes]:
+    def keep_pack(self, index: Index, keys: bytes, signs: bytes) -> None:
+        self._database.execute("REPLACE INTO packs VALUES (?, ?, ?, ?)", (self._model.key, index.identity, keys, signs))
+
+    def known(self, digests: list[str]) -> dict[str, bytes]:
         query = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?)) AND model = ?"
         return dict(self._database.execute(query, (json.dumps(digests), self._model.key)))
 
