@@ -1,10 +1,21 @@
 import os
+import random
 
 import pytest
+from hypothesis import settings
 
 from tests.support.project import Project, clean_environment
 
 pytest_plugins = ["tests.support.model", "tests.support.shop"]
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def seeded_ids(monkeypatch):
+    """Ids break ties in rank, so a test in this process gets the same ones on every run."""
+    monkeypatch.setattr("cued.notes.writing.secrets", random.Random(0))
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,7 @@ it asks the index whether any cue is filed under the event's keys, and the watch
 
 import _json
 import os
+import sys
 import time
 
 from cued.clients.glance import Glance, glance_at
@@ -16,6 +17,7 @@ from cued.session.watch import Watch, load_watch, words_in
 from cued.workspace.files import append_line, file_name_for, list_files, read_text, signature
 
 MAX_PAYLOAD_BYTES = 32_000_000
+_LARGEST_GLANCE = 2_000_000
 _EVENTS = {"after-read": "read", "before-edit": "pre-edit", "after-edit": "pre-edit", "before-run": "pre-run"}
 
 
@@ -25,10 +27,12 @@ class _Decoding:
 
 def is_settled(arguments: list[str], payload: bytes) -> bool:
     """True once nothing more is to be done. In any doubt the engine decides, and reports what is wrong."""
+    if len(payload) > _LARGEST_GLANCE or os.environ.get("CUED_PROBE"):
+        return False
     try:
         text = payload.decode().strip()
         fields, end = _json.make_scanner(_Decoding)(text, 0)  # type: ignore[arg-type]
-        if end != len(text) or len(payload) > MAX_PAYLOAD_BYTES or os.environ.get("CUED_PROBE"):
+        if end != len(text):
             return False
         if (
             "--user" in arguments
@@ -51,7 +55,9 @@ def _is_silent(glance: Glance) -> bool:
         return False
     if any(os.path.exists(os.path.join(store, *names)) for names in (["off"], ["cache", "claims", "twice"])):
         return False
-    if os.environ.get("CUED") or (glance.path and _may_hold_moved_code(watch, glance, path)):
+    if os.environ.get("CUED") or (
+        glance.path and (_may_be_respelt(root, path) or _may_hold_moved_code(watch, glance, path))
+    ):
         return False
     keys = _command_keys(watch, glance.command) if glance.signal == "before-run" else _file_keys(watch, glance, path)
     if keys is None or _has_cue(watch, [("event", _EVENTS[glance.signal]), *keys]):
@@ -80,6 +86,12 @@ def _checkout_of(place: str) -> tuple[str, str]:
     if os.path.isfile(pointer := os.path.join(git_dir, "commondir")):
         git_dir = os.path.join(git_dir, read_text(pointer).strip())
     return place, os.path.join(git_dir, "cued")
+
+
+def _may_be_respelt(root: str, path: str) -> bool:
+    """The engine goes by a name as it is on disk, which may differ in letter case or in its Unicode form."""
+    folder, name = os.path.split(os.path.join(root, path))
+    return not path.isascii() or (sys.platform == "darwin" and name not in os.listdir(folder))
 
 
 def _may_hold_moved_code(watch: Watch, glance: Glance, path: str) -> bool:

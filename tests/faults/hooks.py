@@ -1,5 +1,6 @@
 """Every hook of every client as a real process, and a project in which each kind of stored file exists."""
 
+import itertools
 import json
 import os
 import sqlite3
@@ -30,6 +31,7 @@ HEEDING_MODES = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_ove
 DISK_FULL = ["sh", "-c", 'ulimit -f 0 && exec "$@"', "sh"]
 # The hook ends itself with 1 if the machine is so busy that even its watchdog is late.
 LAST_RESORT = 1
+_NUMBERS = itertools.count()
 
 
 class Sandboxed(Workspace):
@@ -137,7 +139,29 @@ def _hermes(root, session):
     }
 
 
+def _copilot(root, session):
+    def hook(**more):
+        return {"sessionId": session, "cwd": root} | more
+
+    def used(tool, arguments, shown):
+        return hook(toolName=tool, toolArgs=arguments, toolResult={"textResultForLlm": shown})
+
+    return {
+        "start": hook(source="new"),
+        "subagent-start": hook(agentName="explore", agentId="a"),
+        "subagent-stop": hook(response="Done.", agentId="a"),
+        "compacting": hook(trigger="auto"),
+        "stop": hook(stopReason="end_turn"),
+        "end": hook(reason="complete"),
+        "prompt": hook(prompt=PROMPT),
+        "edit": hook(toolName="edit", toolArgs={"path": FILE}),
+        "read": used("view", {"path": FILE}, "…"),
+        "ran": used("bash", {"command": "pytest"}, "OUTPUT"),
+    }
+
+
 _BUILDERS = {
+    "copilot": _copilot,
     "claude-code": _claude_code,
     "codex": _codex,
     "gemini-cli": _gemini_cli,
@@ -165,7 +189,7 @@ def fire(project, client, stdin, under=(), env=None):
     assert was_late or (done.returncode, done.stderr) == (0, b""), done
     printed = done.stdout.decode()
     reply = json.loads(printed) if printed.startswith("{") else {}
-    assert set(reply) <= {"hookSpecificOutput", "systemMessage", "context", "notice"}
+    assert set(reply) <= {"hookSpecificOutput", "systemMessage", "context", "notice", "additionalContext"}
     assert set(reply.get("hookSpecificOutput", {})) <= {"hookEventName", "additionalContext"}
     return printed
 
@@ -179,7 +203,7 @@ def fire_all(project, client, at_once=1, **options):
 
 def delivered(project, client, text, **options):
     """Whether a read brings this text. A busy machine can make a hook give up, so it gets several tries."""
-    reads = (payloads(client, project.root, os.urandom(4).hex())["read"] for _ in range(8))
+    reads = (payloads(client, project.root, f"reading-{next(_NUMBERS)}")["read"] for _ in range(8))
     return any(text in fire(project, client, read, **options) for read in reads)
 
 

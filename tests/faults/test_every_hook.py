@@ -41,7 +41,7 @@ def assert_told_once(shop, at_once=2, **options):
 def test_the_payloads_reach_every_hook(project, client):
     sent = [json.loads(payload) for payload in payloads(client, project.root).values()]
     assert all(load(client).events(payload, {}) for payload in sent)
-    named = getattr(load(client)._module("hooks"), "KINDS", ())
+    named = getattr(load(client)._hooks, "KINDS", ())
     assert {payload.get("hook_event_name") for payload in sent} >= set(named)
 
 

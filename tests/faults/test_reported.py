@@ -42,6 +42,7 @@ def states(project):
 
 @pytest.mark.parametrize("client", ["claude-code", "codex"])
 def test_a_stop_that_would_have_asked_lets_go_when_the_store_is_broken(shop, client):
+    shop.write(".git/cued/config.toml", "capture_after = 12")
     for number in range(15):
         shop.read(shop.write(f"src/file{number}.py", "x = 1\n").relative_to(shop.root).as_posix(), attended=True)
     transcript = shop.write(shop.home / "rollout", json.dumps({"payload": {"source": "cli"}}))
@@ -107,6 +108,7 @@ def test_neither_work_in_fifty_folders_nor_doctor_leaves_a_file_outside_the_stor
 
 
 def test_when_writes_fail_doctor_fails_and_shows_the_last_good_capture(shop):
+    shop.write(".git/cued/config.toml", "capture_after = 12")
     shop.prompt("Look around", attended=True)
     for number in range(15):
         shop.read(shop.write(f"src/file{number}.py", "x = 1\n").relative_to(shop.root).as_posix(), attended=True)
@@ -158,7 +160,7 @@ def test_each_damaged_cache_is_rebuilt_with_no_loss(shop, damage):
     note = hooks.lived_in(shop)
     shop.cued("map")
     hooks.work(shop, "again")
-    before, caches = states(shop), sorted(Path(shop.workspace.store).glob("cache/*"))
+    before, caches = states(shop), [*hooks.files_in(shop.root / ".git/cued/cache"), *shop.root.glob(".git/cued/*.db")]
     assert len(caches) >= 6
     for cache in caches:
         hooks.work(shop, f"before {cache.name}")

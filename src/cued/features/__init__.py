@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cued.workspace.activity import Activity
 from cued.workspace.events import Event
+from cued.workspace.opting import words_to_remember
 
 TURN_ENDS = "stop subagent-stop prompt pre-compaction session-end"
 BEFORE_CALLS = "before-edit before-run"
@@ -22,7 +23,7 @@ class Feature(NamedTuple):
 # Their blocks reach the model in this order.
 FEATURES = (
     Feature("upkeep.tidying", f"session-start {TURN_ENDS} {BEFORE_CALLS} {AFTER_CALLS}"),
-    Feature("remembering", "prompt", "prompt"),
+    Feature("remembering", "", "dictation"),
     Feature("guards", "session-start prompt before-edit before-run after-edit after-run stop"),
     Feature("checks", "after-run"),
     Feature("brief.observing", "opening stop session-end"),
@@ -42,7 +43,7 @@ def signals_of(event: Event, activity: Activity) -> set[str]:
     """The kind of an event, or for a tool call what it does. The engine adds `opening` when a window opens."""
     call = event.call
     if call is None:
-        return {event.kind}
+        return {event.kind} if words_to_remember(event) is None else {event.kind, "dictation"}
     does: dict[str, object] = {
         "edit": activity.edits or activity.edits_unknown_files,
         "run": call.action == "run",

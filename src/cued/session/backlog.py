@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cued.session.journal import BACKLOG
 from cued.workspace.database import lock_if_free
 from cued.workspace.events import Event, ToolCall
-from cued.workspace.files import list_files, read_text, remove, write_atomic
+from cued.workspace.files import list_files, read_text, remove, replace, write_atomic
 from cued.workspace.paths import Workspace
 from cued.workspace.redaction import redact, secrets_in, without_known, without_private
 
@@ -62,7 +62,7 @@ def finish(item: Unfinished) -> None:
 def count_fault(item: Unfinished) -> None:
     """An event that fails again and again is given up, or it would fail every hook."""
     if os.path.basename(item.path).count(_FAULT) + 1 < _MOST_FAULTS:
-        os.replace(item.path, item.path.removesuffix(_SUFFIX) + _FAULT + _SUFFIX)
+        replace(item.path, item.path.removesuffix(_SUFFIX) + _FAULT + _SUFFIX)
     else:
         remove(item.path)
 
