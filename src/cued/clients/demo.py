@@ -6,6 +6,8 @@ import subprocess
 import sys
 
 from cued.workspace.errors import CuedError
+from cued.workspace.files import read_text
+from cued.workspace.paths import find_workspace
 
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "PYTHONPATH")
 
@@ -18,27 +20,28 @@ class DemoSession:
         self._environment |= {"HOME": folder, "USERPROFILE": folder}
         os.mkdir(self.root)
         self._run("git", "init", "--quiet")
+        find_workspace(self.root).set_up()
+        self._sessions = 0
 
     def cued(self, *arguments: str) -> str:
         return self._run(sys.executable, "-P", "-m", "cued", *arguments)
 
-    def start(self) -> str:
-        return self._send("SessionStart", source="startup")
+    def begin(self, prompt: str) -> str:
+        """Start a new session with this prompt."""
+        self._sessions += 1
+        return self._send("SessionStart", source="startup") + self._send("UserPromptSubmit", prompt=prompt)
 
     def read(self, path: str) -> str:
-        return self._used("Read", path)
+        place = os.path.join(self.root, path)
+        result = {"file": {"content": read_text(place)}}
+        return self._send("PostToolUse", tool_name="Read", tool_input={"file_path": place}, tool_response=result)
 
-    def edited(self, path: str) -> str:
-        return self._used("Edit", path)
-
-    def compact(self) -> str:
-        return self._send("SessionStart", source="compact")
-
-    def _used(self, tool: str, path: str) -> str:
-        return self._send("PostToolUse", tool_name=tool, tool_input={"file_path": os.path.join(self.root, path)})
+    def answer(self, text: str) -> str:
+        return self._send("Stop", last_assistant_message=text)
 
     def _send(self, name: str, **details: object) -> str:
-        payload = json.dumps({"hook_event_name": name, "session_id": "demo", "cwd": self.root, **details})
+        session = f"demo-{self._sessions}"
+        payload = json.dumps({"hook_event_name": name, "session_id": session, "cwd": self.root, **details})
         reply = json.loads(self._run(sys.executable, "-P", "-m", "cued.hook", "claude-code", stdin=payload) or "{}")
         return str(reply.get("hookSpecificOutput", {}).get("additionalContext") or reply.get("systemMessage", ""))
 

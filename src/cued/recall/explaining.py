@@ -24,6 +24,8 @@ HELD_BACK = {
     "holdout": "the session was in the holdout",
     "in-view": "the search had already found its place",
     "loaded": "the client loads the file that it was imported from",
+    "source-gone": "the file that it was imported from no longer says this",
+    "other-client": "it comes from another client's instruction file, and this client has its own",
 }
 _SESSIONS_SEARCHED = 20
 

@@ -22,7 +22,7 @@ class Config(NamedTuple):
     safe_commands: tuple[str, ...] = ()  # taken out of it
     capture: bool = True
     conclusion_limit: int = 300  # how many are kept; 0 keeps and delivers none
-    conclusion_after_tokens: int = 400  # the reading that makes an answer worth keeping
+    conclusion_after_tokens: int = 300  # the reading that makes an answer worth keeping
     capture_after: int = 0  # discovery calls before cued asks what was learned; 0 never asks that
     capture_cooldown_minutes: int = 20
     trail_limit: int = 0

@@ -14,6 +14,8 @@ from cued.workspace.text import count_tokens, counted, shortened
 
 UNCHANGED = ("fresh", "moved")
 _NEVER_SHOWN = ("other-branch", "revoked", "superseded")
+# Models read the code again for a bare `fresh`, and not after this. It never says that the claim is true.
+_CHECKED = "The code that this rests on was compared just now and is unchanged"
 _QUESTION_CHARACTERS = 90
 _CHECKED_CHARACTERS = 220
 _MOST_POINTED_TO = 4
@@ -75,11 +77,14 @@ def _rendered(store: Store, stored: Stored, judged: Mapping[AnswerPassage, Stand
         lead = f"{'Part of an' if fresh else 'An'} earlier {asked}:"
         standing = standing_of(store, stored, doubtful, " ".join([lead, *(texts[each] for each in doubtful)]))
         lines, state = [render_note(standing)], standing.state
+        # So that the model checks only what is in doubt.
+        sound = [verdict for verdict in standing.verdicts if verdict.state in UNCHANGED]
+        lines += [f"  Of the code that it rests on, this is unchanged: {_places(sound)}."] if sound else []
     if fresh:
         lead = "The rest of that answer:" if doubtful else f"An earlier {inert(asked)}:"
         lines.append(f"- [{note.id} fresh, agent-claimed {note.created[:10]}] {lead}")
         lines += [f"  {_inert_passage(texts[each])}" for each in fresh]
-        lines.append(f"  {_checked([verdict for each in fresh for verdict in judged[each].verdicts])}")
+        lines.append(f"  {_CHECKED}: {_places([verdict for each in fresh for verdict in judged[each].verdicts])}.")
     if total > len(judged):
         lines.append(f"  (`cued show {note.id}` has {counted(total - len(judged), 'more passage')}.)")
     return Excerpt("\n".join(lines), state)
@@ -93,8 +98,7 @@ def _inert_passage(text: str) -> str:
     return inert("```".join(pieces))
 
 
-def _checked(verdicts: Sequence[Verdict]) -> str:
-    """Models read the code again for a bare `fresh`, and not after this. It never says that the claim is true."""
+def _places(verdicts: Sequence[Verdict]) -> str:
     by_path: dict[str, list[str]] = {}
     for verdict in dict.fromkeys(verdicts):
         ref = parse_ref(verdict.now)
@@ -104,7 +108,7 @@ def _checked(verdicts: Sequence[Verdict]) -> str:
     every = [f"{path} ({', '.join(parts)})" if parts else path for path, parts in by_path.items()]
     places = [each for at, each in enumerate(every) if not at or len("".join(every[: at + 1])) <= _CHECKED_CHARACTERS]
     places += [f"and {counted(len(every) - len(places), 'more file')}"] * (len(every) > len(places))
-    return f"The code that this rests on was compared just now and is unchanged: {inert('; '.join(places))}."
+    return inert("; ".join(places))
 
 
 def with_todays_lines(text: str, anchors: Sequence[Anchor], verdicts: Sequence[Verdict]) -> str:
