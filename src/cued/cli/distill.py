@@ -6,9 +6,9 @@ import typer
 
 from cued.cli.author import is_interactive, require_user
 from cued.cli.common import Json, Yes, notes_here, progress, say, say_json, tell
-from cued.cli.sources import oldest_first
 from cued.clients.transcripts import detect, find_transcripts
-from cued.features.capture.importers.distilling import Digest, digest, distill
+from cued.features.importing.distilling import Digest, digest, distill
+from cued.features.importing.sources import oldest_first
 from cued.notes.note import Note
 from cued.workspace.config import config_files, load_config
 from cued.workspace.errors import CuedError

@@ -1,34 +1,18 @@
 """`cued import`."""
 
-import sys
-from collections import Counter
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
-from cued.cli import sources as finding
 from cued.cli.author import By, current_author, is_interactive
 from cued.cli.common import Json, Yes, notes_here, progress, say, say_json, say_table, tell
-from cued.code.mentions import Mentions
-from cued.features.capture.importers.documents import drafts_in, outdated
-from cued.features.capture.importers.sessions import Replayed, replay
-from cued.notes.exchange import MAX_IMPORT_BYTES, Imported, import_notes, parse_lines
-from cued.notes.note import Author, Note
-from cued.notes.store import Store, Stored
-from cued.recall.similarity import warm
-from cued.workspace.config import load_config
-from cued.workspace.errors import CuedError
-from cued.workspace.files import read_text
+from cued.features.importing.running import ImportResult, run_import
+from cued.features.importing.sources import Sources, found_here, named
+from cued.notes.note import Note
 from cued.workspace.text import counted, shortened
 
 _MOST_SHOWN = 30
 _MOST_PROBLEMS = 10
-
-
-class _Result(NamedTuple):
-    notes: Imported
-    dropped: list[Stored]
-    sessions: list[Replayed]
 
 
 def command(
@@ -41,104 +25,63 @@ def command(
     by: By = None,
     as_json: Json = False,
 ) -> None:
-    """Bring in what is already known. With no file: instruction files, clients' own memory and past sessions.
+    """Learn from past sessions, instruction files and the clients' own memory.
 
-    It is safe to repeat. Exits 1 if a record was refused. Example: `cued import --dry-run`
+    With a FILE, only that is read. It is safe to repeat. Exits 1 if anything was refused.
+
+    Example: `cued import --dry-run`
     """
     store, author = notes_here(), current_author(by)
-    sources = finding.named(store.workspace, files) if files else finding.found_here(store.workspace)
+    sources = named(store.workspace, files) if files else found_here(store.workspace)
     if not files and not dry_run and not yes and not as_json and is_interactive():
-        preview = _run(store, sources, author, dry_run=True)
-        _report(preview, dry_run=True)
-        if not (preview.notes.added or preview.dropped or preview.sessions):
+        preview = run_import(store, sources, author, True, progress)
+        _report(sources, preview, dry_run=True)
+        if not (preview.notes.added or preview.dropped or preview.sessions or preview.notes.problems):
             return
         typer.confirm("Import?", default=True, abort=True)
-    result = _run(store, sources, author, dry_run)
+    result = run_import(store, sources, author, dry_run, progress)
     if as_json:
         say_json(_as_json(result))
     else:
-        _report(result, dry_run)
+        _report(sources, result, dry_run)
     problems = result.notes.problems
     for line in result.notes.remarks + problems[:_MOST_PROBLEMS]:
         tell(line)
     if len(problems) > _MOST_PROBLEMS:
         tell(f"… and {len(problems) - _MOST_PROBLEMS:,} more were refused; --json has all.")
-    raise typer.Exit(int(bool(files and result.notes.problems)))
+    raise typer.Exit(int(bool(problems)))
 
 
-def _run(store: Store, sources: finding.Sources, author: Author, dry_run: bool) -> _Result:
-    workspace, config = store.workspace, load_config(store.workspace)
-    problems: list[str] = []
-    drafts = [pair for path in sources.exports for pair in parse_lines(_text_of(path), problems)]
-    dropped: list[Stored] = []
-    mentions = Mentions(workspace)
-    for document in sources.documents:
-        try:
-            found = list(drafts_in(document, mentions))
-        except (CuedError, OSError) as error:
-            problems.append(str(error))
-            continue
-        drafts += found
-        dropped += outdated(store, document, [note for _, note in found])
-    with progress("Importing notes") as advance:
-        notes = import_notes(store, drafts, author, dry_run, advance)
-    sessions = _replayed(store, sources, dry_run, problems)
-    if not dry_run:
-        for stored in dropped:
-            store.delete(stored)
-        with progress("Embedding notes") as advance:
-            warm(store, config, advance)
-    return _Result(notes._replace(problems=problems + notes.problems), dropped, sessions)
-
-
-def _replayed(store: Store, sources: finding.Sources, dry_run: bool, problems: list[str]) -> list[Replayed]:
-    workspace, config = store.workspace, load_config(store.workspace)
-    if sources.transcripts and not dry_run:
-        if workspace.is_sandboxed:
-            problems.append("past sessions cannot be imported from a sandbox; run this in your own terminal")
-            return []
-        workspace.set_up()
-    sessions = []
-    skipped: Counter[str] = Counter()
-    with progress("Reading past sessions") as advance:
-        for done, (harness, path) in enumerate(sources.transcripts):
-            advance(done, len(sources.transcripts))
-            sessions.append(replay(store, config, path, harness.read_transcript(path, skipped), dry_run))
-    if skipped["broken"]:
-        tell(f"Skipped {counted(skipped['broken'], 'broken row')} of the transcripts.")
-    return [session for session in sessions if session.events]
-
-
-def _text_of(path: str) -> str:
-    text = read_text(sys.stdin.fileno() if path == "-" else path, MAX_IMPORT_BYTES)
-    if text.strip() and "{" not in text:
-        name = "the input" if path == "-" else path
-        raise CuedError(f"{name} is not an export or a transcript; to import plain text, give the file a .md name")
-    return text
-
-
-def _report(result: _Result, dry_run: bool) -> None:
+def _report(sources: Sources, result: ImportResult, dry_run: bool) -> None:
     notes, sessions = result.notes, result.sessions
+    if not (sources.exports or sources.documents or sources.transcripts or result.dropped):
+        say("There is nothing to import: no past session, instruction file or memory file was found.")
+        return
     if dry_run and notes.added:
         say_table(("from", "anchors", "note"), map(_row, notes.added[:_MOST_SHOWN]))
         say(f"… and {len(notes.added) - _MOST_SHOWN:,} more; --json has all.\n" * (len(notes.added) > _MOST_SHOWN))
     known = f"; {notes.known:,} were here already, or had been removed" if notes.known else ""
-    say(f"{'Would add' if dry_run else 'Added'} {counted(len(notes.added), 'note')}{known}.")
+    if sources.exports or sources.documents:
+        say(f"{'Would add' if dry_run else 'Added'} {counted(len(notes.added), 'note')}{known}.")
     if any(note.loaded_by for note in notes.added):
-        say("A client that loads a file by itself gets its notes only once the code that they name has changed.")
+        say("A client that reads those files by itself hears of a passage only when the code behind it has changed.")
     if result.dropped:
         say(f"{'Would drop' if dry_run else 'Dropped'} {counted(len(result.dropped), 'note')} whose passage is gone.")
     if sessions:
-        failed, episodes = sum(s.failed_commands for s in sessions), sum(s.episodes for s in sessions)
-        found = f"{counted(failed, 'failed command')} and {counted(episodes, 'finished task')}"
-        say(f"{'Would read' if dry_run else 'Read'} {counted(len(sessions), 'past session')}, with {found}.")
+        found = [counted(sum(each.conclusions for each in sessions), "conclusion")]
+        found += [counted(sum(each.failed_commands for each in sessions), "failed command")]
+        found += [counted(count, "finished task") for count in [sum(each.episodes for each in sessions)] if count]
+        listed = f"{', '.join(found[:-1])} and {found[-1]}"
+        say(f"{'Would read' if dry_run else 'Read'} {counted(len(sessions), 'past session')}, with {listed}.")
+    elif sources.transcripts:
+        say(f"There is nothing new in {counted(len(sources.transcripts), 'past session')}.")
 
 
 def _row(note: Note) -> tuple[str, str, str]:
     return note.source, ", ".join(anchor.ref for anchor in note.anchors), shortened(note.text, 100)
 
 
-def _as_json(result: _Result) -> dict[str, object]:
+def _as_json(result: ImportResult) -> dict[str, object]:
     return {
         "added": [
             {"id": note.id, "text": note.text, "anchors": [a.ref for a in note.anchors], "source": note.source}
@@ -147,6 +90,7 @@ def _as_json(result: _Result) -> dict[str, object]:
         "known": result.notes.known,
         "dropped": [stored.note.id for stored in result.dropped],
         "sessions": len(result.sessions),
+        "conclusions": sum(session.conclusions for session in result.sessions),
         "failed_commands": sum(session.failed_commands for session in result.sessions),
         "episodes": sum(session.episodes for session in result.sessions),
         "problems": result.notes.problems,

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from cued.workspace.errors import CuedError
-from cued.workspace.files import read_text
+from cued.workspace.files import list_files, read_text
 from cued.workspace.globs import matches_path
 from cued.workspace.paths import Workspace
 
@@ -44,13 +44,14 @@ LOADING = {
         all_of="AGENTS.md .cursorrules", rules=".cursor/rules/**/*.mdc .cursor/rules/**/*.md", on_entering="AGENTS.md"
     ),
 }
+_COMMON_NAMES = "CONTEXT.md HERMES.md"  # mostly ordinary documents, so not taken for instructions
 _FALLBACK_RULES = {"hermes": ".cursor/rules/*.mdc"}  # read only where the client finds no other file
 
 
 def clients_loading(path: str) -> tuple[str, ...]:
     """The clients that may read the file at this root-relative path as instructions; none for any other file."""
-    if not path.lower().endswith((".md", ".mdc", ".cursorrules")) or path.endswith("CONTEXT.md"):
-        return ()  # many projects have a CONTEXT.md that is not meant for agents
+    if not path.lower().endswith((".md", ".mdc", ".cursorrules")) or _is_any(path, _COMMON_NAMES):
+        return ()
     return tuple(name for name, way in LOADING.items() if _is_any(path, f"{way.first_of} {way.all_of} {way.rules}"))
 
 
@@ -107,8 +108,17 @@ def without_comments(document: str) -> str:
 
 
 def _existing(workspace: Workspace, folder: str, names: list[str]) -> list[str]:
-    real = (workspace.relative(folder + name) for name in names)
+    real = (workspace.relative(_in_any_case(workspace, folder + name)) for name in names)
     return [path for path in real if path and os.path.isfile(os.path.join(workspace.root, path))]
+
+
+def _in_any_case(workspace: Workspace, path: str) -> str:
+    """On macOS and Windows a client finds `claude.md` too, and teams commit it so."""
+    folder, name = os.path.split(os.path.join(workspace.root, path))
+    if os.path.lexists(os.path.join(folder, name)) or not workspace.relative(folder):
+        return path
+    alike = (entry.path for entry in list_files(folder, name.lower()) if len(entry.name) == len(name))
+    return next(alike, path)
 
 
 def _is_any(path: str, patterns: str) -> bool:

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from cued.features.capture.passages import passages_in
+from cued.features.importing.statements import statements_in
 from cued.workspace.text import timestamp
 from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, stored_bytes
 
@@ -60,7 +60,7 @@ def model_that_answers(shop, reply):
 def test_passages_keep_their_sub_items_and_code():
     document = "---\nglobs: *.ts\n---\n# Build\n<!-- old\nrule -->\n"
     document += "Run this:\n\n```sh\n# all\n\nmake\n```\n1. One\n   - sub\n2. Two"
-    assert passages_in(document) == [
+    assert statements_in(document) == [
         ("Run this:\n```sh\n# all\n\nmake\n```", "Build", 7, ""),
         ("One\n   - sub", "Build", 14, ""),
         ("Two", "Build", 16, ""),
@@ -151,6 +151,7 @@ def test_a_clients_own_memory_is_not_called_fresh_on_newer_code(shop, age, state
 
 
 def test_a_past_session_gives_its_failure_fix_and_episode_once(shop):
+    shop.write(".cued/config.toml", "episodes = true")
     past_session(shop, hours_ago=2)
     assert "1 failed command and 1 finished task" in shop.cued("import", "--dry-run").stdout
     assert shop.json("failures") == []

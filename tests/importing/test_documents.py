@@ -1,0 +1,239 @@
+import json
+import os
+import random
+import re
+import time
+
+import pytest
+
+from cued.cli.common import progress
+from cued.features.importing.running import run_import
+from cued.features.importing.sources import found_here
+from cued.features.importing.statements import statements_in
+from cued.notes.note import Author
+from cued.notes.store import open_store
+from tests.support.shop import BACKOFF
+
+PURE = "`backoff()` in src/retry.py must stay pure.\n"
+
+
+def import_all(shop):
+    """As `cued import` would, without the cost of a process."""
+    return run_import(open_store(shop.workspace), found_here(shop.workspace), Author("user"), False, progress)
+
+
+def imported_texts(shop):
+    return [note.text for note in import_all(shop).notes.added]
+
+
+def hears(shop, client, path="src/retry.py"):
+    return shop.read(path, client=client, session=os.urandom(4).hex())
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        ({"AGENTS.md": PURE}, {"gemini-cli"}),
+        ({"CLAUDE.md": PURE}, {"codex", "gemini-cli"}),
+        ({".claude/claude.md": PURE}, {"codex", "gemini-cli", "opencode", "hermes", "copilot"}),
+        ({"AGENTS.md": PURE, "CLAUDE.md": "@AGENTS.md\n"}, {"gemini-cli"}),
+        ({"AGENTS.md": PURE, "CLAUDE.md": "Be brief in answers.\n"}, {"claude-code", "gemini-cli"}),
+        ({"AGENTS.md": PURE, "CLAUDE.md": "Keep `backoff` free of effects.\n"}, {"gemini-cli"}),
+        ({"CLAUDE.md": PURE, "AGENTS.md": "Be brief in answers.\n"}, {"codex", "gemini-cli", "opencode", "hermes"}),
+        (
+            {"docs/a.md": "@b.md", "docs/b.md": f"{PURE}\n@a.md", "GEMINI.md": "See @docs/a.md first."},
+            {"claude-code", "codex", "opencode", "hermes", "copilot"},
+        ),
+    ],
+)
+def test_no_client_is_sent_what_it_has_loaded(shop, files, told):
+    for path, text in files.items():
+        shop.write(path, text)
+    import_all(shop)
+    clients = ("claude-code", "codex", "gemini-cli", "opencode", "hermes", "copilot")
+    assert {client for client in clients if "must stay pure" in hears(shop, client)} == told
+
+
+def test_a_link_or_an_include_that_is_added_later_counts_at_once(shop):
+    shop.write("CLAUDE.md", PURE)
+    import_all(shop)
+    (shop.root / "AGENTS.md").symlink_to("CLAUDE.md")
+    shop.write("GEMINI.md", "@./CLAUDE.md")
+    assert hears(shop, "codex") == hears(shop, "gemini-cli") == ""
+    assert imported_texts(shop) == []
+
+
+def test_includes_stay_inside_the_checkout_and_out_of_ignored_paths(shop):
+    shop.write("../outside.md", "This is another project.")
+    shop.write("private/plans.md", "This is not for agents.")
+    shop.write("private/AGENTS.md", "Nor is this one.")
+    shop.write("quoted.md", "This is only quoted.")
+    shop.write("docs/more.md", "This one is included. <private>But not this.</private>")
+    shop.write(".cued/config.toml", 'ignored_paths = ["private/"]')
+    shop.write("CLAUDE.md", "@../outside.md\n@private/plans.md\n\n`@quoted.md`\n\n@docs/more.md\n")
+    assert imported_texts(shop) == ["This one is included. [private]"]
+    assert "ignored_paths" in shop.cued("import", "private/plans.md", status=2).stderr
+
+
+def test_another_clients_descriptions_reach_only_a_client_with_no_file_of_its_own(shop):
+    shop.write("GEMINI.md", "src/retry.py has the waiting between attempts.\n")
+    shop.write("CLAUDE.md", "Be brief in answers.\n")
+    import_all(shop)
+    assert "waiting" in hears(shop, "codex")
+    assert hears(shop, "claude-code") == ""
+
+
+def test_an_inventory_is_outdated_by_a_removal_or_a_quoted_value_and_not_by_any_edit(shop):
+    shop.write("CLAUDE.md", "- `backoff()` - waits 2 seconds at first\n- `jitter()` - spreads the waits out\n")
+    import_all(shop)
+    shop.replace("src/retry.py", "1.1", "1.2")
+    assert hears(shop, "claude-code") == ""
+    shop.replace("src/retry.py", "2**", "3**")
+    assert all("waits 2 seconds" in hears(shop, "claude-code") for _ in range(2))
+    shop.replace("src/retry.py", "def jitter(delay):\n    return delay * 1.2\n", "")
+    assert re.search(r"MISSING.*spreads", hears(shop, "claude-code"))
+
+
+def test_a_change_that_may_be_harmless_is_mentioned_in_one_session_only(shop):
+    shop.write("CLAUDE.md", PURE)
+    import_all(shop)
+    shop.replace("src/retry.py", "2**", "3**")
+    assert ["must stay pure" in hears(shop, "claude-code") for _ in range(2)] == [True, False]
+
+
+def test_a_folders_file_speaks_in_that_folder(shop):
+    shop.write("tests/AGENTS.md", "Never call the network here.\n")
+    shop.write("tests/unit/test_cart.py", "")
+    shop.write("CLAUDE.md", "Be brief in answers.\n")
+    import_all(shop)
+    assert hears(shop, "codex", "src/cart.py") == ""
+    assert all("the network" in hears(shop, client, "tests/unit/test_cart.py") for client in ("codex", "claude-code"))
+    started_there = {"client": "codex", "cwd": str(shop.root / "tests")}
+    assert shop.read("unit/test_cart.py", **started_there) == ""
+
+
+def test_notes_stop_with_their_passage_and_come_back_with_it(shop):
+    rule = shop.write(".cursor/rules/ui.mdc", text := "---\nglobs: src/**\n---\nUse design tokens only.")
+    import_all(shop)
+    rule.write_text(text.replace("design tokens", "plain colours"))
+    assert hears(shop, "codex") == ""
+    rule.write_text(text)
+    assert "design tokens" in hears(shop, "codex")
+    rule.unlink()
+    assert hears(shop, "codex") == ""
+    assert len(import_all(shop).dropped) == 1
+
+
+def test_a_document_that_was_named_may_be_deleted_afterwards(shop):
+    notes = shop.write("scratch.md", PURE)
+    shop.cued("import", "scratch.md")
+    notes.unlink()
+    assert import_all(shop).dropped == []
+    assert "must stay pure" in hears(shop, "codex")
+
+
+@pytest.mark.parametrize("scope", ["alwaysApply: true", "globs: src/**"])
+def test_a_long_rule_comes_from_the_top_in_order_with_a_pointer(shop, scope):
+    points = [f"- Point {number} says something that the team has agreed on.\n" for number in range(1, 31)]
+    shop.write(".cursor/rules/long.mdc", f"---\n{scope}\n---\n# Style\n" + "".join(points))
+    import_all(shop)
+    said = shop.send("session-start").context + shop.read("src/cart.py")
+    numbers = [int(number) for number in re.findall(r"Point (\d+)", said)]
+    assert numbers == list(range(1, len(numbers) + 1))
+    assert 10 < len(numbers) < 30
+    assert f"goes on in .cursor/rules/long.mdc, at line {len(numbers) + 5}." in said
+
+
+def test_what_is_too_long_for_a_note_is_split_where_it_can_be(shop):
+    steps = "".join(f"  - Step {number} has to be done with some care.\n" for number in range(60))
+    prose = " ".join(f"Sentence {number} says one thing." for number in range(100))
+    code = "\n".join(f"make target{number}" for number in range(200))
+    shop.write("CLAUDE.md", f"# Release\n- Before a release:\n{steps}\n{prose}\n\nRun these:\n```sh\n{code}\n```\n")
+    result = import_all(shop)
+    texts = [note.text for note in result.notes.added]
+    assert result.notes.problems == []
+    assert texts[59] == "Release: Before a release: Step 59 has to be done with some care."
+    assert " ".join(text.removeprefix("Release: ") for text in texts[60:-1]) == prose
+    assert re.fullmatch(r"(?s)Release: Run these:\n```sh\nmake target0\n.*\n```\n\(It goes on in .* \d+\.\)", texts[-1])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_a_refused_file_is_named_and_costs_no_other(shop, encoding):
+    (shop.root / "CLAUDE.md").write_text(PURE, encoding=encoding)
+    shop.write("AGENTS.md", "Prices are whole cents.")
+    done = shop.cued("import", status=1)
+    assert re.search("CLAUDE.md is not UTF-8.*save it as UTF-8", done.stderr)
+    assert "Added 1 note" in done.stdout
+
+
+def test_markdown_is_read_as_a_renderer_would():
+    document = "Build\n=====\n1) One\nlazy line\n\n   More of one\n\n````md\n```\n# Not a heading\n```\n````\n***\nEnd"
+    assert [(each.text, each.heading) for each in statements_in(document)] == [
+        ("One\nlazy line\n\n   More of one\n````md\n```\n# Not a heading\n```\n````", "Build"),
+        ("End", "Build"),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_note_of_an_untouched_document_is_still_found_in_it(shop, seed):
+    shapes = [
+        "# T{}",
+        "**Never{}:**",
+        "- `backoff()` item{} is so",
+        "  - sub{} is so",
+        "",
+        "| a{} | b |\n|---|---|",
+        "```",
+    ]
+    shapes += ["| `jitter()` x\\|{} | y z |", "1. `total()` one{}; two: three", "<!-- {} -->", "> `jitter()` said {}"]
+    chance = random.Random(seed)
+    shop.write("CLAUDE.md", "\n".join(chance.choice(shapes).format(line) for line in range(60)))
+    assert import_all(shop).notes.added
+    for path in ("src/retry.py", "src/cart.py"):
+        shop.read(path, client="codex")
+    assert "source-gone" not in (shop.root / ".git/cued/journal/one.jsonl").read_text()
+
+
+def memory_file(shop, client):
+    if client == "gemini-cli":
+        shop.write(shop.home / ".gemini/tmp/shop/.project_root", str(shop.root))
+        return shop.home / ".gemini/tmp/shop/memory/MEMORY.md"
+    if client == "claude-code":
+        shop.write(".claude/settings.local.json", json.dumps({"autoMemoryDirectory": "~/kept"}))
+        return shop.home / "kept/retries.md"
+    return shop.home / f".{client}/memories/MEMORY.md"
+
+
+@pytest.mark.parametrize("client", ["claude-code", "gemini-cli", "codex", "hermes"])
+def test_a_client_hears_of_its_own_memory_once_the_code_has_changed_and_until_it_is_corrected(shop, client):
+    file = shop.write(memory_file(shop, client), text := "`backoff()` doubles the wait each time.\n")
+    os.utime(file, (written := time.time() + 5,) * 2)
+    assert [[anchor.ref for anchor in note.anchors] for note in import_all(shop).notes.added] == [[BACKOFF]]
+    assert hears(shop, client) == ""
+    assert "doubles" in hears(shop, "opencode")
+    shop.replace("src/retry.py", "2**", "3**")
+    assert all(re.search("CHANGED.*memory file.*doubles", hears(shop, client)) for _ in range(2))
+    assert (file.read_text(), file.stat().st_mtime) == (text, pytest.approx(written))
+    file.write_text(text.replace("doubles", "triples"))
+    assert hears(shop, client) == ""
+
+
+def test_of_a_memory_for_all_projects_only_what_names_this_ones_code_is_taken(shop):
+    shop.write("README.md", "")
+    entries = ["The user likes short answers.", "The blog's README.md is out of date.", "src/cart.py sums the prices."]
+    shop.write(memory_file(shop, "hermes"), "\n§\n".join(entries))
+    assert imported_texts(shop) == entries[2:]
+
+
+def test_a_repository_cannot_choose_the_folder_of_memories(shop):
+    shop.write(memory_file(shop, "claude-code"), "This is a private diary.")
+    shop.commit()
+    assert imported_texts(shop) == []
+
+
+def test_a_memory_is_fresh_on_a_newer_file_with_the_same_content(shop):
+    file = shop.write(memory_file(shop, "claude-code"), "`backoff()` doubles the wait each time.\n")
+    os.utime(file, (time.time() + 5,) * 2)
+    os.utime(shop.root / "src/retry.py", (time.time() + 60,) * 2)
+    import_all(shop)
+    assert " fresh, from memory file" in hears(shop, "codex")
