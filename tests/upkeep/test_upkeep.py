@@ -6,43 +6,10 @@ from cued.notes.note import Note
 from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, save, stored_bytes
 
 JITTER = "src/retry.py::jitter"
-MARKED = "The staging host answers to Quuxblatt only"
 
 
 def states(shop):
     return {note["id"]: note["state"] for note in shop.json("list")}
-
-
-def test_a_forgotten_text_is_in_no_file_and_no_import_brings_it_back(shop, tmp_path):
-    shop.prompt(f"Please remember: {MARKED}.")
-    shop.shell(f"cued remember '{MARKED}'")
-    note, other = save(shop, MARKED, anchors=[BACKOFF]), save(shop, CLAIM, anchors=[BACKOFF])
-    shop.edit("src/retry.py", "2**", "3**")
-    shop.shell(f"echo '{MARKED}' | mail", 1, f"error: cannot send {MARKED}")
-    shop.shell("pytest", 0)
-    shop.send("stop")
-    shop.cued("task", "start", "Deploy", "--risk", MARKED)
-    shop.send("session-start", session="two")
-    (tmp_path / "old.jsonl").write_text(shop.cued("export").stdout)
-    assert b"quuxblatt" in stored_bytes(shop)
-    shop.cued("forget", note)
-    assert b"quuxblatt" not in stored_bytes(shop)
-    shop.cued("import", tmp_path / "old.jsonl", "--by", "user")
-    assert b"quuxblatt" not in stored_bytes(shop)
-    assert list(states(shop)) == [other]
-
-
-def test_forgetting_a_committed_note_calls_out_git_history(shop):
-    note = shop.remember(MARKED, "--share", "--by", "user")
-    shop.commit()
-    assert "git history" in shop.cued("forget", note).stderr
-    assert b"quuxblatt" not in stored_bytes(shop)
-
-
-def test_forgetting_a_successor_does_not_revive_the_old_claim(shop):
-    old = save(shop, CLAIM)
-    shop.cued("forget", save(shop, MARKED, supersedes=(old,)))
-    assert states(shop) == {old: "revoked"}
 
 
 def test_prune_previews_then_archives_reversibly_and_spares_the_users_notes(shop):
@@ -77,7 +44,7 @@ def test_prune_keeps_a_successor_that_holds_down_a_users_note(shop):
 def test_review_settles_a_stale_note_with_one_key(shop, key, state):
     note = save(shop, CLAIM, anchors=[BACKOFF])
     shop.replace("src/retry.py", "2**", "3**")
-    assert "+return 3**attempt" in shop.cued("review", stdin=f"?{key}").stdout
+    assert "+    return 3**attempt" in shop.cued("review", stdin=f"?{key}").stdout
     assert states(shop).get(note) == state
 
 

@@ -3,7 +3,9 @@ import string
 
 import pytest
 
-from cued.workspace.redaction import excerpt, redact
+from benchmarks.secrets.cases import load, squeezed
+from cued.workspace.privacy import holds_secrets
+from cued.workspace.redaction import excerpt, redact, redact_source
 
 
 def fake(length, letters=string.ascii_letters + string.digits):
@@ -60,6 +62,16 @@ ORDINARY = [
     "pip install sk-learn task-runner-for-long-running-things",
     "The token is refreshed every hour",
     "private_key = ~/.ssh/id_ed25519",
+    "mkdir -p build/out2 && docker run -u root -p 8080:80 nginx",
+    "cargo test -p cipher2 && pytest -p no:cacheprovider",
+    "git show 3b18e512dba79e4c8300dd08aeb37f8e728b8dad:apps/web/src/useFolderNavigationState.ts",
+    "cued forget --session 123e4567-e89b-12d3-a456-426614174000",
+    "grep -rn 'password=' src && cat /tmp/tmpx8k2m9q4z7w1r5t3y6u0/out.txt",
+    "docker login --password-stdin -u ci < token.txt",
+    "The password is hashed with argon2id, and the token is a base64 string.",
+    "Error: password: required",
+    "function unwrap(privateKey: Uint8Array, secret: sharedSecret)",
+    "CACHE_KEY=users make test",
 ]
 
 
@@ -81,3 +93,72 @@ def test_no_cut_leaves_part_of_a_secret():
     secret = fake(36)
     for limit in range(8, 60):
         assert secret[:4] not in excerpt(f"use ghp_{secret} here", limit)
+
+
+@pytest.mark.parametrize("name", ["tuning", "second"])
+def test_nearly_all_of_the_labelled_secrets_go_and_a_second_pass_changes_nothing(name):
+    cases = [case for seed in range(3) for case in load(name, seed) if not holds_secrets(case.path)]
+    cleaned = [(redact_source(case.text, case.path) if case.path else redact(case.text)).text for case in cases]
+    leaks = [case for case, text in zip(cases, cleaned, strict=True) if case.is_in(squeezed(text.encode()))]
+    assert len(leaks) <= 0.02 * len(cases)
+    assert [text for case, text in zip(cases, cleaned, strict=True) if not case.path and redact(text).found] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a <private>x</private> b < PRIVATE >y\nz</Private> c", "a [private] b [private] c"),
+        ("a <private>x <private>y</private> z</private> b", "a [private] b"),
+        ("a <private>x and all the rest", "a [private]"),
+        ("İİİ <private>x</private> b </private>", "İİİ [private] b </private>"),
+        ("the `<private>` tag, and KEY=<private key>", "the `<private>` tag, and KEY=<private key>"),
+    ],
+)
+def test_private_spans_go(text, kept):
+    assert redact(text).text == kept
+
+
+def test_a_long_private_span_brings_no_half_secret_within_the_cut():
+    assert (
+        excerpt(f"<private>{'x ' * 1040}</private> ghp_{fake(36)} end", 100) == "[private] [redacted GitHub token] end"
+    )
+
+
+def test_source_keeps_its_lines_and_its_expressions():
+    source = (
+        f'password = candidate\nkey = """-----BEGIN PRIVATE KEY-----\n{fake(64)}\n-----END PRIVATE KEY-----"""\nx = 1'
+    )
+    assert redact_source(source, "a.py").text == 'password = candidate\nkey = """[redacted private key]\n\n"""\nx = 1'
+
+
+def test_any_mixture_of_telling_pieces_is_redacted_without_a_fault():
+    chance = random.Random(0)
+    pieces = [
+        *"\"'`\\\n\t =:,(|@<>$İ密\ud800",
+        "password",
+        "key",
+        "://",
+        "mysql",
+        " -p",
+        " -u a",
+        "echo ",
+        "login",
+        " is ",
+    ]
+    pieces += [
+        "<<<",
+        "${",
+        ":-",
+        "sk-",
+        "value",
+        " |",
+        "<private>",
+        "[redacted ",
+        "aB3xK9mQ2pL7",
+        "-----BEGIN PRIVATE KEY",
+    ]
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(1, 14)))
+        assert len(excerpt(text, 40)) <= 40
+        assert redact_source(text, "a.py").text.count("\n") == text.count("\n")
+        assert redact(text).found or redact(text).text == text

@@ -4,14 +4,17 @@ from cued.cli.author import By, current_author
 from cued.cli.common import Json, NoteId, notes_here
 from cued.cli.note_views import say_outcome
 from cued.notes.lifecycle import reinstate
+from cued.notes.originals import original_of
 from cued.notes.standing import WITHDRAWN, judge
 
 
 def command(note_id: NoteId, by: By = None, as_json: Json = False) -> None:
-    """Bring back a note that was revoked or superseded.
+    """Bring back a note that was revoked or superseded, or your version of one that an agent changed.
 
     Example: `cued reinstate k3v9x2`
     """
     store = notes_here()
-    done = "Reinstated" if judge(store, store.get(note_id)).state in WITHDRAWN else "Nothing had withdrawn"
+    stored = store.get(note_id)
+    is_withdrawn = judge(store, stored).state in WITHDRAWN or original_of(store, stored.note.id)
+    done = "Reinstated" if is_withdrawn else "Nothing had withdrawn"
     say_outcome(store, reinstate(store, note_id, current_author(by)).id, done, as_json)

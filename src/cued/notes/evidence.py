@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterable
 
 from cued.code.anchors import Anchor, Stamp, parse_ref
-from cued.features.capture.stretch import recent_entries, stretch_of
 from cued.notes.lifecycle import record_check
 from cued.notes.note import Author, Note
 from cued.notes.standing import judge
 from cued.notes.store import Store
 from cued.notes.writing import Saved, remember
 from cued.session import journal
+from cued.session.fold import fold_of
 from cued.workspace.paths import Workspace
 from cued.workspace.redaction import redact
 
 # Some clients do not tell their shell or their MCP servers which session they are in.
 _SESSIONS_SEARCHED = 3
+_RECENT_BYTES = 400_000
 _ROUNDING = 0.001  # of the journal's times
 
 
@@ -27,13 +28,14 @@ def remember_with_evidence(store: Store, note: Note, author: Author, agent: str 
     if note.quote and author.by != "user" and not was_typed(workspace, note.quote, author.session):
         note = note._replace(quote="")
         remarks.append("The quote was left out: those words are in no prompt that the user typed.")
-    entries = recent_entries(workspace, author.session, agent) if author.session else []
-    if not note.cost_calls:
-        stretch = stretch_of(entries)
-        note = note._replace(cost_calls=stretch.calls, cost_tokens=stretch.tokens)
+    if author.session and not note.cost_calls:
+        discovery = fold_of(workspace, author.session).agent(agent).discovery
+        note = note._replace(cost_calls=discovery.calls, cost_tokens=discovery.tokens)
     saved = remember(store, note, author)
-    if saved.is_new and note.verify and not workspace.is_sandboxed and _last_passed(workspace, saved.note, entries):
-        record_check(store, judge(store, store.get(saved.note.id)), passed=True)
+    if saved.is_new and note.verify and author.session and not workspace.is_sandboxed:
+        recent = journal.read_entries(journal.session_file(workspace, author.session), _RECENT_BYTES)
+        if _last_passed(workspace, saved.note, [entry for entry in recent if entry.agent == agent]):
+            record_check(store, judge(store, store.get(saved.note.id)), passed=True)
     return saved._replace(remarks=(*remarks, *saved.remarks))
 
 

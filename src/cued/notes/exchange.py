@@ -4,14 +4,15 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from cued.notes.identity import claim_digest
+from cued.notes.identity import claim_digest, content_digest
 from cued.notes.note import Author, Note
 from cued.notes.records import from_record, to_record
 from cued.notes.standing import Standing
 from cued.notes.store import Store
-from cued.notes.writing import attributed, is_declined, prepare, unused_id, write_new
+from cued.notes.writing import attributed, is_declined, prepare, rewrite, unused_id, write_new
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
+from cued.workspace.privacy import refuse_when_off
 from cued.workspace.text import timestamp
 
 MAX_IMPORT_BYTES = 500_000_000
@@ -60,8 +61,15 @@ def import_notes(
     dry_run: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Imported:
-    """Add the notes that are not here yet. Evidence labels and guards survive only the user's import."""
+    """Add the notes that are not here yet.
+
+    Evidence labels and guards survive only the user's import, which also gives them back to notes that an agent's
+    import brought in without them.
+    """
+    if not dry_run:
+        refuse_when_off()
     added: list[Note] = []
+    restored: dict[str, Note] = {}
     remarks: dict[str, None] = {}
     problems: list[str] = []
     known = 0
@@ -72,13 +80,31 @@ def import_notes(
             problems.append(f"{where}: {outcome}")
             continue
         note, said = outcome
+        if author.by == "user" and claim_digest(note) in claims and (whole := _with_labels_back(store, note)):
+            restored[whole.id] = whole
+            remarks["Notes that had been imported as an agent's have their labels and guards back."] = None
+            continue
         if claim_digest(note) in claims or is_declined(store, note.text):
             known += 1
             continue
         claims.add(claim_digest(note))
         remarks.update(dict.fromkeys(f"{where}: {remark}" for remark in said))
         added.append(note)
-    return Imported(added if dry_run else _write_all(store, added, progress), known, list(remarks), problems)
+    if not dry_run:
+        added = _write_all(store, added, progress)
+        for note in restored.values():
+            with locked(store.workspace, "notes"):
+                rewrite(store, store.get(note.id), note)
+    return Imported([*added, *restored.values()], known, list(remarks), problems)
+
+
+def _with_labels_back(store: Store, note: Note) -> Note | None:
+    """Only for a note that is still just as an agent's import left it."""
+    stripped = content_digest(_labelled(note, Author("agent"), {}))
+    for twin in store.triggered("claim", [claim_digest(note)]):
+        if twin.place == "private" and content_digest(twin.note) == stripped != content_digest(note):
+            return twin.note._replace(by=note.by, evidence=note.evidence, guard=note.guard, quote=note.quote)
+    return None
 
 
 def _prepared(

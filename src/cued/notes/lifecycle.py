@@ -6,14 +6,16 @@ from collections.abc import Callable
 
 from cued.code.anchors import Anchor
 from cued.notes.identity import content_digest
-from cued.notes.note import Author, Note
+from cued.notes.note import CONCLUSION, Author, Note
 from cued.notes.note_file import format_note
+from cued.notes.originals import drop_original, keep_original, original_of, replaced_file
 from cued.notes.standing import Check, Standing, check_file, judge
 from cued.notes.store import Store, Stored
 from cued.notes.writing import Saved, prepare, record_approval, redacted, rewrite
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
+from cued.workspace.privacy import is_off, refuse_when_off
 from cued.workspace.redaction import excerpt
 from cued.workspace.text import timestamp
 
@@ -46,8 +48,17 @@ def revoke(store: Store, note_id: str, reason: str, author: Author) -> Note:
 
 
 def reinstate(store: Store, note_id: str, author: Author) -> Note:
-    """Undo a revocation, and release the note from any successor."""
-    note = _change(store, note_id, author, lambda stored: stored.note._replace(revoked="", revoked_on=""))
+    """Undo a revocation and an agent's changes to a note of the user's, and release it from any successor."""
+
+    def restored(stored: Stored) -> Note:
+        original = None if store.workspace.is_sandboxed else original_of(store, stored.note.id)
+        is_changed = original and content_digest(original) != content_digest(stored.note)
+        return (original if original and is_changed else stored.note)._replace(revoked="", revoked_on="")
+
+    note = _change(store, note_id, author, restored)
+    drop_original(store, note.id)
+    if not store.workspace.is_sandboxed:
+        remove(replaced_file(store, note.id))
 
     def released(stored: Stored) -> Note:
         return stored.note._replace(supersedes=tuple(other for other in stored.note.supersedes if other != note.id))
@@ -79,13 +90,20 @@ def revise(store: Store, note_id: str, revision: Callable[[Note], Note], author:
         if author.by != "user" and content_digest(note) != content_digest(old):
             quote = old.quote or (old.text if old.evidence == "user-said" and stored.trusted else "")
             return note._replace(by="agent", evidence="agent-claimed", quote="" if quote == note.text else quote)
-        return note._replace(by="user", evidence="user-said") if note.text != old.text else note
+        is_own = note.text != old.text or (note.guard == "block" != old.guard and stored.trusted)
+        return note._replace(by="user", evidence="user-said") if is_own else note
 
     before = store.get(note_id)
     note = _change(store, note_id, author, revised)
     if note.text != before.note.text and not store.workspace.is_sandboxed:
         remove(check_file(store, note.id))
     return Saved(note, False, tuple(remarks))
+
+
+def make_users(store: Store, note_id: str) -> Note:
+    """The user has read it and stands behind it, so it is delivered and protected as theirs."""
+    user = Author("user")
+    return _change(store, note_id, user, lambda stored: stored.note._replace(by="user", evidence="user-said"))
 
 
 def share(store: Store, note_id: str) -> Stored:
@@ -97,6 +115,8 @@ def share(store: Store, note_id: str) -> Stored:
         stored = store.get(note_id)
         if stored.place == "shared":
             return stored
+        if stored.note.kind == CONCLUSION:
+            raise CuedError(f"a conclusion stays private; `cued review {stored.note.id}` makes it a note to share")
         # The session's id means nothing on another machine.
         note = redacted(stored.note)[0]._replace(session="")
         path = os.path.join(workspace.folder_to_share_in("notes"), f"{note.id}.md")
@@ -110,6 +130,8 @@ def share(store: Store, note_id: str) -> Stored:
 
 
 def record_check(store: Store, standing: Standing, passed: bool) -> None:
+    if is_off():
+        return
     note = standing.stored.note
     store.workspace.set_up()
     check = Check(note.verify, passed, timestamp(), standing.code)
@@ -122,13 +144,18 @@ def refuse_agent_on_guard(stored: Stored, author: Author) -> None:
 
 
 def _change(store: Store, note_id: str, author: Author, change: Callable[[Stored], Note]) -> Note:
+    refuse_when_off()
     with locked(store.workspace, "notes"):
         store.sync(thorough=False)
         stored = store.get(note_id)
         refuse_agent_on_guard(stored, author)
         note = change(stored)
         if note != stored.note:
+            if author.by != "user":
+                keep_original(store, stored, note)
             rewrite(store, stored, note)
+            if author.by == "user" and content_digest(note) != content_digest(stored.note):
+                drop_original(store, note.id)
             if stored.approved and author.by == "user" and content_digest(note) != content_digest(stored.note):
                 record_approval(store, note)
     return note

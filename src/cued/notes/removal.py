@@ -1,36 +1,61 @@
-"""Taking notes out of the store, for now or for good, and moving the outbox's records in."""
+"""Taking notes out of the store, for now or for good."""
 
 import os
-from collections.abc import Callable
+from contextlib import nullcontext
 
-from cued.notes.index import Row
-from cued.notes.note import Note
+from cued.notes.identity import text_digest
+from cued.notes.note import Author, Note
 from cued.notes.note_file import parse_note
-from cued.notes.standing import check_file
+from cued.notes.originals import is_users, original_file, replaced_file
+from cued.notes.standing import check_file, judge
 from cued.notes.store import FORGET, Store, Stored
-from cued.notes.writing import declined_marker, redacted, rewrite, write_new
+from cued.notes.writing import declined_marker, write_new
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files, read_text, remove, write_atomic
-from cued.workspace.outbox import pending
+from cued.workspace.paths import Workspace
 
 
-def erase(store: Store, stored: Stored) -> None:
+def refuse_agent_erasing(store: Store, stored: Stored, author: Author) -> None:
+    if author.by != "user" and (stored.place == "shared" or is_users(store, stored)):
+        note_id = stored.note.id
+        raise CuedError(
+            f"{note_id} is the user's, so only they can forget it; `cued revoke {note_id}` withdraws it, "
+            "and can be undone"
+        )
+
+
+def erase(store: Store, stored: Stored, is_locked: bool = False) -> None:
     """Delete every file of a note, and keep only a hash of its text so that no import brings it back."""
     note, workspace = stored.note, store.workspace
-    with locked(workspace, "notes"):
-        paths = [row.path for row in store.index.rows([note.id])]
+    with nullcontext() if is_locked else locked(workspace, "notes"):
+        rows = list(store.index.rows([note.id]))
+        paths = [row.path for row in rows]
         if workspace.is_sandboxed:
-            for path in paths:
-                if not path.startswith(os.path.join(workspace.store, "")):
-                    remove(path)
+            if any(row.place != "outbox" and is_users(store, store.stored(row)) for row in rows):
+                raise CuedError(f"{note.id} cannot be forgotten from a sandbox; run this in your own terminal")
+            for row in rows:
+                if row.place != "private":
+                    remove(row.path)
             paths.append(write_new(store, Note("To be forgotten.", note.id, source=FORGET)))
         else:
+            for old in store.load(note.supersedes):  # whose claim would count as true again
+                if judge(store, old).successor == note.id:
+                    write_atomic(replaced_file(store, old.note.id), note.id)
             write_atomic(declined_marker(store, note.text), "")
-            for path in [*paths, check_file(store, note.id), workspace.in_store("approvals", note.id)]:
+            beside = (check_file, replaced_file, original_file, _archive_file)
+            for path in [*paths, *(file(store, note.id) for file in beside), workspace.in_store("approvals", note.id)]:
                 remove(path)
-            remove(_archive_file(store, note.id))
         store.reindex(paths)
+
+
+def mark_session_forgotten(workspace: Workspace, session: str) -> None:
+    write_atomic(_session_marker(workspace, session), "")
+
+
+def is_forgotten_session(workspace: Workspace, session: str) -> bool:
+    """Its client still has the transcript, from which no import may bring it back."""
+    return os.path.exists(_session_marker(workspace, session))
 
 
 def archive(store: Store, stored: Stored) -> None:
@@ -58,38 +83,8 @@ def restore(store: Store, note_id: str) -> Note:
     return stored.note
 
 
-def collect_outbox(store: Store, is_typed: Callable[[Note], bool]) -> list[Stored]:
-    """Move the outbox's notes into the store. Returns the notes that it asks to have forgotten."""
-    to_forget: list[Stored] = []
-    if not pending(store.workspace, "notes", ".md"):
-        return to_forget
-    with locked(store.workspace, "notes"), locked(store.workspace, "notes", outbox=True):
-        store.sync(thorough=False)
-        for entry in pending(store.workspace, "notes", ".md"):
-            store.workspace.check_time("moving notes in from the outbox")
-            rows = list(store.index.rows([entry.name[: -len(".md")]]))
-            if not rows or rows[-1].path != entry.path:
-                continue  # a broken record stays where it is
-            to_forget += _collect(store, rows, is_typed)
-            remove(entry.path)
-            store.reindex([entry.path])
-    return to_forget
-
-
-def _collect(store: Store, rows: list[Row], is_typed: Callable[[Note], bool]) -> list[Stored]:
-    written = rows[-1].note
-    original = store.stored(rows[0]) if len(rows) > 1 else None
-    if original and original.blocks:
-        return []
-    if written.source == FORGET:
-        return [original] if original else []
-    note = store.get(written.id).note
-    note = redacted(note._replace(quote=written.quote) if written.quote and is_typed(written) else note)[0]
-    if original:
-        rewrite(store, original, note)
-    else:
-        store.reindex([write_new(store, note)])
-    return []
+def _session_marker(workspace: Workspace, session: str) -> str:
+    return workspace.in_store("declined", f"session-{text_digest(session)}")
 
 
 def _archive_file(store: Store, note_id: str) -> str:

@@ -15,7 +15,7 @@ _LONGEST_WORD = 300
 _MOST_ITEMS = 100
 # cued or the client made these, and they are looked up as they are.
 _NAMES = frozenset({"kind", "client", "session", "agent", "root", "cwd", "branch", "commit", "key", "id", "seen"})
-_NAMES |= {"call", "captured", "state", "suppressed", "outcome", "purpose", "status", "action"}
+_NAMES |= {"call_id", "captured", "state", "suppressed", "outcome", "purpose", "status", "action"}
 _PATHS = ("reads", "edits")
 # These say nothing that a feature reads, and a secret is often what they print.
 _PRINTERS = ("echo", "printf")

@@ -1,85 +1,71 @@
-"""Taking a note's words out of every file that cued keeps."""
+"""Forgetting one note: its own files, its traces in the logs and caches, and no other record."""
 
 import os
 import re
-import time
 
 from cued.features.capture import unreviewed
-from cued.features.failures import lists as failure_lists
-from cued.features.upkeep import scrubbing
 from cued.features.upkeep.drafts import remove_drafts
-from cued.notes.lifecycle import revoke
-from cued.notes.note import AUTOMATIC_KINDS, Author, Note
+from cued.features.upkeep.holdings import HOLDINGS, Holding
+from cued.features.upkeep.rewriting import FORGOTTEN, Edit, purge_caches, rewrite_file, would_change
+from cued.notes.identity import text_digest
+from cued.notes.note import Note
+from cued.notes.originals import original_of
 from cued.notes.removal import erase
-from cued.notes.standing import judge
 from cued.notes.store import Store, Stored
-from cued.recall.similarity import drop_unused_vectors
-from cued.session import journal
-from cued.session.ledger import Session
 from cued.workspace.faults import drop_faults
-from cued.workspace.files import remove
 from cued.workspace.git import git
-from cued.workspace.text import one_line
 
-# Other records keep only the start of a long text.
-_RECOGNISED_BY = 60
+# Fewer words than this may well be someone else's.
+_FEWEST_WORDS, _FEWEST_BYTES = 4, 20
+_MOST_NAMED = 5
 
 
-def forget(store: Store, stored: Stored) -> list[str]:
-    """Returns a remark on each copy that is beyond cued's reach."""
+def forget(store: Store, stored: Stored, is_locked: bool = False) -> list[str]:
+    """Returns a remark on each copy that stays. `is_locked` says that the caller holds the notes' lock."""
     workspace, note = store.workspace, stored.note
-    for old in store.load(note.supersedes):
-        if judge(store, old).successor == note.id and not old.blocks:
-            revoke(store, old.note.id, "it was replaced", Author())
-    erase(store, stored)
+    pattern = _own_words([note, *filter(None, [original_of(store, note.id)])])
+    erase(store, stored, is_locked)
     if workspace.is_sandboxed:
         return ["It is out of use now, and the next hook erases its files."]
-    pattern = _pattern(note)
-    for other in store.all(AUTOMATIC_KINDS):
-        if pattern.search(" ".join([other.note.text, *(cue.semantic for cue in other.note.cues)])):
-            erase(store, other)
-    _scrub_records(store, note, pattern)
+    for answer in unreviewed.waiting(workspace):
+        if text_digest(answer.text) == text_digest(note.text):
+            unreviewed.discard(workspace, answer)
+    remarks = _clear_logs(store, lambda text: pattern.sub(FORGOTTEN, text)) if pattern else []
     store.checker.forget(note.anchors + note.depends, store)
-    _scrub_caches(store, pattern)
-    remarks = [f"Note {each.note.id} says the same; forget it too." for each in _repeating(store, pattern)]
+    purge_caches(store)
+    drop_faults(workspace)
+    remove_drafts(
+        workspace, holding=re.compile(f'id = "{re.escape(note.id)}"' + (f"|{pattern.pattern}" if pattern else ""))
+    )
     if git(workspace, "log", "--all", "-1", "--format=%h", "--", f".cued/notes/{os.path.basename(stored.path)}"):
         remarks.append("It was committed, so git history and other clones and worktrees still hold it.")
     return remarks
 
 
-def _texts(note: Note) -> list[str]:
-    return [text for text in (one_line(each).rstrip(". 。") for each in (note.text, note.quote)) if text]
+def _own_words(versions: list[Note]) -> re.Pattern[str] | None:
+    """Its whole text or quote, as whole words, where that is too long to be said twice by chance."""
+    texts = {text.rstrip(". 。") for note in versions for text in (note.text, note.quote)}
+    telling = [
+        r"\s+".join(map(re.escape, text.split()))
+        for text in sorted(texts, key=len, reverse=True)
+        if len(text.encode("utf-8", "replace")) >= _FEWEST_BYTES
+        and (len(text.split()) >= _FEWEST_WORDS or not text.isascii())
+    ]
+    return re.compile(f"(?<![a-z0-9])(?:{'|'.join(telling)})(?![a-z0-9])", re.IGNORECASE) if telling else None
 
 
-def _pattern(note: Note) -> re.Pattern[str]:
-    starts = [r"\s+".join(map(re.escape, text[:_RECOGNISED_BY].split())) for text in _texts(note) or [note.text]]
-    ends = ["" if len(text) > _RECOGNISED_BY else "(?![a-z0-9])" for text in _texts(note) or [note.text]]
-    return re.compile("|".join(f"(?<![a-z0-9]){start}{end}" for start, end in zip(starts, ends, strict=True)), re.I)
-
-
-def _scrub_records(store: Store, note: Note, pattern: re.Pattern[str]) -> None:
+def _clear_logs(store: Store, edit: Edit) -> list[str]:
+    """A log holds the prompt or the answer that the note was made from. A record with the same words is only named."""
     workspace = store.workspace
-    journal.scrub(workspace, lambda words: bool(pattern.search(words)))
-    for text in _texts(note):
-        failure_lists.scrub(workspace, text)
-        scrubbing.scrub(workspace, text)
-    for answer in unreviewed.waiting(workspace):
-        if pattern.search(answer.text):
-            unreviewed.discard(workspace, answer)
-
-
-def _scrub_caches(store: Store, pattern: re.Pattern[str]) -> None:
-    workspace = store.workspace
-    store.index.purge()
-    Session(workspace, "", "", time.time()).scrub(lambda value: bool(pattern.search(value)))
-    drop_unused_vectors(store)
-    in_use = store.index.database.execute("PRAGMA database_list").fetchone()[2]
-    for name in os.listdir(workspace.in_store("cache")):
-        if name.startswith("notes-") and not name.startswith(os.path.basename(in_use)):
-            remove(workspace.in_store("cache", name))  # another version's index
-    drop_faults(workspace)
-    remove_drafts(workspace, holding=pattern)
-
-
-def _repeating(store: Store, pattern: re.Pattern[str]) -> list[Stored]:
-    return [each for each in store.all() if pattern.search(f"{each.note.text} {each.note.quote}")]
+    others: list[tuple[Holding, str]] = []
+    for holding in HOLDINGS:
+        if holding.is_log:
+            for file in holding.files(workspace):
+                rewrite_file(workspace, holding, file, edit)
+        elif holding.form in ("note", "json") and workspace.time_left() == float("inf"):  # a hook tells nobody
+            others += [(holding, file.path) for file in holding.files(workspace) if would_change(holding, file, edit)]
+    if not others:
+        return []
+    names = ", ".join(holding.name_of(path) for holding, path in others[:_MOST_NAMED])
+    more = f" and {len(others) - _MOST_NAMED:,} more" * (len(others) > _MOST_NAMED)
+    return [f"The same words are in {names}{more}, left as they are. `cued forget --matching TEXT` takes them out."]

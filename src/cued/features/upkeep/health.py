@@ -9,6 +9,7 @@ from cued.features.capture import unreviewed
 from cued.features.failures import lists as failure_lists
 from cued.features.tasks.store import load_tasks
 from cued.features.upkeep.drafts import remove_drafts
+from cued.features.upkeep.scrubbing import scrub
 from cued.notes.note import KINDS
 from cued.notes.standing import judge_all
 from cued.notes.store import open_store
@@ -24,6 +25,7 @@ from cued.workspace.paths import Workspace
 from cued.workspace.text import counted, timestamp
 
 _SESSIONS_SEARCHED = 50
+_MOST_NAMED = 20
 
 
 def examine(workspace: Workspace) -> list[Diagnosis]:
@@ -31,7 +33,7 @@ def examine(workspace: Workspace) -> list[Diagnosis]:
     if not workspace.is_set_up:
         return [Diagnosis("store", "failed", "cued is not set up here; run `cued init`")]
     checks: list[Diagnosis] = []
-    for part in (_store, _settings, _notes, _records, _activity):
+    for part in (_store, _settings, _secrets, _notes, _records, _activity):
         try:
             checks += part(workspace)
         except (CuedError, OSError, sqlite3.Error, ValueError) as error:
@@ -58,6 +60,20 @@ def _settings(workspace: Workspace) -> Iterator[Diagnosis]:
     yield from (Diagnosis("settings", "warning", problem) for problem in problems)
     works, message = model.status(config)
     yield Diagnosis("model", "ok" if works else "warning", message)
+
+
+def _secrets(workspace: Workspace) -> Iterator[Diagnosis]:
+    if workspace.is_sandboxed:
+        return
+    cleaned, left = scrub(open_store(workspace), load_config_and_problems(workspace)[0])
+    if total := sum(cleaned.values()):
+        where = ", ".join(f"{what}: {count:,}" for what, count in cleaned.items())
+        yield Diagnosis("secrets", "ok", f"scrubbed what looked like secrets from {counted(total, 'file')} ({where})")
+    for name in left[:_MOST_NAMED]:
+        advice = "if it does, `cued forget --matching TEXT` takes it out"
+        yield Diagnosis("secrets", "warning", f"{name} may hold a secret, and was left as it is; {advice}")
+    if not total and not left:
+        yield Diagnosis("secrets", "ok", "nothing stored needed scrubbing")
 
 
 def _notes(workspace: Workspace) -> Iterator[Diagnosis]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from cued.features.capture import unreviewed
 from cued.features.capture.unreviewed import Unreviewed
 from cued.notes.identity import content_digest
-from cued.notes.note import EVIDENCE, Note
-from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing, judge_all
-from cued.notes.store import Store
+from cued.notes.note import CONCLUSION, EVIDENCE, Note
+from cued.notes.originals import changed_by_agents, original_of
+from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing, judge, judge_all
+from cued.notes.store import Store, Stored
 from cued.recall.duplicates import near_duplicate_pairs
 from cued.recall.ranking import are_rivals
 from cued.workspace.config import Config
@@ -21,7 +22,7 @@ _MOST_COMPARED = 200  # notes on one anchor
 
 
 class Item(NamedTuple):
-    why: str  # stale, conflict, unreviewed or answer
+    why: str  # altered, stale, conflict, unreviewed, answer, conclusion or asked
     standings: tuple[Standing, ...] = ()  # in a conflict two, the better evidence first
     answer: Unreviewed | None = None
 
@@ -31,14 +32,35 @@ class Item(NamedTuple):
 
 
 def waiting_items(store: Store, config: Config) -> list[Item]:
+    """Conclusions are not among them: they come by the dozen, and look after themselves."""
+    altered = [Item("altered", (each,)) for each in judge_all(store, store.load(changed_by_agents(store)))]
     live = {each.stored.note.id: each for each in judge_all(store, store.all()) if each.state not in WITHDRAWN}
+    for item in altered:
+        live.pop(item.notes[0].id, None)
     stale = [Item("stale", (each,)) for each in live.values() if _is_stale(each)]
     items = [Item("conflict", pair) for pair in _conflicts(store, config, live)]
     items += [Item("unreviewed", (each,)) for each in live.values() if _is_unread(each) and not _is_stale(each)]
     path = _marks_file(store)
     marks = set(read_text(path).split()) if os.path.isfile(path) else set()
     answers = [Item("answer", answer=answer) for answer in unreviewed.waiting(store.workspace)]
-    return [*stale, *(item for item in items if _mark(item) not in marks), *answers]
+    return [*altered, *stale, *(item for item in items if _mark(item) not in marks), *answers]
+
+
+def conclusion_items(store: Store) -> list[Item]:
+    return [Item("conclusion", (each,)) for each in judge_all(store, store.all([CONCLUSION])[::-1])]
+
+
+def item_for(store: Store, stored: Stored) -> Item:
+    standing = judge(store, stored)
+    if stored.note.kind == CONCLUSION:
+        return Item("conclusion", (standing,))
+    is_altered = original_of(store, stored.note.id)
+    return Item("altered" if is_altered else "stale" if _is_stale(standing) else "asked", (standing,))
+
+
+def is_rule(note: Note) -> bool:
+    """It tells an agent what to do, or stands for the user's words. A finding stays its finder's claim."""
+    return note.kind == "directive" or bool(note.guard or note.quote)
 
 
 def mark_as_read(store: Store, item: Item) -> None:

@@ -1,14 +1,105 @@
-"""Taking a forgotten text out of the work state."""
+"""Applying today's redaction to what earlier releases stored."""
 
-from cued.features.progress.handoffs import drop_handoffs
-from cued.features.tasks.store import scrub_tasks
-from cued.workspace.paths import Workspace
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from cued.code.anchors import parse_ref
+from cued.features.upkeep.holdings import HOLDINGS, Holding
+from cued.features.upkeep.rewriting import drop_rows, purge_caches, rewrite_file, would_change
+from cued.notes.note import AUTOMATIC_KINDS, KINDS
+from cued.notes.store import Store
+from cued.workspace.config import Config
+from cued.workspace.errors import CuedError
+from cued.workspace.files import read_text, remove, write_atomic
+from cued.workspace.privacy import holds_secrets, is_ignored
+from cued.workspace.records import RecordFile
+from cued.workspace.redaction import redact, redact_certain, redact_source
+
+_EDITION = "2"  # raised when the rules find more, so that every file is read again
+_MARKER = "scrubbed"
 
 
-def scrub(workspace: Workspace, text: str) -> list[str]:
-    """Take a text out of tasks and handoffs, and return the task files that held it.
+class Scrubbed(NamedTuple):
+    cleaned: Counter[str]  # files, by what they hold
+    left: list[str]  # records that may hold a secret, and that only their owner may change
 
-    Handoffs are summed up from the journal, so that must be scrubbed first.
-    """
-    drop_handoffs(workspace)
-    return scrub_tasks(workspace, text, "[forgotten]") if text.strip() else []
+
+def scrub(store: Store, config: Config) -> Scrubbed:
+    """After the first time, only what was written since is read, in case an older cued still runs here."""
+    workspace, started = store.workspace, time.time()
+    since = _last_scrub(workspace.in_store(_MARKER))
+    result = Scrubbed(Counter(), [])
+    for holding in HOLDINGS:
+        files = [file for file in holding.files(workspace) if _changed_since(file.path, since)]
+        if holding.form == "source":
+            result.cleaned.update(holding.what for _ in _scrub_snapshots(store, config, holding, files))
+        elif holding.form == "table" and not since:
+            for file in files:
+                drop_rows(
+                    file.path, lambda column, value: column not in ("session", "agent") and _cleaned(value) != value
+                )
+        elif holding.form in ("note", "json", "lines"):
+            for file in files:
+                _scrub_file(store, holding, file, result)
+    if result.cleaned or not since:
+        store.sync()
+        purge_caches(store, of_code_too=not since)
+    write_atomic(workspace.in_store(_MARKER), f"{_EDITION} {started}\n")
+    return result
+
+
+def _scrub_file(store: Store, holding: Holding, file: RecordFile, result: Scrubbed) -> None:
+    edit = redact_certain if holding.is_authored else _cleaned
+    if not would_change(holding, file, _cleaned):
+        return
+    # A guard's cue or a check would stop working, and a shared file is in the user's own work tree.
+    notes = store.load([os.path.basename(file.path)[: -len(".md")]]) if holding.what == "note" else []
+    is_delicate = any(each.note.guard or edit(each.note.verify) != each.note.verify for each in notes)
+    if file.place != "shared" and not is_delicate and rewrite_file(store.workspace, holding, file, edit):
+        result.cleaned[holding.what] += 1
+    if holding.is_authored and would_change(holding, file, _cleaned):
+        result.left.append(holding.name_of(file.path))
+
+
+def _scrub_snapshots(store: Store, config: Config, holding: Holding, files: list[RecordFile]) -> Iterator[str]:
+    """Yields each one that changed. A snapshot is named by its content, so only the notes know its path."""
+    anchors = (
+        anchor for each in store.all(KINDS + AUTOMATIC_KINDS) for anchor in each.note.anchors + each.note.depends
+    )
+    paths = {stamp.file: parse_ref(anchor.ref).path for anchor in anchors for stamp in anchor.stamps}
+    for file in holding.files(store.workspace):
+        path = paths.get(os.path.basename(file.path), "")
+        if is_ignored(config, path) or holds_secrets(path):
+            remove(file.path)
+            yield file.path
+        elif file in files and (cleaned := redact_source(_text_or_nothing(file.path), path)).found:
+            write_atomic(file.path, cleaned.text, durable=False)
+            yield file.path
+
+
+@lru_cache(maxsize=10_000)  # a journal says the same paths and words again and again
+def _cleaned(text: str) -> str:
+    return redact(text).text
+
+
+def _last_scrub(marker: str) -> float:
+    edition, _, moment = _text_or_nothing(marker).strip().partition(" ")
+    return float(moment) if edition == _EDITION and moment.replace(".", "", 1).isdigit() else 0.0
+
+
+def _changed_since(path: str, moment: float) -> bool:
+    try:
+        return os.stat(path).st_ctime >= moment - 2  # some file systems keep no finer time
+    except FileNotFoundError:
+        return False
+
+
+def _text_or_nothing(path: str) -> str:
+    try:
+        return read_text(path)
+    except (OSError, CuedError):
+        return ""

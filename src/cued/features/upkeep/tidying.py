@@ -5,7 +5,7 @@ import time
 
 from cued.features import AFTER_CALLS, BEFORE_CALLS, TURN_ENDS
 from cued.recall.situation import Said, Situation
-from cued.session import journal, watch
+from cued.session import hushing, journal, watch
 from cued.workspace.files import list_files, remove
 
 _KEPT_SECONDS = 30 * 86_400
@@ -16,29 +16,17 @@ def observe(situation: Situation) -> Said:
     if workspace.is_sandboxed:
         return Said()
     if os.path.isdir(workspace.outbox):
-        _collect_outbox(situation)
+        from cued.features.upkeep.holdings import collect
+
+        collect(situation.store)
+        from cued.features.failures.records import adopt_outbox
+        from cued.features.tasks.store import collect_outbox
+
+        collect_outbox(workspace)
+        adopt_outbox(workspace)
     if situation.event.kind == "session-start":
         _drop_leftovers(situation)
     return Said(sleeps_on=f"{TURN_ENDS} {BEFORE_CALLS} {AFTER_CALLS}")
-
-
-def _collect_outbox(situation: Situation) -> None:
-    workspace, store = situation.workspace, situation.store
-    if list_files(os.path.join(workspace.outbox, "notes"), ".md"):
-        from cued.features.upkeep.forgetting import forget
-        from cued.notes.evidence import was_typed
-        from cued.notes.removal import collect_outbox
-
-        for stored in collect_outbox(store, lambda note: was_typed(workspace, note.quote, note.session)):
-            forget(store, stored)
-    if list_files(os.path.join(workspace.outbox, "tasks"), ""):
-        from cued.features.tasks import store as task_store
-
-        task_store.collect_outbox(workspace)
-    if list_files(os.path.join(workspace.outbox, "failures"), ".json"):
-        from cued.features.failures.records import adopt_outbox
-
-        adopt_outbox(workspace)
 
 
 def _drop_leftovers(situation: Situation) -> None:
@@ -48,7 +36,7 @@ def _drop_leftovers(situation: Situation) -> None:
     drop_vanished_worktrees(situation.store.index)
     journal.trim(workspace, situation.config.journal_megabytes)
     situation.ledger.drop_older_than(situation.event.time - _KEPT_SECONDS)
-    for folder in (watch.FOLDER, "folds"):
-        for entry in list_files(workspace.in_store("cache", folder), ""):
+    for folder in (f"cache/{watch.FOLDER}", "cache/folds", hushing.FOLDER):
+        for entry in list_files(workspace.in_store(folder), ""):
             if entry.stat().st_mtime < time.time() - _KEPT_SECONDS / 4:
                 remove(entry.path)

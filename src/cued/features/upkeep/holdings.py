@@ -1,0 +1,161 @@
+"""Everything that cued keeps for a repository, in one table.
+
+Forgetting, the scrub, the outbox's collection and the threat model all follow it. A test fails on a file that is
+missing here, and on a threat model that says otherwise.
+"""
+
+import importlib
+import os
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Literal, NamedTuple
+
+from cued.notes.store import Store
+from cued.workspace.files import list_files
+from cued.workspace.paths import Workspace
+from cued.workspace.records import FAILURES, NOTES, TASKS, UNREVIEWED, RecordFile, RecordFolder
+
+# How words can be taken out of it. A `wordless` file holds only ids, hashes, times and settings.
+Form = Literal["note", "json", "lines", "source", "table", "cache", "wordless"]
+
+
+class Holding(NamedTuple):
+    what: str
+    where: str  # patterns from the top of the store, with spaces between them
+    form: Form
+    holds: str
+    kept: str
+    records: RecordFolder | None = None  # where it may also be shared, or wait in the outbox
+    adopter: str = ""  # the module whose `adopt(store, path)` takes in a file from the outbox
+    is_authored: bool = False  # someone wrote it on purpose, so a mere guess at a secret does not change it
+    is_log: bool = False  # a trace of events, and no record that anyone lists or edits
+
+    @property
+    def lock(self) -> str:
+        return "notes" if self.form == "note" else self.where.partition("/")[0].partition(".")[0]
+
+    def name_of(self, path: str) -> str:
+        name = os.path.basename(path).partition(".")[0]
+        return f"{self.what} {name.partition('-')[0] if self.what == 'failure' else name}"
+
+    def files(self, workspace: Workspace) -> list[RecordFile]:
+        if self.records:
+            return self.records.files(workspace)
+        places = (pattern.rpartition("/") for pattern in self.where.split())
+        return [
+            RecordFile(entry.path, "private")
+            for folder, _, name in places
+            for entry in sorted(list_files(workspace.in_store(folder), ""), key=lambda entry: entry.name)
+            if fnmatchcase(entry.name, name)
+        ]
+
+
+_FOR_GOOD = "Until you forget it"
+HOLDINGS = (
+    Holding(
+        "note",
+        "notes/*.md",
+        "note",
+        "Its text, anchors, cues and check, and a quote of yours",
+        _FOR_GOOD,
+        NOTES,
+        "cued.features.upkeep.adopting",
+        is_authored=True,
+    ),
+    Holding(
+        "set-aside note",
+        "archive/*.md originals/*.md",
+        "note",
+        "A pruned note, or your version of one that an agent changed",
+        "Until you restore or forget it",
+        is_authored=True,
+    ),
+    Holding(
+        "conclusion",
+        "conclusions/*.md",
+        "note",
+        "A question, and the agent's answer to it",
+        "The most useful `conclusion_limit`",
+    ),
+    Holding(
+        "trail",
+        "trails/*.md episodes/*.md",
+        "note",
+        "A search or the start of a prompt, and the files that it led to",
+        "The latest 300 of each kind",
+    ),
+    Holding(
+        "task",
+        "tasks/*.json",
+        "json",
+        "What you or the agent wrote in it",
+        _FOR_GOOD,
+        TASKS,
+        is_authored=True,
+    ),
+    Holding(
+        "failure",
+        "failures/*.json",
+        "json",
+        "A failed command, a few lines of its error, and its fix",
+        "The latest 500",
+        FAILURES,
+    ),
+    Holding(
+        "change log", "failures/*.jsonl", "lines", "Edited paths and install commands", "The latest 200 kB", is_log=True
+    ),
+    Holding(
+        "unsaved answer",
+        "unreviewed/*.json",
+        "json",
+        "A note of the agent's that could not be saved",
+        "Until you review it; at most 200",
+        UNREVIEWED,
+        is_authored=True,
+    ),
+    Holding(
+        "journal",
+        "journal/*.jsonl",
+        "lines",
+        "8,000 characters of a prompt, 600 of a command, the end of an answer, plans, paths and searches",
+        "The latest `journal_megabytes` (200 MB)",
+        is_log=True,
+    ),
+    Holding(
+        "unfinished event",
+        "backlog/*.json",
+        "json",
+        "An answer, or a failed command with the start and end of its output",
+        "Until a hook has finished with it, usually at once",
+        is_log=True,
+    ),
+    Holding("snapshot", "snapshots/*", "source", "A copy of an anchored file", "While a note is anchored to it"),
+    Holding("check result", "checks/*.json", "json", "A note's check, and whether it passed", "As long as its note"),
+    Holding("ledger", "ledger-*.db*", "table", "Which session was told what, by id", "30 days; use counts stay"),
+    Holding("error report", "last-error.json", "json", "The last fault of a hook", "Until the next one"),
+    Holding(
+        "cache",
+        "cache/* cache/folds/* cache/watches/*",
+        "cache",
+        "Indexes of notes and of code, vectors, verdicts and summaries of the journal",
+        "As long as what they came from; safe to delete",
+    ),
+    Holding("hush list", "hushed/*", "wordless", "A short checksum of each word that you marked as private", "7 days"),
+    Holding(
+        "bookkeeping",
+        "approvals/* declined/* replaced/* binding/* imported/* distilled/* failures/by-path reviewed scrubbed "
+        "installed.json config.toml off *.lock cued-told-*",
+        "wordless",
+        "Ids, hashes, times and your settings, but no words from a session",
+        "Until you delete the store",
+    ),
+)
+
+
+def collect(store: Store) -> None:
+    """Move in all that sandboxed shells left in the outbox."""
+    workspace = store.workspace
+    for holding in HOLDINGS:
+        records = holding.records
+        if records and holding.adopter and list_files(os.path.join(workspace.outbox, records.name), records.suffix):
+            records.collect(workspace, partial(importlib.import_module(holding.adopter).adopt, store))
