@@ -22,7 +22,7 @@ from cued.session.hushing import hush_file
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.faults import drop_faults
-from cued.workspace.files import file_name_for, read_text, remove, write_atomic
+from cued.workspace.files import file_name_for, list_files, read_text, remove, write_atomic
 from cued.workspace.paths import Workspace
 from cued.workspace.records import RecordFile
 from cued.workspace.text import shortened
@@ -72,6 +72,9 @@ def plan_for_session(store: Store, session: str) -> ErasurePlan:
         remove(hush_file(store.workspace, session))
         mark_session_forgotten(store.workspace, session)
         _clear_derived(store, lambda column, value: column == "session" and value in (session, f"imported {session}"))
+        for file in list_files(store.workspace.in_store("cache"), ".db"):
+            if file.name.startswith("clients-"):  # which is not made again, and names the session of an MCP call
+                drop_rows(file.path, lambda _, value: session in value)
         return []
 
     times = {entry.time for entry in journal.read_entries(journal.session_file(store.workspace, session))}

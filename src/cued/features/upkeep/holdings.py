@@ -135,7 +135,7 @@ HOLDINGS = (
     Holding("error report", "last-error.json", "json", "The last fault of a hook", "Until the next one"),
     Holding(
         "cache",
-        "cache/* cache/folds/* cache/watches/*",
+        "cache/* cache/folds/* cache/watches/* cache/claims/*",
         "cache",
         "Indexes of notes and of code, vectors, verdicts and summaries of the journal",
         "As long as what they came from; safe to delete",

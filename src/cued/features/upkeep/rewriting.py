@@ -21,7 +21,7 @@ from cued.workspace.records import RecordFile
 Edit = Callable[[str], str]
 
 FORGOTTEN = "[forgotten]"
-_WORDLESS_CACHES = ("vectors-", "clients-", "config.")
+_WORDLESS_CACHES = ("vectors-", "clients-", "claims", "config.")
 _CACHES_OF_CODE = ("search@", "verdicts-")
 # Under these keys stand ids, places and fixed words, by which a record is found and understood.
 _NOT_WORDS = frozenset(
