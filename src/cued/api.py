@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cued import clients, engine
+from cued.features.asked import recalled
 from cued.notes.note import Author, Cue, Note
 from cued.notes.saving import anchor_from, save
 from cued.notes.store import open_store
-from cued.recall.asked import recall
-from cued.recall.render import render_note
 from cued.workspace.config import load_config
 from cued.workspace.database import closing_caches
 from cued.workspace.errors import CuedError
@@ -112,10 +111,11 @@ class Memory:
     def recall(self, query: str, limit: int = 10) -> list[Recalled]:
         """The notes that bear on a question, path or symbol, the best first."""
         workspace = self._workspace()
-        found = [
-            (each.stored.note, each) for each in recall(open_store(workspace), load_config(workspace), query, limit)
+        found = recalled(open_store(workspace), load_config(workspace), query, limit)
+        return [
+            Recalled(each.stored.note.id, each.stored.note.text, each.stored.note.kind, each.state, each.evidence, line)
+            for each, line in found
         ]
-        return [Recalled(n.id, n.text, n.kind, each.state, each.evidence, render_note(each)) for n, each in found]
 
     def _workspace(self) -> Workspace:
         if not os.path.isdir(self.path):

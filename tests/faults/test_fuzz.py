@@ -9,7 +9,7 @@ from benchmarks.fuzz.mutation import damaged
 from benchmarks.fuzz.targets import targets
 from cued.clients.payloads import paths
 from cued.code.anchors import Ref, parse_ref
-from cued.features.capture.passages import passages_in
+from cued.features.importing.statements import statements_in
 from cued.workspace.errors import CuedError
 from tests.support.shop import BACKOFF, CLAIM, save
 
@@ -39,8 +39,8 @@ def test_a_path_longer_than_any_system_allows_is_dropped():
 
 
 def test_a_passage_of_very_many_lines_stays_whole():
-    assert [passage.text for passage in passages_in("ls\n" * 20_000)] == ["\n".join(["ls"] * 20_000)]
+    assert [passage.text for passage in statements_in("ls\n" * 20_000)] == ["\n".join(["ls"] * 20_000)]
 
 
 def test_a_comment_that_never_closes_hides_nothing():
-    assert [passage.text for passage in passages_in("<!-- a -->One\n\nTwo <!-- b")] == ["One", "Two <!-- b"]
+    assert [passage.text for passage in statements_in("<!-- a -->One\n\nTwo <!-- b")] == ["One", "Two <!-- b"]

@@ -8,7 +8,7 @@ from cued.clients.payloads import bounded
 from cued.code.checker import Checker
 from cued.code.syntax import parse
 from cued.features.capture.answer_format import parse_block
-from cued.features.capture.passages import read_document
+from cued.features.importing.statements import read_document
 from cued.features.tasks.lifecycle import start_task, update_task
 from cued.features.tasks.store import load_tasks
 from cued.features.tasks.task import Update

@@ -6,7 +6,7 @@ import typer
 
 from cued.cli.common import Json, notes_here
 from cued.cli.note_views import say_notes
-from cued.recall.asked import recall
+from cued.features.asked import recalled
 from cued.workspace.config import load_config
 
 
@@ -15,9 +15,10 @@ def command(
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most notes to show.")] = 10,
     as_json: Json = False,
 ) -> None:
-    """Find notes by meaning, words, path or symbol.
+    """Find notes and earlier answers by meaning, words, path or symbol.
 
     Example: `cued recall "when is the lock released"`
     """
     store = notes_here()
-    say_notes(recall(store, load_config(store.workspace), " ".join(query), limit), as_json, "No note matches.")
+    found = recalled(store, load_config(store.workspace), " ".join(query), limit)
+    say_notes([standing for standing, _ in found], as_json, "No note matches.")

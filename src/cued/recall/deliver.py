@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from cued.code.anchors import parse_ref
-from cued.notes.cues import WINDOW_EVENTS
 from cued.notes.note import CONCLUSION, EVIDENCE, Note
 from cued.notes.standing import Standing, judge
 from cued.notes.store import Stored
@@ -29,7 +28,7 @@ def deliver(situation: Situation, blocks: Sequence[Block]) -> Packed:
     if not event.accepts_context or event.kind in ("stop", "subagent-stop", "summary", "session-end"):
         return Packed("", ())
     ledger, moments = situation.ledger, moments_of(situation)
-    opens_window = any(moment.event in WINDOW_EVENTS for moment in moments)
+    opens_window = situation.opening or any(block.is_long for block in blocks)
     for_summariser = situation.event.kind == "pre-compaction"
     packer = Packer(config.window_budget if opens_window else config.event_budget, None if for_summariser else ledger)
     seen = {} if for_summariser else ledger.delivered()

@@ -73,6 +73,7 @@ class Block(NamedTuple):
     text: str  # every stored or foreign part has been through `one_line`
     state: str = ""
     reason: str = ""  # for the journal
+    is_long: bool = False  # like a brief, it gives its event the budget of a window, so that it crowds out no note
 
 
 class Said(NamedTuple):
