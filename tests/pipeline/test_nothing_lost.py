@@ -103,6 +103,6 @@ def test_a_note_edited_in_place_is_noticed_within_a_known_number_of_prompts(shop
     looked_at = []
     monkeypatch.setattr(stores, "signature", lambda path, real=stores.signature: looked_at.append(path) or real(path))
     for _ in range(4):
-        shop.prompt("ok")
+        shop.prompt("Rename the invoice")
     assert len([path for path in looked_at if path.endswith(".md")]) <= 40
     assert "Edited by hand" in shop.read("src/retry.py")

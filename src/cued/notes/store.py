@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cued.code.anchors import Anchor, parse_ref
 from cued.notes.index import Index, Row
-from cued.notes.note import KINDS, Note
+from cued.notes.note import KINDS
+from cued.notes.stored import Stored as Stored
 from cued.workspace.errors import CuedError
 from cued.workspace.files import plain_signature, remove, signature
 from cued.workspace.paths import Workspace
@@ -19,19 +20,6 @@ if TYPE_CHECKING:
 # As the `source` of an outbox record, asks the next hook to forget the note with that id.
 FORGET = "forget"
 SWEPT_FILES = 500
-
-
-class Stored(NamedTuple):
-    note: Note
-    place: str  # private, shared or outbox
-    path: str
-    trusted: bool  # written on this machine, or approved here; otherwise it is only the repository's word
-    approved: bool = False  # the user approved this exact content
-
-    @property
-    def blocks(self) -> bool:
-        by_user = self.place == "private" and self.note.by == "user"
-        return self.note.guard == "block" and not self.note.revoked and (self.approved or by_user)
 
 
 class Store:

@@ -5,8 +5,6 @@ import os
 from cued.notes.cues import WINDOW_EVENTS
 from cued.recall.situation import Situation
 
-_THOROUGH = ("session-start", "post-compaction", "prompt")
-
 
 def catch_up(situation: Situation) -> bool:
     """False while some note files are still to be indexed."""
@@ -14,9 +12,13 @@ def catch_up(situation: Situation) -> bool:
     edits = [path for path in activity.edits if not os.path.isabs(path)]
     reads = [read.path for read in activity.reads if not os.path.isabs(read.path)]
     is_indexed = store.sync(thorough=False, first=reads + edits)
-    if event.kind in _THOROUGH:
+    # "Yes" and "go on" bring no note, so they need not wait for a look around.
+    is_thorough = event.kind in ("session-start", "post-compaction") or (
+        event.kind == "prompt" and _has_topic(event.text)
+    )
+    if is_thorough:
         store.sweep()
-    if event.kind in _THOROUGH or (event.kind == "post-tool" and activity.edits_unknown_files):
+    if is_thorough or (event.kind == "post-tool" and activity.edits_unknown_files):
         store.checker.refresh_moves(store, None)
     elif event.kind == "post-tool" and edits:
         store.checker.refresh_moves(store, edits)
@@ -36,3 +38,9 @@ def opening_due(situation: Situation, is_indexed: bool) -> tuple[str, bool]:
     can_deliver = event.accepts_context and event.kind in (*WINDOW_EVENTS, "prompt", "pre-tool", "post-tool")
     ledger.set_opening("" if can_deliver and is_indexed else opening)
     return opening if can_deliver else "", bool(ledger.opening)
+
+
+def _has_topic(prompt: str) -> bool:
+    from cued.recall.lexical import topic_words
+
+    return bool(topic_words(prompt[:2000]))
