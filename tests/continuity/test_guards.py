@@ -199,8 +199,10 @@ def test_only_a_risky_command_gets_a_caution(project, command):
 
 
 def test_a_risky_command_is_remarked_on_once_and_never_refused(repo):
+    assert repo.shell("git reset --hard") + repo.shell("rm -r docs") + repo.shell("git branch -D old") == ""
+    repo.write("src/a.py", "y = 1")
     reply = repo.send("pre-tool", call=ToolCall("run", command="git reset --hard"))
-    assert "discards uncommitted changes" in reply.context
+    assert "discards uncommitted changes. Uncommitted before it ran: src/a.py." in reply.context
     assert reply.deny == ""
     assert repo.shell("git reset --hard") == ""
 
@@ -288,11 +290,11 @@ def test_a_file_changed_between_turns_re_grounds_unless_it_was_read_again(repo):
 
 
 @pytest.mark.parametrize("briefed", [True, False])
-def test_a_change_of_client_re_grounds_unless_the_brief_already_came(repo, briefed):
+def test_another_clients_unfinished_work_is_pointed_to_once(repo, briefed):
     edit(repo, "src/a.py")
     other = {"session": "two", "client": "other"}
     repo.send("session-start", accepts_context=briefed, **other)
-    assert ("made in another client, test" in edit(repo, "src/b.py", **other)) != briefed
+    assert ("edited src/a.py" in edit(repo, "src/b.py", **other)) != briefed
 
 
 def test_the_guard_command_asks_about_exactly_one_step(repo):

@@ -5,14 +5,13 @@ import time
 
 import pytest
 
-from cued.features.progress import handoffs
 from cued.features.progress.state import WorkState
 from cued.features.tasks.lifecycle import close_task, pause_task, start_task, update_task
 from cued.features.tasks.task import Update
 from cued.notes.note import Author
+from cued.session import fold
 from cued.workspace.database import drop_caches
 from cued.workspace.events import ToolCall
-from cued.workspace.git import head
 from cued.workspace.text import count_tokens
 from tests.support.project import Project
 
@@ -54,7 +53,12 @@ def work(project, **fields):
 
 
 def brief(project, session="next"):
-    return project.send("session-start", session=session).context
+    """All that a new session hears when it is told to continue."""
+    return "\n".join(filter(None, [opening(project, session), project.prompt("continue", session=session)]))
+
+
+def opening(project, session="next", **fields):
+    return project.send("session-start", session=session, **fields).context
 
 
 def start(project, goal="Support tabs", **fields):
@@ -77,12 +81,12 @@ def test_a_killed_session_leaves_its_request_files_and_out_of_date_pass(repo):
     repo.shell(TEST)
     repo.edit("src/parser.py", "return tokens", "return list(tokens)")
     text = brief(repo)
-    assert "edited src/parser.py, src/tokenizer.py, and was cut off" in text
+    assert "on main edited src/parser.py, src/tokenizer.py (uncommitted), and was cut off" in text
     assert f"(user-said): “{REQUEST}”" in text
     assert f"OUT OF DATE: `{TEST}` passed" in text
     assert "before the last edit (changed since: src/parser.py)" in text
     assert "The full suite was not seen to run" in text
-    assert repo.cued("resume").stdout.strip() == text
+    assert set(text.splitlines()[2:]) <= set(repo.cued("resume").stdout.splitlines())
     assert [(check["outcome"], check["current"]) for check in repo.json("resume")["checks"]] == [("passed", False)]
 
 
@@ -123,9 +127,13 @@ def test_any_change_outside_the_agent_puts_a_pass_out_of_date(repo, change):
     repo.send("stop")
     tick()
     change(repo) if callable(change) else repo.run("sh", "-c", change)
+    assert not repo.json("resume")["checks"][0]["current"]
     text = brief(repo)
+    if change == "git stash --quiet":
+        assert text == ""  # nothing of the work is left to speak of
+        return
     assert f"OUT OF DATE: `{TEST}` passed" in text
-    assert "[since the last tool call here, observed]" in text
+    assert "[since that session, observed]" in text
 
 
 def test_a_pass_goes_out_of_date_without_git_too(repo):
@@ -158,7 +166,6 @@ def test_a_file_that_the_agent_removed_before_a_pass_does_not_outdate_it(repo):
         (f"{TEST} && sed -i s/a/b/ src/parser.py", 0, "MAY BE OUT OF DATE"),
         (f"{TEST} && ruff format .", 0, "MAY BE OUT OF DATE"),
         (f"sed -i s/a/b/ src/parser.py && {TEST} && echo ok", 0, "passed; no file has changed since"),
-        ("ls", 0, "UNVERIFIED: no test, build, lint or type check"),
     ],
 )
 def test_a_check_is_reported_as_it_was_seen(repo, command, exit_code, expected):
@@ -182,6 +189,7 @@ def test_a_pass_is_not_called_current_when_the_files_could_not_be_compared(repo)
     repo.shell(TEST)
     state = WorkState(repo.workspace)
     assert state.works
+    del state.tree
     state.workspace = state.workspace.with_time_limit(0)
     assert [check.holds for check in state.checks] == [False]
 
@@ -248,7 +256,7 @@ def test_a_task_and_a_handoff_are_offered_only_on_their_branch(repo):
     assert "HEAD HAS MOVED since its last update" in text
     assert "1 new commit" in text
     assert "Next action (agent-claimed): “try the parser group”" in text
-    assert "edited src/tokenizer.py" in text
+    assert "changed src/tokenizer.py (now committed)" in text
     update_task(repo.workspace, AGENT, Update(next="go on"))
     assert "HEAD HAS MOVED" not in brief(repo, "later")
 
@@ -256,9 +264,9 @@ def test_a_task_and_a_handoff_are_offered_only_on_their_branch(repo):
 @pytest.mark.parametrize(
     ("then", "warning"),
     [
-        ("git merge --quiet feat", "MERGED: its branch feat"),
+        ("git merge --quiet feat", None),
         ("git merge --quiet feat && git switch --quiet feat", "MERGED: main already contains"),
-        ("git merge --squash feat && git commit --quiet -m All && git branch -D feat", "BRANCH GONE"),
+        ("git merge --squash feat && git commit --quiet -m All && git branch -D feat", None),
         ("git merge --quiet feat && git switch --quiet --create unrelated", None),
     ],
 )
@@ -272,6 +280,7 @@ def test_a_merged_task_comes_with_a_warning_and_without_its_next_action(repo, th
     text = brief(repo)
     assert warning in text if warning else text == ""
     assert "push the tag" not in text
+    assert repo.json("task", "list")[0]["retired"] == (repo.git("branch", "--show-current") == "main")
 
 
 def test_work_goes_along_when_the_agent_makes_a_branch_for_it(repo):
@@ -280,7 +289,7 @@ def test_work_goes_along_when_the_agent_makes_a_branch_for_it(repo):
     repo.send("pre-tool", call=call)
     repo.run("sh", "-c", call.command)
     repo.send("post-tool", call=call._replace(exit_code=0))
-    assert "edited src/tokenizer.py" in brief(repo)
+    assert "on feat changed src/tokenizer.py (now committed)" in brief(repo)
     repo.git("switch", "--quiet", "main")
     assert brief(repo, "later") == ""
 
@@ -290,6 +299,7 @@ def test_a_pass_in_one_worktree_says_nothing_of_another(repo, tmp_path):
     linked = Project(tmp_path / "linked", repo.home)
     work(linked)
     linked.shell(TEST)
+    linked.commit()
     assert brief(repo) == ""
     repo.git("worktree", "remove", "--force", linked.root)
     repo.git("switch", "--quiet", "feat")
@@ -307,18 +317,16 @@ def test_a_claim_is_never_shown_as_observed(repo):
 def test_a_paused_task_is_only_named(repo):
     start(repo, validate="pytest", next="try again")
     pause_task(repo.workspace, AGENT, Update())
-    assert len(brief(repo).splitlines()) == 2
+    assert len(opening(repo).splitlines()) == 2
 
 
-def test_the_brief_has_the_decisions_that_bear_on_the_work_and_its_stale_notes(repo):
+def test_the_brief_has_the_decisions_that_bear_on_the_work(repo):
     repo.remember("Invoices round half up", "--kind", "decision")
     repo.remember("Whitespace is never normalised", "--kind", "decision", "--anchor", "src/tokenizer.py::Lexer")
-    stale = repo.remember("Only spaces separate", "--anchor", "src/tokenizer.py::split")
     work(repo)
     text = brief(repo)
     assert "Decision: Whitespace is never normalised" in text
     assert "Invoices" not in text
-    assert f"{stale} CHANGED" in text
 
 
 def test_the_budget_drops_whole_parts_and_keeps_the_goal(repo):
@@ -326,7 +334,7 @@ def test_the_budget_drops_whole_parts_and_keeps_the_goal(repo):
         start(repo, f"Goal {number} " + "word " * 300, next="step " * 300, risks=tuple(f"{n} " * 500 for n in range(9)))
     work(repo)
     whole, short = repo.cued("resume", "--budget", "9000").stdout, repo.cued("resume", "--budget", "400").stdout
-    assert count_tokens(short) <= 400 < count_tokens(brief(repo)) <= 1500
+    assert count_tokens(short) <= 400 < count_tokens(repo.cued("resume").stdout) <= 1500
     assert "Goal 7" in short
     assert set(short.splitlines()[:-1]) < set(whole.splitlines())
     assert "left out for space" in short
@@ -389,7 +397,6 @@ def test_a_summary_alone_opens_no_task_to_be_continued(repo):
     assert repo.json("task", "list") == []
     text = brief(repo)
     assert "(agent-claimed): “Tabs work now”" in text
-    assert "UNVERIFIED: no test" in text
 
 
 def test_reading_the_journal_bit_by_bit_gives_the_same_work_as_reading_it_at_once(repo):
@@ -400,19 +407,20 @@ def test_reading_the_journal_bit_by_bit_gives_the_same_work_as_reading_it_at_onc
         lambda: repo.tool(ToolCall("edit", paths=(f"src/{chance.choice('abc')}.py",))),
         lambda: repo.shell(chance.choice([TEST, "mypy", "ls"]), chance.choice([0, None])),
         lambda: repo.send("stop"),
-        lambda: handoffs.recent_works(repo.workspace, head(repo.workspace)),
+        lambda: WorkState(repo.workspace).works,
     ]
     for step in chance.choices(steps, k=80):
         step()
-    (gradual,) = handoffs.recent_works(repo.workspace, head(repo.workspace))
+    (gradual,) = WorkState(repo.workspace).works
     drop_caches(repo.workspace)
-    (at_once,) = handoffs.recent_works(repo.workspace, head(repo.workspace))
+    shutil.rmtree(repo.workspace.in_store("handoffs"))
+    (at_once,) = WorkState(repo.workspace).works
     assert gradual.edits
-    assert gradual.dump() == at_once.dump()
+    assert vars(gradual) == vars(at_once)
 
 
 def test_of_a_very_long_session_the_opening_and_the_end_are_read(repo, monkeypatch):
-    monkeypatch.setattr(handoffs, "_MOST_BYTES", 3000)
+    monkeypatch.setattr(fold, "_MOST_BYTES", 3000)
     work(repo)
     for number in range(60):
         repo.read(f"src/{number}.py")
@@ -436,7 +444,7 @@ def test_a_report_behind_a_pipe_is_passed_on_but_is_no_pass(repo):
     work(repo)
     repo.shell("mypy src | tail -1; pytest 2>&1 | tail -1", output="Killed\n3 passed in 0.1s")
     text = brief(repo)
-    assert "`pytest` reported no failure, but its outcome is UNKNOWN" in text
+    assert "`pytest` reported no failure (exit code not seen)" in text
     assert "`mypy src` ran with an UNKNOWN outcome" in text
     assert "passed" not in text
 
@@ -465,10 +473,10 @@ def test_entry_points_come_from_the_last_map_unless_a_task_names_its_own(repo):
     repo.cued("map")
     assert brief(repo, "first") == ""
     start(repo)
-    assert "src/parser.py::parse" in brief(repo)
+    assert "src/parser.py::parse" in repo.json("resume")["entry_points"]
+    assert "src/parser.py::parse" not in brief(repo)
     update_task(repo.workspace, AGENT, Update(files=("src/tokenizer.py",)))
     assert repo.json("resume")["entry_points"] == ["src/tokenizer.py"]
-    assert "most referenced" not in brief(repo, "later")
 
 
 def test_a_compacted_subagent_is_not_given_its_parents_next_action(repo):
@@ -482,9 +490,9 @@ def test_a_compacted_subagent_is_not_given_its_parents_next_action(repo):
 def test_a_request_that_says_nothing_is_not_handed_on(shop):
     shop.prompt("continue")
     shop.edit("src/retry.py", "2**", "3**")
-    brief = shop.send("session-start", session="two").context
-    assert "edited src/retry.py" in brief
-    assert "“continue”" not in brief
+    text = brief(shop)
+    assert "edited src/retry.py" in text
+    assert "“continue”" not in text
 
 
 def test_finalize_does_not_pass_observed_edits_off_as_the_users_words(shop):

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cued.features.tasks.file_format import dump_changes, read_changes
-from cued.features.tasks.index import current_tasks
+from cued.features.tasks.index import tasks_on
 from cued.features.tasks.lifecycle import (
     close_task,
     find_task,
@@ -21,8 +21,7 @@ from cued.features.tasks.lifecycle import (
     update_task,
 )
 from cued.features.tasks.store import collect_outbox, load_tasks
-from cued.features.tasks.task import Change, Update, build_task
-from cued.features.upkeep.scrubbing import scrub
+from cued.features.tasks.task import TaskChange, Update, build_task
 from cued.notes.note import Author
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
@@ -33,7 +32,7 @@ WRITER = """
 import sys
 import time
 from cued.features.tasks.task import Update
-from cued.features.tasks.index import current_tasks
+from cued.features.tasks.index import tasks_on
 from cued.features.tasks.store import collect_outbox
 from cued.features.tasks.lifecycle import update_task
 from cued.notes.note import Author
@@ -272,7 +271,7 @@ def test_changes_give_the_same_task_in_any_order_and_through_a_file(tmp_path):
     chance = random.Random(4)
     fields = ("goal", "next", "risks", "verified", "unverified", "drop")
     changes = [
-        Change(str(n), chance.randrange(9), chance.randrange(3), "agent-claimed", ((field, chance.choice("abc")),))
+        TaskChange(str(n), chance.randrange(9), chance.randrange(3), "agent-claimed", ((field, chance.choice("abc")),))
         for n, field in enumerate(chance.choices(fields, k=60))
     ]
     expected = build_task("t", changes)
@@ -282,19 +281,9 @@ def test_changes_give_the_same_task_in_any_order_and_through_a_file(tmp_path):
         assert build_task("t", read_changes(str(tmp_path / "t.json"))) == expected
 
 
-def test_a_scrubbed_text_is_in_no_task_file(project):
-    start(project, author=USER, hypothesis="The zebrafinch flag is to blame")
-    share_task(project.workspace, USER)
-    update_task(Sandboxed(*project.workspace), AGENT, Update(risks=("zebrafinch flag",)))
-    assert len(scrub(project.workspace, "zebrafinch flag")) == 3
-    assert not [file for file in project.root.rglob("*.json") if "zebrafinch" in file.read_text()]
-    assert find_task(project.workspace, "", USER).point("hypothesis").text == "The [forgotten] is to blame"
-
-
 def test_hooks_pass_over_old_closed_tasks_until_one_is_opened_again(project):
     closed = [close_task(project.workspace, USER, Update(), start(project, f"Goal {n}").id).id for n in range(9)]
     time.sleep(0.05)  # a file this new has no settled signature
-    assert len(current_tasks(project.workspace, "main")) == 9
-    assert [task.id for task in current_tasks(project.workspace, "main")] == closed[:3:-1]
+    assert [task.id for task in tasks_on(project.workspace, "main").latest] == closed[:3:-1]
     update_task(project.workspace, USER, Update(), closed[0], status="active")
-    assert current_tasks(project.workspace, "main")[0].id == closed[0]
+    assert tasks_on(project.workspace, "main").latest[0].id == closed[0]

@@ -40,7 +40,7 @@ def test_the_next_session_takes_up_a_killed_one_and_is_told_the_earlier_fix(proj
         "Goal: “Tabs separate tokens”",
         "run the parser group",
         "Make the tokenizer accept tabs",
-        "edited grammar.py, tokenizer.py, and was cut off",
+        "edited grammar.py, tokenizer.py (uncommitted), and was cut off",
         f"OUT OF DATE: `{CHECK}` passed",
         "changed since: grammar.py",
     ):

@@ -8,9 +8,11 @@ import typer
 from cued.cli.author import By, current_author
 from cued.cli.common import Json, here, say, say_json, say_table, tell
 from cued.features.tasks import lifecycle
+from cued.features.tasks.branches import retired
 from cued.features.tasks.store import load_tasks
 from cued.features.tasks.task import LIST_FIELDS, SINGLE_FIELDS, Task, Update
-from cued.workspace.text import one_line, timestamp
+from cued.workspace.git import head
+from cued.workspace.text import counted, one_line, timestamp
 
 app = typer.Typer(
     help="Keep a goal, its next action and its contract for the next session.\n\n"
@@ -115,21 +117,26 @@ def show(task_id: Id = "", as_json: Json = False) -> None:
 
 @app.command("list")
 def list_(
-    everything: Annotated[bool, typer.Option("--all", help="Include closed tasks.")] = False, as_json: Json = False
+    everything: Annotated[bool, typer.Option("--all", help="Include closed and retired tasks.")] = False,
+    as_json: Json = False,
 ) -> None:
     """List the open tasks of every branch."""
-    found, problems = load_tasks(here())
+    workspace = here()
+    found, problems = load_tasks(workspace)
     for problem in problems:
         tell(f"Passed over: {problem}")
     found = [task for task in found if everything or task.is_open]
+    gone = retired(workspace, found, head(workspace))
+    rows = [(t.id, "retired" if t.id in gone else t.status, t.branch, t.goal) for t in found]
+    rows = [row for row in rows if everything or row[0] not in gone]
     if as_json:
-        say_json([task.as_json() for task in found])
-    elif found:
-        say_table(
-            ("id", "status", "branch", "goal"), [(task.id, task.status, task.branch, task.goal) for task in found]
-        )
+        say_json([task.as_json() | {"retired": task.id in gone} for task in found])
+    elif rows:
+        say_table(("id", "status", "branch", "goal"), rows)
     else:
         tell('No open tasks. Start one with `cued task start "GOAL"`.')
+    if gone and not (everything or as_json):
+        tell(f"Retired with a merged or deleted branch: {counted(len(gone), 'task')}. Add --all to see them.")
 
 
 def _lists(files: list[str] | None, *others: list[str] | None) -> Update:

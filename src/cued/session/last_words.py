@@ -1,10 +1,157 @@
-"""The part of a final answer that the journal keeps, for the next session to take the work up from."""
+"""What a final answer says is left to do. It is all of the answer that the journal keeps."""
 
-_LONGEST = 1500  # characters
+import re
+from typing import NamedTuple
+
+from cued.workspace.redaction import redact
+from cued.workspace.text import shortened
+
+_LOOKED_AT = 6000  # characters, from the end
+_MOST_STEPS = 8
+_MOST_REJECTED = 2
+_LONGEST_STEP = 220
+_ALL_STEPS = 1100  # characters
+_LONGEST_ENDING = 500
+
+_ITEM = r"(?:[-*•+]|\(?\d{1,2}[.)]|\(?[a-h]\))\s+"
+_LEFT = (
+    r"^(?:here(?:'s| is| are) )?(?:the |my |some )?(?:(?:\w+ )?(?:things?|steps?|items?) )?"
+    r"(?:still\b|to[- ]?dos?\b|remaining\b|left\b|next\b|then$|outstanding|pending|unfinished|incomplete|deferred"
+    r"|follow[- ]ups?|open (?:item|point|question|issue)|not (?:yet|done|started|implemented|finished|covered)"
+    r"|what(?:'s| is)? (?:still|left|remains|next|missing)|(?:work|steps?) (?:left|remaining))"
+    r"|\b(?:remains?|(?:is|are) (?:still )?(?:left|missing|open|outstanding)|left to do|still to (?:do|come)|to do next"
+    r"|(?:I|we) (?:still (?:need|have)|have(?:n't| not)|did(?:n't| not) get)\b[^:]*)(?: to \w+(?: \w+)?)?$"
+)
+_SAYS_LEFT = (
+    r"\b(?:I|we)(?: still (?:need|have) to|(?: have(?:n't| not)|'ve not) (?:yet|done|started|touched|got|added|updated"
+    r"|run|written)| did(?:n't| not) (?:get to|finish)|(?:'ll| will|'d| would) (?:next|then))\b"
+    r"|\bnext,? (?:I|we)\b|\bthe (?:next|last|remaining|only remaining) (?:step|thing|task)s? (?:is|are|would)\b"
+    r"|\bstill (?:needs?|missing|fail|to be|to do|has to|have to)|\bremains? to be\b|\bwhat(?:'s| is) left is\b"
+    r"|\bwhat remains is\b|\b(?:is|are)(?: not|n't) (?:yet \w+|\w+ yet)|\bleft to do\b"
+)
+_NOTHING = r"^\W*(?:none|nothing|n/a|no (?:\w+ ){0,2}(?:steps?|work|items?|issues?))\b|\bnothing .{0,20}(?:left|remain)"
+_REJECTED = (
+    r"\b(?:I|we)(?:'ve| have)?(?: also| first| initially)? (?:tried|rejected|abandoned|ruled out|decided against"
+    r"|gave up|backed out|considered)\b|\b(?:did|does|wo|would)(?:n't| not) work\b|\bdead end\b|\bruled out\b"
+    r"|^(?:rejected|abandoned|tried)\b"
+)
+
+
+class LastWords(NamedTuple):
+    """Each part is the agent's own claim, in its own words."""
+
+    steps: tuple[str, ...] = ()
+    question: str = ""
+    rejected: tuple[str, ...] = ()
+    ending: str = ""  # where no step was found, as in a language other than English
 
 
 def last_words(answer: str) -> str:
-    """Its end, from the start of a line. Notes are left out: their words belong in their own files alone."""
+    """As the journal keeps them. Notes are left out: their words belong in their own files alone."""
     cut = answer.lower().find("<cued-notes")
-    prose = (answer[:cut] if cut >= 0 else answer).strip()
-    return prose if len(prose) <= _LONGEST else prose[-_LONGEST:].partition("\n")[2]
+    prose = (answer[:cut] if cut >= 0 else answer)[-4 * _LOOKED_AT :]
+    found = find_last_words(redact(prose).text[-_LOOKED_AT:])
+    parts = {"step": found.steps, "question": [found.question], "rejected": found.rejected, "ending": [found.ending]}
+    return "\n".join(f"{name}: {text}" for name, texts in parts.items() for text in texts if text)
+
+
+def read_last_words(text: str) -> LastWords:
+    parts: dict[str, list[str]] = {"step": [], "question": [], "rejected": [], "ending": []}
+    for line in text.split("\n"):
+        name, _, words = line.partition(": ")
+        parts.get(name, []).append(words)
+    return LastWords(
+        tuple(parts["step"]), "".join(parts["question"]), tuple(parts["rejected"]), "".join(parts["ending"])
+    )
+
+
+def find_last_words(answer: str) -> LastWords:
+    lines = [line.rstrip().replace("**", "").replace("\u2019", "'") for line in answer.splitlines()]
+    lines = [line for line in lines if re.search(r"\w", line) and not line.lstrip().startswith("```")]
+    listed, prose = _listed_steps(lines)
+    sentences = [sentence for line in prose for sentence in _sentences(_bare(line))]
+    asked = [sentence for sentence in sentences[-3:] if sentence.endswith(("?", "\uff1f"))]
+    said = [sentence for sentence in sentences if sentence not in asked]
+    rejected = [text for line in prose if (text := _rejection(line))][-_MOST_REJECTED:]
+    steps = listed + [sentence for sentence in said if _has(_SAYS_LEFT, sentence)]
+    steps = [step for step in dict.fromkeys(steps) if step and not _has(_NOTHING, step)]
+    if len(steps) > _MOST_STEPS:
+        steps[_MOST_STEPS - 1 :] = ["; ".join(steps[_MOST_STEPS - 1 :])]
+    each = _ALL_STEPS if sum(map(len, steps)) <= _ALL_STEPS else _ALL_STEPS // len(steps)
+    return LastWords(
+        tuple(shortened(step, each) for step in steps),
+        shortened(" ".join(asked), _LONGEST_STEP),
+        tuple(shortened(text, _LONGEST_STEP) for text in rejected),
+        "" if steps else _ending(lines),
+    )
+
+
+def _listed_steps(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The items under a heading such as "Still to do", with unticked boxes; and the other lines."""
+    steps, prose = list[str](), list[str]()
+    is_open, indent = False, -1
+    for line in lines:
+        depth = len(line) - len(line.lstrip())
+        is_item = bool(re.match(_ITEM, line.lstrip()))
+        if is_open and (is_item or indent < 0 or depth > indent) and not line.startswith("#"):
+            if 0 <= indent < depth:
+                steps[-1] += f" {_bare(line)}"
+            elif not re.search(r"\[[xX]\]|✅|✓", line):
+                steps.append(_bare(line))
+                indent = depth
+            is_open = is_item or depth > indent or line.endswith(":")
+            continue
+        before, rest = _after_heading(line)
+        is_open, indent = rest == "", -1
+        if rest:
+            inline, after = _inline_steps(rest)
+            steps += inline
+            prose += [before, after]
+        elif re.match(r"\s*(?:[-*] )?(?:\[ \]|☐|⬜)", line):
+            steps.append(_bare(line))
+        else:
+            prose.append(before)
+    return steps, prose
+
+
+def _after_heading(line: str) -> tuple[str, str | None]:
+    """What comes before a heading of steps, and what follows it on its line. None if the line has no such heading."""
+    lead, colon, rest = re.sub(r"^\W+", "", _bare(line)).partition(": ")
+    *before, heading = _sentences(lead.removesuffix(":")) or [""]
+    is_heading = colon or lead.endswith(":") or (len(heading.split()) <= 4 and not heading.endswith((".", "?", "!")))
+    if is_heading and _has(_LEFT, re.sub(r" *\(.*\)$", "", heading)) and not _has(_NOTHING, heading):
+        return " ".join(before), rest
+    return line, None
+
+
+def _inline_steps(text: str) -> tuple[list[str], str]:
+    """The steps of "1. This. 2. That. Shall I?", and the question."""
+    sentences = _sentences(text)
+    question = sentences[-1] if len(sentences) > 1 and sentences[-1].endswith("?") else ""
+    items = re.split(r"(?:^|\s)\(?\d{1,2}(?:\.+|\))\s", text.removesuffix(question))
+    return [item.strip(" ,;").removesuffix(" and").rstrip(",;") for item in items], question
+
+
+def _rejection(line: str) -> str:
+    """The sentence that names an approach given up, with the next, which usually has the reason."""
+    sentences = _sentences(_bare(line))
+    at = next((at for at, sentence in enumerate(sentences) if _has(_REJECTED, sentence)), len(sentences))
+    return " ".join(each for each in sentences[at : at + 2] if not each.endswith("?") and not _has(_SAYS_LEFT, each))
+
+
+def _ending(lines: list[str]) -> str:
+    text = " ".join(" ".join(lines).split())
+    return text if len(text) <= _LONGEST_ENDING else "…" + text[-_LONGEST_ENDING:].split(" ", 1)[-1]
+
+
+def _bare(line: str) -> str:
+    return re.sub(rf"^\s*(?:#+ +|{_ITEM})?(?:\[ \] +|[☐⬜] *)?", "", line)
+
+
+def _sentences(text: str) -> list[str]:
+    parts = re.split(r"(?<=[.!?])(?<!\b\d\.)(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。\uff1f\uff01])", text)
+    return [part for part in parts if part]
+
+
+def _has(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text, re.IGNORECASE))

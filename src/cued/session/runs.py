@@ -7,10 +7,10 @@ from typing import NamedTuple
 from cued.session.journal import Entry
 from cued.shell.arguments import program_of
 from cued.shell.patterns import essence
+from cued.shell.selection import includes
 from cued.workspace.activity import Activity, Invocation
 
 _LONGEST_COMMAND = 240
-_SELECTORS = ("-k", "-m", "-t", "-p", "-pl", "-run", "-Dtest", "--lf", "--filter", "--tests", "--test", "--grep")
 
 
 class Run(NamedTuple):
@@ -21,15 +21,22 @@ class Run(NamedTuple):
     time: float
     began: float
     first_time: float  # of the first such run
-    commit: str = ""
+    step: int = 0  # its place in its session, which no clock can disturb
     then_edited: bool = False  # the same shell command may have edited files afterwards
+    writes_unnamed_files: bool = False  # as a formatter or an inline script does
+    failed_at_first: bool = False  # it failed before the work's first edit, and has not passed since
+
+    @property
+    def is_check(self) -> bool:
+        """A commit's hooks look only at what is staged, so they say little of the tree."""
+        return bool(self.invocation.purpose) and self.invocation.words[0] != "git"
 
     @property
     def key(self) -> str:
         return " ".join((self.invocation.folder, *essence(self.invocation.words)))
 
 
-def runs_in(entry: Entry, began: float, commit: str) -> Iterator[Run]:
+def runs_in(entry: Entry, began: float, step: int) -> Iterator[Run]:
     invocations = entry.activity.invocations
     is_short = "\n" not in entry.text and 0 < len(entry.text) <= _LONGEST_COMMAND
     is_whole = is_short and not entry.activity.edits and sum(bool(i.purpose) for i in invocations) <= 1
@@ -37,13 +44,13 @@ def runs_in(entry: Entry, began: float, commit: str) -> Iterator[Run]:
         if invocation.words:
             command = entry.text if is_whole else " ".join(invocation.written)
             then_edited = bool(invocation.purpose) and _edits_after(entry.activity, position)
-            yield Run(invocation, command, entry.time, began, entry.time, commit, then_edited)
+            is_script = program_of(invocation.words).role == "interpreter" and not invocation.purpose
+            writes = is_script or (entry.activity.edits_unknown_files and invocation.words[0] != "git")
+            yield Run(invocation, command, entry.time, began, entry.time, step, then_edited, writes)
 
 
 def replaces(later: Run, earlier: Run) -> bool:
     """Whether a check passed on all that an earlier one looked at."""
-    from cued.features.failures.runs import includes
-
     new, old = later.invocation, earlier.invocation
     same_tool = (new.words[0], new.purpose, new.folder) == (old.words[0], old.purpose, old.folder)
     return same_tool and new.outcome == "passed" and includes(essence(new.words), essence(old.words), new.purpose)
@@ -53,22 +60,9 @@ def is_routine(run: Run) -> bool:
     """Whether nobody needs reminding that this command works."""
     words = run.invocation.words
     is_aside = len(words) > 1 and words[1] in ("-c", "-", "--version", "-version", "--help")
-    return not run.invocation.purpose and (
+    return not run.is_check and (
         words[0] == "git" or program_of(words).role in ("scaffolding", "everyday", "relay") or is_aside
     )
-
-
-def is_filtered(run: Run) -> bool:
-    """Whether a test command names a file, a subfolder or particular tests."""
-    program, *arguments = run.invocation.words
-    if program == "cargo" and any(not word.startswith("-") for word in arguments[1:]):
-        return True
-    return any(word.partition("=")[0] in _SELECTORS or _names_a_part(word) for word in arguments)
-
-
-def _names_a_part(word: str) -> bool:
-    inner = word.removesuffix("...").removeprefix("./").strip("/")
-    return not word.startswith("-") and ("::" in word or "/" in inner or "." in inner.strip("."))
 
 
 def _edits_after(activity: Activity, position: int) -> bool:

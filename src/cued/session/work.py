@@ -1,22 +1,24 @@
 """What one session did on one branch, summed up from its journal entries."""
 
-import json
 import os
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from cued.session.journal import Entry
-from cued.session.runs import Run, runs_in
-from cued.workspace.activity import Activity, Invocation
+from cued.session.last_words import LastWords, read_last_words
+from cued.session.requests import is_follow_up
+from cued.session.runs import Run, is_routine, runs_in
+from cued.shell.arguments import program_of
+from cued.shell.branching import committed_on, git_calls, made_branch
+from cued.workspace.events import PlanStep
 from cued.workspace.git import Head
 from cued.workspace.paths import SHARED_FOLDER
 
 _MOST_KEPT = 120  # of files read and of commands
 _MOST_EDITS = 500
 _MOST_RANGES = 6
-_MOST_SPELLS = 40
-_LONGEST_PROMPT = 400
-_SHORTEST_REQUEST = 16  # bytes; "yes, go ahead" continues the request before it
-_BRANCHING = {"switch": ("-c", "-C", "--create"), "checkout": ("-b", "-B"), "branch": ("-m", "-M", "--move")}
+_MOST_RECENT = 40  # of searches, busy spans and plan steps
+_MOST_REJECTED = 3
+_LONGEST_PROMPT = 600
 _Kept = TypeVar("_Kept")
 
 
@@ -25,6 +27,7 @@ class Touch(NamedTuple):
 
     first_time: float
     time: float
+    step: int = 0  # the place of the last use in its session
     agents: tuple[str, ...] = ()
     ranges: tuple[tuple[int, int | None], ...] = ()  # the lines last read
 
@@ -32,38 +35,41 @@ class Touch(NamedTuple):
 class Work:
     """In `edits`, `reads` and `runs`, the latest comes last."""
 
-    def __init__(self, session: str, root: str, branch: str) -> None:
+    def __init__(self, session: str = "", root: str = "", branch: str = "") -> None:
         self.session, self.root, self.branch = session, root, branch
         self.client = ""
         self.goal = ""  # the request that led to the last edit
-        self.commit = ""  # HEAD when last seen
+        self.first_commit = ""  # HEAD at the first edit
         self.edit_commit = ""  # HEAD at the last edit
+        self.commit = ""  # HEAD when last seen
         self.ended = 0.0
-        self.answered = False  # a turn ended after the last edit
+        self.acted = 0  # the step of its last edit, or command that does more than look around
+        self.answered = False  # a turn ended after that
+        self.has_committed = False
+        self.took_in_commits = False  # by a pull, a merge or the like, so not all that changed is its own doing
         self.edits: dict[str, Touch] = {}
         self.reads: dict[str, Touch] = {}
         self.runs: dict[str, Run] = {}
         self.searches: list[str] = []
-        self.spells: list[tuple[float, float]] = []  # when the latest shell commands were running
+        self.busy: list[tuple[float, float]] = []  # when the latest shell commands were running
+        self.words = LastWords()
+        self.plan: tuple[PlanStep, ...] = ()
 
     @property
     def last_edit(self) -> float:
-        return max((touch.time for touch in self.edits.values()), default=0.0)
+        return next((touch.time for touch in reversed(self.edits.values())), 0.0)
 
     @property
-    def has_forgotten_spells(self) -> bool:
-        return len(self.spells) == _MOST_SPELLS
+    def open_plan(self) -> list[PlanStep]:
+        return [step for step in self.plan if step.text and step.status in ("pending", "doing")]
 
-    def dump(self) -> str:
-        return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":"))
+    @property
+    def has_steps_left(self) -> bool:
+        return bool(self.words.steps or self.open_plan)
 
-    @classmethod
-    def load(cls, text: str) -> "Work":
-        work = cls("", "", "")
-        vars(work).update(json.loads(text))
-        work.edits, work.reads = (_touches(found) for found in (work.edits, work.reads))
-        work.runs = {key: _run(*fields) for key, fields in work.runs.items()}
-        return work
+    @property
+    def has_forgotten_busy_spans(self) -> bool:
+        return len(self.busy) == _MOST_RECENT
 
 
 class Works:
@@ -74,69 +80,126 @@ class Works:
         self.heads: dict[str, Head] = {}
         self.assumed: dict[str, Head] = {}  # stands in for a worktree whose branch the entries do not give
         self.branched_from = ""  # the branch that the last call left for a new one
-        self.place: dict[str, Any] = {"request": "", "last_times": {}, "running": {}}
+        self.step = 0  # tool calls so far
+        self.last_turn_acted = False  # the turn that ended last did more than look around
+        self.last_turn_edited = False
+        self._turn_began = self._request_began = self._plan_written = 0  # steps
+        self._request = ""
+        self._plan: dict[str, PlanStep] = {}
+        self._last_times: dict[str, float] = {}  # by agent
+        self._running: dict[str, float] = {}
 
     def add(self, entry: Entry) -> None:
         if entry.branch or entry.commit:
-            self._move(entry.root, Head(entry.branch, entry.commit), entry.may_move_head, made_branch(entry.activity))
+            self._move(entry, Head(entry.branch, entry.commit), entry.may_move_head, made_branch(entry.activity))
         if entry.kind in ("head", "head-moved", "head-branched"):  # an older journal gives moves lines of their own
             commit, _, branch = entry.text.partition(" ")
-            self._move(entry.root, Head(branch, commit), entry.kind != "head", entry.kind == "head-branched")
-        elif entry.kind == "prompt" and entry.typed and not entry.agent:
-            if len(entry.text.encode("utf-8", "replace")) >= _SHORTEST_REQUEST or not self.place["request"]:
-                self.place["request"] = entry.text[:_LONGEST_PROMPT]
+            self._move(entry, Head(branch, commit), entry.kind != "head", branch * (entry.kind == "head-branched"))
+        elif entry.kind == "prompt" and not entry.agent:
+            self._turn_began = self.step
+            if entry.typed and not is_follow_up(entry.text):
+                self._request, self._request_began = entry.text[:_LONGEST_PROMPT], self.step
         elif entry.kind == "stop" and not entry.agent:
-            for work in self.works.values():
-                work.answered = True
+            self._end_turn(entry)
         elif entry.kind == "pre-tool":
-            self.place["running"][entry.agent] = entry.time
+            self._running[entry.agent] = entry.time
         elif entry.kind == "post-tool":
-            self._add_call(entry)
-        self.place["last_times"][entry.agent] = entry.time
+            self.step += 1
+            self._add_call(entry, self._work(entry))
+        self._last_times[entry.agent] = entry.time
+
+    def edits_since(self, step: int) -> list[str]:
+        """On any branch, the latest last."""
+        touches = [(t.step, path) for work in self.works.values() for path, t in work.edits.items() if t.step > step]
+        return list(dict.fromkeys(path for _, path in sorted(touches)))
+
+    def runs_since(self, step: int) -> list[Run]:
+        runs = [run for work in self.works.values() for run in work.runs.values() if run.step > step]
+        return sorted(runs, key=lambda run: run.step)
 
     def _head(self, root: str) -> Head:
         return self.heads.get(root) or self.assumed.get(root, Head())
 
-    def _move(self, root: str, now: Head, by_agent: bool, is_new_branch: bool) -> None:
-        before, (branch, commit) = self._head(root), now
-        self.heads[root] = now
-        self.branched_from = before.branch if by_agent and is_new_branch and branch != before.branch else ""
-        if not by_agent or now == before:
-            return
-        # Uncommitted edits go along to a branch that is new, or at the same commit.
-        if (is_new_branch or commit == before.commit) and (root, branch) not in self.works:
-            carried = self.works.get((root, before.branch))
-            if carried and carried.edit_commit == before.commit:
-                carried.branch = branch
-                self.works[root, branch] = self.works.pop((root, before.branch))
-        if work := self.works.get((root, branch)):
-            work.commit = commit
-
-    def _add_call(self, entry: Entry) -> None:
+    def _work(self, entry: Entry) -> Work:
         branch, commit = self._head(entry.root)
-        work = self.works.get((entry.root, branch)) or Work(entry.session, entry.root, branch)
-        self.works[entry.root, branch] = work
-        work.client, work.commit, work.ended = entry.client, commit, max(work.ended, entry.time)
-        activity = entry.activity
+        work = self.works.setdefault((entry.root, branch), Work(entry.session, entry.root, branch))
+        work.client, work.commit, work.ended = entry.client, commit, entry.time
+        return work
+
+    def _move(self, entry: Entry, now: Head, by_agent: bool, new_branch: str) -> None:
+        root, before = entry.root, self._head(entry.root)
+        self.heads[root] = now
+        is_new = by_agent and new_branch == now.branch != before.branch
+        self.branched_from = before.branch if is_new else ""
+        # Uncommitted edits go where they are committed, or else along to a branch that is new or at the same commit.
+        destination = committed_on(entry.activity, before.branch)
+        if destination is None and (is_new or now.commit == before.commit):
+            destination = now.branch
+        carried = self.works.get((root, before.branch))
+        if destination is not None and carried and carried.edit_commit in ("", before.commit):
+            self._carry(carried, destination)
+        if by_agent and (work := self.works.get((root, now.branch))):
+            work.commit = now.commit
+
+    def _carry(self, work: Work, branch: str) -> None:
+        there = self.works.get((work.root, branch))
+        if there is None or not there.edits:
+            self.works[work.root, branch] = self.works.pop((work.root, work.branch))
+            work.branch = branch
+
+    def _end_turn(self, entry: Entry) -> None:
+        words = read_last_words(entry.text)
+        self.last_turn_edited = bool(self.edits_since(self._turn_began))
+        self.last_turn_acted = any(work.acted > self._turn_began for work in self.works.values())
+        edited = [work for work in self.works.values() if work.edits]
+        if not self.works and not words.steps:
+            return
+        # The answer is about the edits, also where the session has since left their branch.
+        work = max(edited, key=lambda each: each.acted) if edited else self._work(entry)
+        if work.acted > self._turn_began or words.steps or not any(work.words):
+            rejected = tuple(dict.fromkeys((*work.words.rejected, *words.rejected)))[-_MOST_REJECTED:]
+            work.words, work.goal = words._replace(rejected=rejected), work.goal or self._request
+        elif work.words.steps:
+            self._request = work.goal  # that was an aside, and a later "go ahead" means the steps
+        if self._plan_written <= self._request_began < work.acted:  # the plan was for an earlier request
+            work.plan, self._plan = (), {}
+        for each in self.works.values():
+            each.answered = True
+
+    def _add_call(self, entry: Entry, work: Work) -> None:
+        activity, step = entry.activity, self.step
         for path in filter(is_project_file, activity.edits):
-            _touch(work.edits, path, entry, (), _MOST_EDITS)
-            work.goal, work.edit_commit, work.answered = self.place["request"], commit, False
+            _touch(work.edits, path, entry, step, (), _MOST_EDITS)
+            work.first_commit = work.first_commit or work.commit
+            work.goal, work.edit_commit, work.acted, work.answered = self._request, work.commit, step, False
         for read in activity.reads:
             if is_project_file(read.path):
-                _touch(work.reads, read.path, entry, ((read.first_line, read.last_line),), _MOST_KEPT)
-        for run in runs_in(entry, self.place["running"].pop(entry.agent, entry.time), commit):
+                _touch(work.reads, read.path, entry, step, ((read.first_line, read.last_line),), _MOST_KEPT)
+        for run in runs_in(entry, self._running.pop(entry.agent, entry.time), step):
             before = work.runs.get(key := run.key)
-            _put(work.runs, key, run._replace(first_time=before.first_time) if before else run, _MOST_KEPT)
-        if activity.searches:
-            work.searches = [*work.searches, *(search.query for search in activity.searches)][-_MOST_SPELLS:]
+            is_red = run.invocation.outcome == "failed" and (before.failed_at_first if before else not work.edits)
+            _put(
+                work.runs, key, run._replace(first_time=(before or run).first_time, failed_at_first=is_red), _MOST_KEPT
+            )
+            if not is_routine(run) or run.invocation.words[:2] in (("git", "commit"), ("git", "push")):
+                work.acted, work.answered, work.goal = step, False, work.goal or self._request
+        for words in git_calls(activity):
+            work.has_committed |= words[0] == "git commit"
+            work.took_in_commits |= program_of(words).edits == "tree" and not made_branch(activity)
+        work.searches = [*work.searches, *(search.query for search in activity.searches)][-_MOST_RECENT:]
         if activity.invocations or activity.edits_unknown_files:
-            spell = (self.place["last_times"].get(entry.agent, 0.0), entry.time)
-            work.spells = [*work.spells[1 - _MOST_SPELLS :], spell]
+            work.busy = [*work.busy, (self._last_times.get(entry.agent, 0.0), entry.time)][-_MOST_RECENT:]
+        if entry.plan and not entry.agent:
+            self._update_plan(entry.plan)
+            work.plan, work.goal = tuple(self._plan.values())[-_MOST_RECENT:], work.goal or self._request
 
-
-def made_branch(activity: Activity) -> bool:
-    calls = [set(each.words) for each in activity.invocations if each.words[:1] == ("git",)]
-    return any(verb in words and words.intersection(flags) for words in calls for verb, flags in _BRANCHING.items())
+    def _update_plan(self, steps: tuple[PlanStep, ...]) -> None:
+        self._plan_written = self.step
+        if not any(step.id for step in steps):
+            self._plan = {}
+        for position, step in enumerate(steps):
+            key = step.id or f"at {position}"
+            self._plan[key] = step._replace(text=step.text or self._plan.get(key, step).text)
 
 
 def is_project_file(path: str) -> bool:
@@ -144,11 +207,21 @@ def is_project_file(path: str) -> bool:
 
 
 def _touch(
-    touches: dict[str, Touch], path: str, entry: Entry, ranges: tuple[tuple[int, int | None], ...], limit: int
+    touches: dict[str, Touch],
+    path: str,
+    entry: Entry,
+    step: int,
+    ranges: tuple[tuple[int, int | None], ...],
+    limit: int,
 ) -> None:
     before = touches.get(path) or Touch(entry.time, entry.time)
     agents = before.agents if entry.agent in before.agents else (*before.agents[-_MOST_RANGES:], entry.agent)
-    _put(touches, path, Touch(before.first_time, entry.time, agents, (*before.ranges, *ranges)[-_MOST_RANGES:]), limit)
+    _put(
+        touches,
+        path,
+        Touch(before.first_time, entry.time, step, agents, (*before.ranges, *ranges)[-_MOST_RANGES:]),
+        limit,
+    )
 
 
 def _put(kept: dict[str, _Kept], key: str, value: _Kept, limit: int) -> None:
@@ -157,15 +230,3 @@ def _put(kept: dict[str, _Kept], key: str, value: _Kept, limit: int) -> None:
     if len(kept) > limit:
         # How a session opened matters to contracts, and how it ended to handoffs, so the middle goes.
         del kept[list(kept)[limit // 3]]
-
-
-def _touches(found: dict[str, Any]) -> dict[str, Touch]:
-    return {
-        path: Touch(first, last, tuple(agents), tuple(map(tuple, ranges)))
-        for path, (first, last, agents, ranges) in found.items()
-    }
-
-
-def _run(*fields: Any) -> Run:
-    (words, written, *rest), *others = fields
-    return Run(Invocation(tuple(words), tuple(written), *rest), *others)

@@ -39,7 +39,11 @@ class Program(NamedTuple):
 
 
 REMOVES_FOLDERS = "deletes whole folders"
-_DISCARDS = "discards uncommitted changes"
+DISCARDS = "discards uncommitted changes"
+_UNTRACKED = "deletes untracked files"
+_STASHED = "deletes stashed changes"
+_UNMERGED = "deletes a branch even if it is not merged"
+EVERYDAY_RISKS = (REMOVES_FOLDERS, _STASHED, _UNMERGED)  # agents take these all day, on purpose
 _REWRITES = "overwrites history on the remote"
 _PUBLISHES = "publishes a release that cannot be taken back"
 _DESTROYS = "destroys deployed resources"
@@ -117,14 +121,12 @@ _ROWS: dict[str, Program] = {
     "git mv": Program(edits="move"),
     "git apply": Program(edits="patch"),
     "git am, git cherry-pick, git merge, git pull, git rebase, git revert, git switch": Program(edits="tree"),
-    "git checkout": Program(edits="tree", risks=((".", _DISCARDS), ("-f", _DISCARDS))),
-    "git restore": Program(edits="tree", risks=((".", _DISCARDS),)),
-    "git reset": Program(edits="tree", risks=(("--hard", _DISCARDS),)),
-    "git clean": Program(edits="tree", risks=(("-f", "deletes untracked files"),)),
-    "git stash": Program(
-        "everyday", edits="tree", risks=(("drop", "deletes stashed changes"), ("clear", "deletes stashed changes"))
-    ),
-    "git branch": Program("everyday", risks=(("-D", "deletes a branch even if it is not merged"),)),
+    "git checkout": Program(edits="tree", risks=((".", DISCARDS), ("-f", DISCARDS))),
+    "git restore": Program(edits="tree", risks=((".", DISCARDS),)),
+    "git reset": Program(edits="tree", risks=(("--hard", DISCARDS),)),
+    "git clean": Program(edits="tree", risks=(("-f", _UNTRACKED),)),
+    "git stash": Program("everyday", edits="tree", risks=(("drop", _STASHED), ("clear", _STASHED))),
+    "git branch": Program("everyday", risks=(("-D", _UNMERGED),)),
     "git push": Program(
         risks=(
             ("--force", _REWRITES),

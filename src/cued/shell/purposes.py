@@ -50,6 +50,14 @@ def named_purpose(words: Words) -> str:
     return _tool_purpose(words) or (_target_purpose(words) if role == "runner" else "")
 
 
+def is_side_effect(words: Words) -> bool:
+    """Whether a runner's target is for something else, as `api:generate` is, even if it also checks."""
+    targets = targets_of(words)[:1] if program_of(words).role == "runner" else []
+    return any(
+        part in (*_NO_CHECKS, "fix", "deploy", "release", "publish") for each in targets for part in _parts(each)
+    )
+
+
 def is_idle(words: Words) -> bool:
     return not _IDLE.isdisjoint(words[1:])
 
@@ -66,6 +74,10 @@ def targets_of(words: Words) -> list[str]:
     ]
 
 
+def _parts(target: str) -> list[str]:
+    return target.replace("_", ":").replace("-", ":").split(":")
+
+
 def _tool_purpose(words: Words) -> str:
     arguments = set(words[1:])
     for check in filter(None, program_of(words).checks.split("; ")):
@@ -79,7 +91,7 @@ def _tool_purpose(words: Words) -> str:
 def _target_purpose(words: Words) -> str:
     targets = targets_of(words)
     for target in targets if words[0] in ("make", "gradle") else targets[:1]:
-        parts = target.replace("_", ":").replace("-", ":").split(":")
+        parts = _parts(target)
         names = {target, *parts} if set(parts).isdisjoint(_NO_CHECKS) else set()
         if purpose := next((purpose for purpose, known in _TARGETS.items() if names.intersection(known)), ""):
             return purpose

@@ -7,10 +7,10 @@ from cued.features.brief.resume import failure_json
 from cued.features.brief.work_lines import coverage, describe_check
 from cued.features.failures.lists import Failure, opened_in, resolved_in
 from cued.features.guards.contracts import Gap, find_gaps
-from cued.features.progress.handoffs import latest_entry
-from cued.features.progress.state import Check, WorkState
-from cued.features.tasks.lifecycle import cleaned, find_task, record_claims, start_task, tasks_in_hand, update_task
-from cued.features.tasks.task import Task, Update
+from cued.features.progress.filing import latest_entry
+from cued.features.progress.state import CheckedRun, WorkState
+from cued.features.tasks.lifecycle import cleaned, find_task, record_claims, start_task, update_task
+from cued.features.tasks.task import Task, Update, tasks_in_hand
 from cued.notes.note import Author, Note
 from cued.notes.store import Store
 from cued.notes.writing import remember
@@ -28,7 +28,7 @@ class Finalized(NamedTuple):
     evidence: str  # of the claims
     files: list[str]
     commands: list[str]
-    checks: list[Check]
+    checks: list[CheckedRun]
     coverage: str
     failures_opened: list[Failure]
     failures_resolved: list[Failure]
@@ -106,7 +106,7 @@ def finalize(
         "user-said" if author.by == "user" and not workspace.is_sandboxed else "agent-claimed",
         list(work.edits) if work else [],
         list(dict.fromkeys(run.command for run in runs if not is_routine(run))),
-        [state.check(run) for run in reversed(runs) if run.invocation.purpose],
+        [state.check(run) for run in reversed(runs) if run.is_check],
         coverage(state) if work and work.edits else "",
         opened_in(workspace, session) if session else [],
         resolved_in(workspace, session) if session else [],

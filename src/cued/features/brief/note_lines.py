@@ -4,24 +4,22 @@ from collections.abc import Sequence
 
 from cued.features.progress.state import WorkState
 from cued.features.tasks.task import Task
-from cued.notes.note import KINDS
-from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing, judge
+from cued.notes.standing import WITHDRAWN, Standing, judge
 from cued.notes.store import Store
 from cued.recall.deliver import ledger_state
 from cued.recall.render import render_note
 from cued.recall.situation import Block
 from cued.workspace.terms import query_terms
-from cued.workspace.text import counted, timestamp
+from cued.workspace.text import timestamp
 
 _MOST_DECISIONS = 4
 _MOST_LOADED = 60
-_MOST_JUDGED = 5
 _TIME_RESERVE = 0.7  # seconds
 
 
 def files_in_play(state: WorkState, tasks: Sequence[Task]) -> list[str]:
     named = [path for task in tasks for path in task.texts("files")]
-    return list(dict.fromkeys([*(path for work in state.handoffs for path in reversed(work.edits)), *named]))
+    return list(dict.fromkeys([*(path for each in state.handoffs for path in reversed(each.work.edits)), *named]))
 
 
 def decisions(store: Store, state: WorkState, tasks: Sequence[Task]) -> list[Standing]:
@@ -31,9 +29,9 @@ def decisions(store: Store, state: WorkState, tasks: Sequence[Task]) -> list[Sta
         return []
     linked = {note_id for task in tasks for note_id in task.texts("decisions")}
     linked.update(store.index.triggered("anchor", files_in_play(state, tasks)))
-    sessions = {work.session for work in state.handoffs}.union(*(task.sessions for task in tasks))
+    sessions = {each.work.session for each in state.handoffs}.union(*(task.sessions for task in tasks))
     words = set(
-        query_terms(" ".join([*(task.goal for task in tasks if task.is_open), *(work.goal for work in state.handoffs)]))
+        query_terms(" ".join([*(task.goal for task in tasks if task.is_open), *(h.work.goal for h in state.handoffs)]))
     )
     began = timestamp(min(task.created for task in tasks)) if tasks else "never"
     likely = set(linked)
@@ -56,17 +54,6 @@ def decision_block(standing: Standing) -> Block:
     """Under the note's own key, so that a cue does not deliver it a second time."""
     text = render_note(standing).replace("] ", "] Decision: ", 1)
     return Block(standing.stored.note.id, text, ledger_state(standing), "a decision that bears on the work in hand")
-
-
-def stale_notes(store: Store, state: WorkState, tasks: Sequence[Task]) -> list[Block]:
-    loaded = store.load(store.index.triggered("anchor", files_in_play(state, tasks))[:_MOST_LOADED])
-    notes = [stored for stored in loaded if stored.note.kind in KINDS][:_MOST_JUDGED]
-    standings = [judge(store, stored) for stored in notes if _has_time(store)]
-    stale = [f"{each.stored.note.id} {each.state.upper()}" for each in standings if each.state in DOUBTFUL]
-    if not stale:
-        return []
-    text = f"- [stale, observed] {counted(len(stale), 'note')} on these files may no longer hold: {', '.join(stale)}."
-    return [Block("brief:stale", f"{text} `cued check` says why.", " ".join(stale))]
 
 
 def _has_time(store: Store) -> bool:

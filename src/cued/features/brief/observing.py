@@ -1,24 +1,69 @@
-"""The brief's part in each event: it opens a window, and is made ready when a turn ends."""
+"""The brief's part in each event: it opens a window, answers a first prompt, and notes the tree at checks and stops.
 
-from cued.features.brief.parts import brief, in_time
-from cued.features.brief.subagents import subagent_brief
-from cued.features.progress.handoffs import session_works
-from cued.features.progress.state import WorkState
-from cued.recall.deliver import is_held_out
-from cued.recall.situation import Said, Situation
-from cued.workspace.git import head
+Most events that wake it need none of its work, so each branch imports its own.
+"""
+
+from cued.notes.store import Store
+from cued.recall.situation import Block, Said, Situation
+from cued.session.recording import is_held_out
 
 
 def observe(situation: Situation) -> Said:
     event = situation.event
-    if not situation.opening:
-        # Only spares the next session the wait: it would read the same journal itself.
-        session_works(situation.workspace, event.session, head(situation.workspace))
-        return Said()
+    blocks = _opening(situation) if situation.opening else []
+    if event.kind == "prompt" and not event.agent:
+        if situation.fold.works.step:
+            return Said(blocks, sleeps_on="prompt")
+        whole = _for_prompt(situation)
+        blocks = [block for block in blocks if not (whole and block.key.startswith("brief:pointer"))] + whole
+    elif event.kind in ("stop", "session-end") and situation.fold.works.works:
+        from cued.features.progress.keeping import keep_end
+
+        keep_end(situation)
+    elif event.kind == "post-tool" and any(each.purpose for each in situation.activity.invocations):
+        from cued.features.progress.sightings import keep_tree, label_at
+        from cued.features.progress.tree import tree_now
+
+        keep_tree(situation.workspace, event.session, label_at(event.time), tree_now(situation.workspace))
+    return Said(blocks, sleeps_on=None)
+
+
+def _opening(situation: Situation) -> list[Block]:
+    event = situation.event
     if situation.opening == "subagent-start":
-        return Said(in_time(subagent_brief(situation)))
-    state = WorkState(situation.workspace, event.session)
-    store = None if is_held_out(situation) else situation.store
-    return Said(
-        in_time(brief(state, store, event.time, event.agent if situation.opening == "post-compaction" else None))
-    )
+        from cued.features.brief.subagents import subagent_brief
+
+        return subagent_brief(situation)
+    from cued.features.brief.opening import in_time, opening
+    from cued.features.progress.keeping import keep_start
+    from cued.features.progress.state import WorkState
+
+    state = WorkState(situation.workspace, event.session, situation.fold)
+    if situation.opening == "post-compaction":
+        from cued.features.brief.parts import after_compaction
+
+        return in_time(after_compaction(state, _notes(situation), situation.config, event.agent))
+    blocks = in_time(opening(state))
+    keep_start(state)
+    return blocks
+
+
+def _for_prompt(situation: Situation) -> list[Block]:
+    from cued.features.brief.opening import in_time, tasks_offered
+    from cued.features.progress.state import WorkState
+    from cued.session.requests import says_go_on
+
+    event = situation.event
+    # A later "yes" answers this conversation, not the last one.
+    if situation.agent.turn.number > 1 and not says_go_on(event.text):
+        return []
+    state = WorkState(situation.workspace, event.session, situation.fold)
+    if not (state.handoffs or tasks_offered(state)):
+        return []
+    from cued.features.brief.parts import for_prompt
+
+    return [b._replace(is_long=True) for b in in_time(for_prompt(state, _notes(situation), event.time, event.text))]
+
+
+def _notes(situation: Situation) -> Store | None:
+    return None if is_held_out(situation.config, situation.event.session) else situation.store

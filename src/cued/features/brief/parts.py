@@ -1,93 +1,116 @@
-"""The resume brief: self-contained parts, the most needed first, so that a budget drops whole parts from the end."""
+"""The whole brief: self-contained parts, the most needed first, so that a budget drops whole parts from the end."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from cued.features.brief import note_lines, task_lines, work_lines
+from cued.features.brief.opening import DETAILED_TASKS, contract_blocks, other_tasks, tasks_offered
+from cued.features.brief.working_set import working_set
 from cued.features.failures.lists import lessons, open_failures, render
-from cued.features.guards.contracts import find_gaps
+from cued.features.progress.handoffs import Handoff
 from cued.features.progress.state import WorkState
-from cued.features.search.entry_points import entry_points
 from cued.features.tasks.task import Task
 from cued.notes.store import Store
+from cued.recall.lexical import EVERYDAY, topic_words
 from cued.recall.situation import Block
-from cued.recall.wording import listed
-from cued.workspace.errors import OutOfTimeError
-from cued.workspace.text import counted
+from cued.session.requests import says_go_on
+from cued.session.work import Work
+from cued.workspace.config import Config
 
-_DETAILED_TASKS = 2
-_NAMED_TASKS = 5
-_MOST_FAILURES = 3
+_MOST_FAILURES = 2
 _MOST_LESSONS = 5
+_STEM = 6  # letters by which two forms of a word are known to be the same
 
 
-def brief(state: WorkState, store: Store | None, now: float, compacted_agent: str | None = None) -> Iterator[Block]:
-    """Without a store, no notes are included. `compacted_agent` adds that agent's working set."""
+def brief(state: WorkState, store: Store | None, now: float, handoffs: Sequence[Handoff]) -> Iterator[Block]:
+    """For a session that takes the work up. Without a store, no notes are included."""
     tasks = tasks_offered(state)
-    yield from (task_lines.headline(offer, with_next=not compacted_agent) for offer in state.offers[:_DETAILED_TASKS])
-    yield from (work_lines.handoff(state, work) for work in state.handoffs)
-    has_work = bool(tasks or state.handoffs)
-    if has_work:
+    yield from (task_lines.headline(offer) for offer in state.offers[:DETAILED_TASKS])
+    told = []
+    for handoff in handoffs:
+        for block in work_lines.handoff_block(state, handoff):
+            told.append(handoff)
+            yield block
+            yield from work_lines.last_words(handoff.work, with_ending=handoff is not state.own)
+    if tasks or told:
         yield from work_lines.checks(state)
-    yield from gap_blocks(state, tasks)
-    for task in tasks:
-        yield from task_lines.contract(task, with_first=not state.has_edits_since(task.point("first").time))
-    yield from _failures(state, now, compacted_agent is not None)
-    if compacted_agent is not None and state.own_work:
-        from cued.features.brief.working_set import working_set
-
-        if not has_work:
-            yield from work_lines.checks(state)
-        yield from work_lines.working_commands([state.own_work])
-        yield from working_set(state.workspace, state.own_work, compacted_agent)
-    yield from _other_tasks(state)
-    if has_work:
+        yield from contract_blocks(state, tasks)
+        yield from _failures_of_checks(state, now)
+        yield from work_lines.repository_changes(state)
         yield from _background(state, store, tasks)
+    yield from other_tasks(state)
 
 
-def tasks_offered(state: WorkState) -> list[Task]:
-    """The tasks that a brief gives in full."""
-    offered = [o.task for o in state.offers[:_DETAILED_TASKS] if o.task.status == "active" and not o.is_over]
-    return [*offered, state.noted] if state.noted else offered
+def for_prompt(state: WorkState, store: Store | None, now: float, prompt: str) -> Iterator[Block]:
+    """The brief, if a session's opening prompt says to go on, or speaks of the work that was left."""
+    unfinished = [handoff for handoff in state.handoffs if state.is_unfinished(handoff)]
+    tasks = tasks_offered(state)
+    if says_go_on(prompt) or (not topic_words(prompt) and (unfinished or tasks)):
+        yield from brief(state, store, now, state.handoffs)
+    elif related := [each for each in unfinished if _is_about(prompt, _words_of(each.work), state.uncommitted(each))]:
+        yield from brief(state, store, now, related)
+    elif any(_is_about(prompt, f"{task.goal} {task.point('next').text}", task.texts("files")) for task in tasks):
+        yield from brief(state, store, now, state.handoffs)
 
 
-def gap_blocks(state: WorkState, tasks: Sequence[Task]) -> Iterator[Block]:
-    for gap in find_gaps(state, tasks):
-        yield Block(f"brief:gap:{gap.task}:{gap.kind}", f"- [task {gap.task} GAP, observed] {gap.text}.", gap.text)
+def after_compaction(state: WorkState, store: Store | None, config: Config, agent: str) -> Iterator[Block]:
+    """What a summary tends to lose: exact files, lines and commands, how the checks stand, and what was ruled out."""
+    tasks = tasks_offered(state)
+    yield from (task_lines.headline(offer, with_next=not agent) for offer in state.offers[:DETAILED_TASKS])
+    yield from contract_blocks(state, tasks)
+    if own := state.own:
+        if state.uncommitted(own):
+            yield from work_lines.handoff_block(state, own)
+        yield from work_lines.last_words(own.work, with_ending=False) if not agent else ()
+        if any(run.is_check for run in own.work.runs.values()):
+            yield from work_lines.checks(state)
+        for failure in lessons(state.workspace, state.session)[:_MOST_LESSONS]:
+            yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)
+        yield from work_lines.working_commands(own.work)
+        yield from working_set(state.workspace, config, own.work, agent)
+    yield from _background(state, store, tasks) if tasks else ()
 
 
-def in_time(blocks: Iterable[Block]) -> list[Block]:
-    """The parts that were ready by the deadline."""
-    ready = []
-    try:
-        for block in blocks:
-            ready.append(block._replace(reason=block.reason or "the resume brief"))
-    except OutOfTimeError:
-        if not ready:
-            raise
-    return ready
+def shares_words(assignment: str, task: Task) -> bool:
+    """An assignment is long, so any two words of the goal will do."""
+    paths = task.texts("files") + task.texts("scope")
+    return _names_one(assignment, paths) or len(_stems(assignment) & _stems(task.goal)) >= 2
 
 
-def _failures(state: WorkState, now: float, compacted: bool) -> Iterator[Block]:
-    failures = open_failures(state.workspace, now)[:_MOST_FAILURES]
-    if compacted:
-        failures += lessons(state.workspace, state.session)[:_MOST_LESSONS]
-    for failure in {failure.id: failure for failure in failures}.values():
+def _is_about(prompt: str, text: str, paths: Sequence[str]) -> bool:
+    """Whether a prompt names one of the files, or a good part of its telling words are in the text."""
+    asked = _stems(prompt)
+    shared = len(asked & _stems(text))
+    return _names_one(prompt, paths) or shared >= max(2, len(asked) / 3) or (shared == 1 and len(asked) <= 2)
+
+
+def _names_one(text: str, paths: Sequence[str]) -> bool:
+    names = (path.rstrip("/*").rpartition("/")[2] for path in paths)
+    return any(len(name) > 3 and name in text for name in names)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM] for line in text.split("\n") for word in topic_words(line) if word not in EVERYDAY}
+
+
+def _words_of(work: Work) -> str:
+    return "\n".join((work.goal, *work.words.steps, work.words.question, *(step.text for step in work.open_plan)))
+
+
+def _failures_of_checks(state: WorkState, now: float) -> Iterator[Block]:
+    """How the checks that are still red failed. What was red before the work began waits until it fails again."""
+    red = {check.run.invocation.words[0] for check in state.checks if check.run.invocation.outcome == "failed"}
+    sessions = {work.session for work in state.works}
+    failures = [
+        failure
+        for failure in (open_failures(state.workspace, now) if red else ())
+        if failure.words[0] in red and not failure.before_edits and sessions.intersection(failure.sessions)
+    ]
+    for failure in failures[:_MOST_FAILURES]:
         yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)
 
 
-def _other_tasks(state: WorkState) -> Iterator[Block]:
-    yield from (task_lines.headline(offer) for offer in state.offers[_DETAILED_TASKS:_NAMED_TASKS])
-    if rest := state.offers[_NAMED_TASKS:]:
-        yield Block("brief:tasks", f"- [tasks] {counted(len(rest), 'more open task')}; `cued task list` shows them.")
-
-
 def _background(state: WorkState, store: Store | None, tasks: Sequence[Task]) -> Iterator[Block]:
-    yield from work_lines.repository_changes(state)
     for task in tasks:
         yield from task_lines.details(state, task)
     if store:
         yield from map(note_lines.decision_block, note_lines.decisions(store, state, tasks))
-        yield from note_lines.stale_notes(store, state, tasks)
-    if not any(task.texts("files") for task in tasks) and (refs := entry_points(state.workspace)):
-        text = f"- [entry points, observed] The most referenced code in this repository: {listed(refs)}."
-        yield Block("brief:entry-points", text)

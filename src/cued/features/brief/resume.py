@@ -1,19 +1,21 @@
-"""The brief on request: what a session start would be told, as text and as data."""
+"""The brief on request, as text and as data: all that a session which takes the work up is told, and a little more."""
 
 import time
 from typing import NamedTuple
 
 from cued.features.brief import note_lines, work_lines
-from cued.features.brief.parts import brief, tasks_offered
+from cued.features.brief.opening import tasks_offered
+from cued.features.brief.parts import brief
 from cued.features.failures.lists import Failure, open_failures
 from cued.features.guards.contracts import find_gaps
+from cued.features.howto.telling import everything_known
+from cued.features.progress.handoffs import Handoff
 from cued.features.progress.state import WorkState
 from cued.features.search.entry_points import entry_points
 from cued.notes.note import Author
 from cued.notes.store import Store
 from cued.recall.asked import summary
 from cued.recall.packing import Packer
-from cued.session.work import Work
 from cued.workspace.config import Config
 from cued.workspace.text import counted, timestamp
 
@@ -30,7 +32,8 @@ def resume(store: Store, config: Config, author: Author, budget: int = 0) -> Res
     """`budget` is in tokens; 0 takes that of a session start."""
     state, now = WorkState(store.workspace, author.session), time.time()
     packer = Packer(budget or config.window_budget, None)
-    left_out = sum(not packer.offer(block) for block in brief(state, store, now))
+    blocks = [*brief(state, store, now, state.handoffs), *everything_known(store.workspace)]
+    left_out = sum(not packer.offer(block) for block in blocks)
     remark = f"({counted(left_out, 'more part')} left out for space; `cued resume --json` has all.)" if left_out else ""
     return Resume("\n".join(filter(None, [packer.packed().text, remark])), _facts(store, state, now))
 
@@ -46,7 +49,7 @@ def _facts(store: Store, state: WorkState, now: float) -> dict[str, object]:
     return {
         "branch": state.head.branch,
         "tasks": [offer.task.as_json() | {"warning": offer.warning} for offer in state.offers],
-        "handoffs": [_handoff_json(state, work) for work in state.handoffs],
+        "handoffs": [_handoff_json(state, handoff) for handoff in state.handoffs],
         "claims": state.noted.as_json() if state.noted else None,
         "checks": [check.as_json() for check in state.checks] if has_work else [],
         "gaps": [gap._asdict() for gap in find_gaps(state, tasks)],
@@ -57,13 +60,18 @@ def _facts(store: Store, state: WorkState, now: float) -> dict[str, object]:
     }
 
 
-def _handoff_json(state: WorkState, work: Work) -> dict[str, object]:
+def _handoff_json(state: WorkState, handoff: Handoff) -> dict[str, object]:
+    work, uncommitted = handoff.work, state.uncommitted(handoff)
     return {
         "session": work.session,
         "client": work.client,
+        "branch": work.branch,
         "time": timestamp(work.ended),
-        "request": "" if work_lines.is_finished(state, work) else work.goal,
+        "request": work_lines.open_request(state, handoff),
         "answered": work.answered,
-        "files": list(reversed(work.edits)),
+        "files": list(dict.fromkeys([*uncommitted, *(state.committed(handoff) or ())])),
+        "uncommitted": uncommitted if state.tree else None,
         "evidence": "observed",
+        "last_words": work.words._asdict() | {"evidence": "agent-claimed"},
+        "plan": [{"text": step.text, "status": step.status} for step in work.plan],
     }

@@ -9,8 +9,11 @@ from cued.code.outline import Symbol
 from cued.recall.situation import Block
 from cued.recall.wording import listed, plain
 from cued.session.work import Touch, Work
+from cued.workspace.config import Config
 from cued.workspace.git import git
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import holds_secrets, is_ignored
+from cued.workspace.redaction import redact_source
 
 _DETAILED_FILES = 6
 _NAMED_FILES = 12
@@ -21,7 +24,7 @@ _END = 10**9
 Lines = Sequence[tuple[int, int]]
 
 
-def working_set(workspace: Workspace, work: Work, agent: str) -> Iterator[Block]:
+def working_set(workspace: Workspace, config: Config, work: Work, agent: str) -> Iterator[Block]:
     """Edited files first, then those that were read, the latest first."""
     edited = _in_use(workspace, work.edits, agent)
     paths = list(dict.fromkeys([*edited[: _DETAILED_FILES - 2], *_in_use(workspace, work.reads, agent), *edited]))
@@ -33,14 +36,18 @@ def working_set(workspace: Workspace, work: Work, agent: str) -> Iterator[Block]
         read = [(first, last or _END) for first, last in work.reads[path].ranges] if path in work.reads else []
         size = os.path.getsize(os.path.join(workspace.root, path))
         symbols = []
-        if size <= allowance and workspace.time_left() > _TIME_RESERVE and language_of(path):
+        if size <= allowance and workspace.time_left() > _TIME_RESERVE and _may_be_shown(config, path):
             allowance -= size
             symbols = _chosen(_symbols(workspace, path), changed.get(path, ()), read, searched)
         use = "edited" if path in edited else f"read{_describe(read)}"
-        lines = "".join(f"\n  {s.first_line}-{s.last_line} {_signature(s)}" for s in symbols)
+        lines = "".join(f"\n  {s.first_line}-{s.last_line} {_signature(s, path)}" for s in symbols)
         yield Block(f"brief:file:{path}", f"- [working set, observed] {plain(path)} ({use}){':' * bool(lines)}{lines}")
     if rest := paths[_DETAILED_FILES:]:
         yield Block("brief:files", f"- [working set, observed] Also in use: {listed(rest, _NAMED_FILES)}")
+
+
+def _may_be_shown(config: Config, path: str) -> bool:
+    return bool(language_of(path)) and not (holds_secrets(path) or is_ignored(config, path))
 
 
 def _in_use(workspace: Workspace, touches: dict[str, Touch], agent: str) -> list[str]:
@@ -79,10 +86,8 @@ def _overlaps(symbol: Symbol, lines: Lines) -> bool:
     return any(first <= symbol.last_line and symbol.first_line <= last for first, last in lines)
 
 
-def _signature(symbol: Symbol) -> str:
-    from cued.workspace.redaction import redact
-
-    head = redact(symbol.signature).text
+def _signature(symbol: Symbol, path: str) -> str:
+    head = redact_source(symbol.signature, path).text
     return plain(head if symbol.name in head else f"{symbol.name}: {head}", 200)
 
 

@@ -1,16 +1,14 @@
 """The failure records as briefs and commands need them, and the changes that a person or an agent may ask for."""
 
-import os
 import time
 from collections.abc import Iterable
 from typing import Any
 
-from cued.features.failures.changes import Change, read_changes, write_changes
-from cued.features.failures.names import ANY, FOLDER, key
+from cued.features.failures.names import ANY, key
 from cued.features.failures.records import HIDDEN, LONGEST_COMMAND, Failure, load_all, update
 from cued.features.failures.text import render
+from cued.shell.wrappers import unwrap
 from cued.workspace.errors import CuedError
-from cued.workspace.files import remove
 from cued.workspace.git import head
 from cued.workspace.globs import has_wildcard
 from cued.workspace.paths import Workspace
@@ -20,12 +18,10 @@ from cued.workspace.text import one_line
 __all__ = ["Failure", "render"]
 
 LONGEST_TEXT = 500  # characters of an approach, or of its reason
+_MOST_UNSOLVED = 2
 _DAY = 86_400
 _RECENT = 14 * _DAY
 _RECENT_ONE_OFF = 3 * _DAY  # a command that is no check may never be run again, and so never be seen to work
-_TEXT_FIELDS = ("command", "folder", "branch", "fix_instead", "approach", "why")
-_LIST_FIELDS = ("errors", "area", "fix_edits", "fix_commands")
-_REMOVED = "[forgotten]"
 
 
 def all_failures(workspace: Workspace) -> list[Failure]:
@@ -57,14 +53,15 @@ def resolved_in(workspace: Workspace, session: str) -> list[Failure]:
 
 
 def lessons(workspace: Workspace, session: str) -> list[Failure]:
-    """What a session ruled out: approaches given up, then commands that needed another form or an install first."""
+    """What a session ruled out: approaches given up, commands that needed another form or an install, dead ends."""
     failures = all_failures(workspace)
     ours = [failure for failure in failures if session in (*failure.sessions, failure.fix_session)]
     # One that names no session, because the client's shell did not say, is offered to any for a day.
     unclaimed = [f for f in failures if not f.sessions and time.time() - f.last_time < _DAY]
     given_up = [failure for failure in (*ours, *unclaimed) if failure.status == "abandoned"]
     mended = (f for f in ours if f.status not in HIDDEN and (f.fix_instead or (f.fix_commands and not f.fix_edits)))
-    return given_up + _one_per_command(mended)
+    unsolved = (f for f in ours if f.status == "open" and not f.purpose and f.words[:1] != ("git",))
+    return given_up + _one_per_command(mended) + _one_per_command(unsolved)[:_MOST_UNSOLVED]
 
 
 def abandon(workspace: Workspace, approach: Failure) -> tuple[Failure, tuple[str, ...]]:
@@ -101,29 +98,8 @@ def forget(workspace: Workspace, failure_id: str) -> Failure:
     return gone
 
 
-def scrub(workspace: Workspace, text: str) -> int:
-    """Take `text` out of every record, and return how many held it."""
-    text = one_line(text)
-    holding = [failure for failure in load_all(workspace)[0] if text and _without(failure, text) != failure]
-    for failure in holding:
-        if not workspace.is_sandboxed:
-            remove(os.path.join(workspace.outbox, FOLDER, failure.file_name))
-        update(workspace, failure, lambda known: _without(known, text))
-    changes = read_changes(workspace)
-    kept = [Change(*c[:2], *([item for item in items if text not in item] for items in c[2:])) for c in changes]
-    if text and kept != changes and not workspace.is_sandboxed:
-        write_changes(workspace, kept)
-    return len(holding)
-
-
 def _is_recent(failure: Failure, now: float) -> bool:
     return now - failure.last_time < (_RECENT if failure.purpose else _RECENT_ONE_OFF)
-
-
-def _without(failure: Failure, text: str) -> Failure:
-    fields: dict[str, Any] = {name: getattr(failure, name).replace(text, _REMOVED) for name in _TEXT_FIELDS}
-    fields |= {name: tuple(item.replace(text, _REMOVED) for item in getattr(failure, name)) for name in _LIST_FIELDS}
-    return failure._replace(words=tuple(" ".join(failure.words).replace(text, _REMOVED).split()), **fields)
 
 
 def _find(workspace: Workspace, failure_id: str) -> Failure:
@@ -137,8 +113,6 @@ def _find(workspace: Workspace, failure_id: str) -> Failure:
 
 def _filed_under(approach: Failure) -> list[str]:
     """The program and the file names by which a tool event finds an abandoned approach."""
-    from cued.shell.wrappers import unwrap
-
     program = unwrap(tuple(approach.command.split()))[:1]
     names = [path.rstrip("/").rpartition("/")[2] for path in (*program, *approach.area)]
     return list(dict.fromkeys(ANY if has_wildcard(name) else name.strip("'\"") for name in names))

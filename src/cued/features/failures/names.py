@@ -3,10 +3,12 @@
 import binascii
 import os
 
+from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
 
 FOLDER = "failures"
 BY_PATH = "by-path"  # an empty file among the records, there once a read could bring one up
+BY_PROGRAM = "by-program"  # a file that names each program whose start could bring a record up
 SUFFIX = ".json"
 ANY = "*"  # the name under which a pattern with a wildcard is filed
 LIVE = "live"  # in the name of a record that a run of its command may still change, or bring up
@@ -23,6 +25,13 @@ def record_names(workspace: Workspace) -> list[str]:
         return [name for name in os.listdir(workspace.in_store(FOLDER)) if name.endswith(SUFFIX)]
     except (FileNotFoundError, NotADirectoryError):
         return []
+
+
+def waking_programs(workspace: Workspace) -> tuple[str, ...]:
+    path = workspace.in_store(FOLDER, BY_PROGRAM)
+    if not os.path.exists(path):  # an earlier version's records are not listed until one of them is next written
+        return (ANY,) if record_names(workspace) else ()
+    return tuple(read_text(path).split())
 
 
 def having(names: list[str], keys: set[str]) -> list[str]:

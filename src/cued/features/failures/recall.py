@@ -1,55 +1,51 @@
 """Bringing a failure back when its command, its error or its file comes again."""
 
-from cued.features.failures.names import having
+from typing import TYPE_CHECKING
+
+from cued.features.failures.attempts import Attempt
+from cued.features.failures.names import having, key
 from cued.features.failures.records import HIDDEN, LONGEST_COMMAND, Failure, load
-from cued.features.failures.runs import Run
-from cued.features.failures.text import render, render_fix
+from cued.features.failures.text import render, render_fix, render_known
+from cued.features.failures.updates import window_key
 from cued.recall.situation import Block, Situation
+from cued.shell.patterns import applies
+from cued.workspace.globs import matches_path
 from cued.workspace.redaction import excerpt
 
-_SLOT = "failures-seen"
-_MOST_SEEN = 200
+if TYPE_CHECKING:
+    from cued.features.failures.signatures import Signature
+
 _MOST_APPROACHES = 3
 
 
-def seen_here(situation: Situation) -> list[str]:
-    """The keys of the commands and errors that this context window has itself seen fail or recover."""
-    window, keys = situation.ledger.get(_SLOT, [None, []])
-    return list(keys) if window == situation.ledger.window else []
+def by_command(situation: Situation, attempt: Attempt, names: list[str]) -> list[Block]:
+    """Before a command, only that it cannot start this way. That it once failed says little of the next run."""
+    failures = [f for f in _unseen(situation, names) if f.setup and f.fix_instead and not _avoids(attempt, f)]
+    return [_block(failures[0], "Earlier, ", "the command does not work here")] if failures else []
 
 
-def mark_seen(situation: Situation, keys: list[str]) -> None:
-    kept = list(dict.fromkeys([*seen_here(situation), *keys]))[-_MOST_SEEN:]
-    situation.ledger.put(_SLOT, [situation.ledger.window, kept])
-
-
-def by_command(situation: Situation, run: Run, names: list[str]) -> list[Block]:
-    """`names` are the live records of this command."""
-    if run.is_inline_script or run.key in seen_here(situation):
+def by_error(situation: Situation, signature: "Signature", names: list[str]) -> list[Block]:
+    """A fix that could be used again, or else which of a check's errors were there before."""
+    errors = {key("error", error): error for error in signature.telling}
+    window = window_key(situation)
+    failures = [f for f in load(situation.workspace, having(names, set(errors))) if f.status not in HIDDEN]
+    for seen in (failure for failure in failures if window in failure.windows):
+        errors = {name: error for name, error in errors.items() if name not in seen.keys}
+    failures = [failure for failure in failures if not errors.keys().isdisjoint(failure.keys)]
+    if fixed := next((failure for failure in failures if failure.has_reusable_fix), None):
+        block = _block(fixed, "The same error occurred before: ", "the error came again")
+        # A fix is worth repeating now that it is known to apply, even if the command has just brought it.
+        is_told = block.key in situation.ledger.delivered()
+        return [block._replace(state="again", text=render_fix(fixed) if is_told else block.text)]
+    known = [f for f in failures if f.status == "open" and f.purpose and f.words[:1] != ("git",) and not f.fix_time]
+    if not known:
         return []
-    failures = [failure for failure in load(situation.workspace, names) if not _avoids(run, failure)]
-    return [_block(failures[0], "Earlier, ", "the command failed before")] if failures else []
-
-
-def by_error(situation: Situation, keys: list[str], names: list[str]) -> list[Block]:
-    """`keys` are the id of the failure in hand, and those of its errors."""
-    unseen = set(keys).difference(seen_here(situation))
-    failures = [f for f in load(situation.workspace, having(names, unseen)) if f.status not in HIDDEN]
-    if not failures:
-        return []
-    best = max(failures, key=lambda f: (bool(f.fix_edits or f.fix_commands or f.fix_instead), f.id == keys[0]))
-    block = _block(best, "The same error occurred before: ", "the error came again")
-    if not best.fix_time:
-        return [block]
-    # A fix is worth repeating now that it is known to apply, even if the command has just brought it.
-    is_told = block.key in situation.ledger.delivered()
-    return [block._replace(state="again", text=render_fix(best) if is_told else block.text)]
+    first = min(known, key=lambda failure: not failure.before_edits)
+    text = render_known(first, [error for name, error in errors.items() if name in first.keys])
+    return [Block(f"failure:{first.id}", text, first.status, "a known failure came again")]
 
 
 def abandoned(situation: Situation, names: list[str], paths: list[str]) -> list[Block]:
-    from cued.shell.patterns import applies
-    from cued.workspace.globs import matches_path
-
     found = [
         failure
         for failure in load(situation.workspace, names)
@@ -64,12 +60,15 @@ def abandoned(situation: Situation, names: list[str], paths: list[str]) -> list[
     return [block for block in blocks if block.key not in delivered][:_MOST_APPROACHES]
 
 
-def _avoids(run: Run, failure: Failure) -> bool:
-    """Whether the failure was mended by starting the program another way, and this run does not go back on that."""
-    if not failure.fix_instead:
-        return False
-    command = excerpt(run.command, LONGEST_COMMAND)
-    return command == failure.fix_instead or run.start_of(command) != run.start_of(failure.command)
+def _unseen(situation: Situation, names: list[str]) -> list[Failure]:
+    failures = load(situation.workspace, names)
+    return [f for f in failures if f.status not in HIDDEN and window_key(situation) not in f.windows]
+
+
+def _avoids(attempt: Attempt, failure: Failure) -> bool:
+    """Whether this run starts the program another way than the one that failed."""
+    command = excerpt(attempt.command, LONGEST_COMMAND)
+    return command == failure.fix_instead or attempt.start_of(command) != attempt.start_of(failure.command)
 
 
 def _block(failure: Failure, lead: str, reason: str) -> Block:

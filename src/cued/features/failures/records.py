@@ -5,16 +5,20 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from cued.features.failures.names import BY_PATH, FOLDER, LIVE, SUFFIX, having, live, record_names
+from cued.features.failures.names import ANY, BY_PATH, BY_PROGRAM, FOLDER, LIVE, SUFFIX, having, live, record_names
+from cued.notes.store import Store
+from cued.shell.wrappers import unwrap
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
-from cued.workspace.outbox import pending
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import refuse_when_off
+from cued.workspace.records import FAILURES
 
 FORMAT = 1
 MOST_RECORDS = 500
 LONGEST_COMMAND = 400
+_MOST_LEADS = 3
 _DROPPED_AT_ONCE = 50
 _LARGEST_FILE = 100_000
 _LAST_TIME = 32e9
@@ -39,6 +43,9 @@ class Failure(NamedTuple):
     first_time: float = 0.0
     last_time: float = 0.0
     sessions: tuple[str, ...] = ()  # in which it failed, or was given up; the latest last
+    step: int = 0  # where in the last of those it failed
+    windows: tuple[str, ...] = ()  # the latest context windows that saw it fail, and so need no telling
+    before_edits: bool = False  # it failed in a session that had edited nothing yet
     client: str = ""
     branch: str = ""
     worktree: str = ""
@@ -57,6 +64,21 @@ class Failure(NamedTuple):
     @property
     def id(self) -> str:
         return self.keys[0]
+
+    @property
+    def has_reusable_fix(self) -> bool:
+        """An edit is a lead only if it was small, and not simply to the file that the error named."""
+        is_lead = 0 < len(self.fix_edits) <= _MOST_LEADS and set(self.fix_edits).isdisjoint(self.area)
+        return bool(self.fix_instead) or is_lead or (bool(self.fix_commands) and (self.setup or not self.fix_edits))
+
+    @property
+    def program(self) -> str:
+        """The word that the command must have, to be worth a remark before it runs."""
+        if self.status == "abandoned":
+            name = os.path.basename("".join(unwrap(tuple(self.command.split()))[:1]))
+        else:
+            name = os.path.basename("".join(self.words[:1])) if self.setup and self.fix_instead else ""
+        return name if name.replace("-", "").replace("_", "").isalnum() or not name else ANY
 
     @property
     def file_name(self) -> str:
@@ -78,6 +100,7 @@ def load_all(workspace: Workspace, only_live: bool = False) -> tuple[list[Failur
 
 def update(workspace: Workspace, blank: Failure, change: Callable[[Failure], Failure]) -> Failure | None:
     """Change the record with `blank`'s id, or `blank` if there is none. Returns the new record if it differs."""
+    refuse_when_off()
     with locked(workspace, FOLDER):
         names = record_names(workspace)
         paths = [workspace.in_store(FOLDER, name) for name in names if name.startswith(blank.id)]
@@ -101,23 +124,35 @@ def _write(workspace: Workspace, failure: Failure, earlier_paths: list[str]) -> 
     for earlier in earlier_paths:
         if earlier != path:
             remove(earlier)
+    if not workspace.is_sandboxed and (failure.program or not os.path.exists(os.path.join(folder, BY_PROGRAM))):
+        programs = {each.program for each in load(workspace, record_names(workspace)) if each.status not in HIDDEN}
+        write_atomic(os.path.join(folder, BY_PROGRAM), " ".join(sorted(programs)))
+        remove(os.path.join(folder, "changes.jsonl"))  # an earlier version's log of edits
+
+
+def adopt(store: Store, path: str) -> None:
+    """Take in one file that a sandboxed shell wrote."""
+    _adopt(store.workspace, path)
 
 
 def adopt_outbox(workspace: Workspace) -> None:
-    """Move in what a sandboxed shell wrote."""
-    if workspace.is_sandboxed or not _waiting(workspace):
-        return
-    with locked(workspace, FOLDER), locked(workspace, FOLDER, outbox=True):
-        for failure in _waiting(workspace):
-            names = having(record_names(workspace), {failure.id})
-            if len(load(workspace, names)) == len(names):
-                _write(workspace, failure, [workspace.in_store(FOLDER, name) for name in names])
-                remove(os.path.join(workspace.outbox, FOLDER, failure.file_name))
+    FAILURES.collect(workspace, lambda path: _adopt(workspace, path))
+
+
+def _adopt(workspace: Workspace, path: str) -> None:
+    for failure in _as_an_agents([_read(path)]):
+        paths = [workspace.in_store(FOLDER, name) for name in having(record_names(workspace), {failure.id})]
+        if problems := _read_each(paths)[1]:
+            raise CuedError(problems[0])
+        _write(workspace, failure, paths)
 
 
 def _waiting(workspace: Workspace) -> list[Failure]:
+    return _as_an_agents(_read_each([file.path for file in FAILURES.files(workspace, "outbox")])[0])
+
+
+def _as_an_agents(found: list[Failure]) -> list[Failure]:
     """The outbox is an agent's own writing, so it cannot hold an observation or the user's word."""
-    found = _read_each([entry.path for entry in pending(workspace, FOLDER, SUFFIX)])[0]
     return [failure._replace(by="agent") for failure in found if failure.status in ("abandoned", *HIDDEN)]
 
 

@@ -3,11 +3,15 @@
 import re
 from typing import NamedTuple
 
+from cued.code.languages import language_of
 from cued.features.failures.violations import violations_in
+from cued.recall.situation import Situation
 from cued.shell.reports import plain_output
-from cued.workspace.redaction import excerpt
+from cued.workspace.privacy import holds_secrets, is_ignored
+from cued.workspace.redaction import excerpt, secrets_in, without_known
 
 _MOST_ERRORS = 4
+_MOST_TELLING = 16  # each is a key in a file name
 _LONGEST_ERROR = 200
 
 
@@ -100,7 +104,10 @@ _COMMONPLACE = ("AssertionError", "Failed: ", "Found ", "error: could not compil
 
 def signature_of(output: str, root: str) -> Signature:
     text = shown_text(output, root)
-    lines = [line for rule in _RULES for line in _found(rule, text)]
+    by_rule = [_found(rule, text) for rule in _RULES]
+    # The first few of each, which leaves room for another rule's view of the same failure.
+    lines = [line for found in by_rule for line in found[: _MOST_ERRORS - 1]]
+    lines += [line for found in by_rule for line in found[_MOST_ERRORS - 1 :]]
     if not lines:
         broken = (each for each in violations_in(text) if each.is_error)
         lines = [f"{each.path}: {each.rule} {each.message}" for each in broken]
@@ -110,11 +117,20 @@ def signature_of(output: str, root: str) -> Signature:
             if position == len(_FALLBACKS) - 1:
                 return Signature((_steady(lines[0]),), (), _is_setup(lines[0]), ())
             break
-    errors = tuple(dict.fromkeys(map(_steady, lines)))[:_MOST_ERRORS]
+    every = tuple(dict.fromkeys(map(_steady, lines[:_MOST_TELLING])))
+    errors = every[:_MOST_ERRORS]
     telling = tuple(
-        e for e in errors if (len(e) >= _SHORTEST_TELLING or _is_setup(e)) and not e.startswith(_COMMONPLACE)
+        e for e in every if (len(e) >= _SHORTEST_TELLING or _is_setup(e)) and not e.startswith(_COMMONPLACE)
     )
-    return Signature(errors, telling, any(map(_is_setup, errors)), files_among(" ".join(errors).split()))
+    return Signature(errors, telling, any(map(_is_setup, errors)), _files_among(" ".join(errors).split()))
+
+
+def storable_output(situation: Situation) -> str:
+    """What a command printed, less the secrets that it was given. Nothing, if it showed a file that is private."""
+    call, paths = situation.event.call, [read.path for read in situation.activity.reads]
+    if call is None or any(holds_secrets(path) or is_ignored(situation.config, path) for path in paths):
+        return ""
+    return without_known(call.output, secrets_in(call.command))
 
 
 def shown_text(output: str, root: str) -> str:
@@ -123,10 +139,8 @@ def shown_text(output: str, root: str) -> str:
     return f"\n{excerpt(text, len(text))}\n" if "PRIVATE KEY" in text else text
 
 
-def files_among(words: list[str]) -> tuple[str, ...]:
+def _files_among(words: list[str]) -> tuple[str, ...]:
     """The words that look like source files of the checkout."""
-    from cued.code.languages import language_of
-
     names = (word.strip("'\"(),").partition(":")[0].removeprefix("./") for word in words)
     return tuple(dict.fromkeys(n for n in names if "." in n and not n.startswith(("/", "-", "..")) and language_of(n)))
 
@@ -141,7 +155,7 @@ def _found(rule: tuple[str, str, str], text: str) -> list[str]:
     for match in re.finditer(pattern, text, re.MULTILINE) if needle in text else ():
         parts = [part for part in match.groups() if part]
         lines.append(": ".join(parts[::-1] if "last" in match.groupdict() else parts))
-        if len(lines) == _MOST_ERRORS - 1:  # leaves room for another rule's view of the same failure
+        if len(lines) == _MOST_TELLING:
             break
     return lines
 

@@ -21,6 +21,15 @@ def render_fix(failure: Failure) -> str:
     return f"- [{_label(failure)}] This is the same error as then. {_resolution(failure)}"
 
 
+def render_known(failure: Failure, errors: list[str]) -> str:
+    """`errors` are those of the run in hand that the earlier one had too."""
+    shown = inert("; ".join(errors[:_MOST_NAMED])).rstrip(".") + " …" * (len(errors) > _MOST_NAMED)
+    if failure.before_edits:
+        then = f"`{inert(failure.command)}` gave this on {_date(failure.first_time)} too, before any edit"
+        return f"- [{_label(failure)}] Known to fail: {shown}. {then}. No fix has been seen."
+    return f"- [{_label(failure)}] Not new: `{inert(failure.command)}` failed: {shown}. No fix has been seen."
+
+
 def describe(failure: Failure) -> str:
     if failure.approach:
         where = [f"`{inert(text)}`" for text in (failure.command, *failure.area) if text]
@@ -50,7 +59,7 @@ def _resolution(failure: Failure) -> str:
     if failure.fix_instead:
         text = f"`{inert(failure.fix_instead)}` {result} instead on {when}{after}."
     else:
-        text = f"It {result} on {when}{after or ', with no change seen in between'}."
+        text = f"It {result} on {when}{after}."
     return text + (" It has failed again since." if failure.status == "open" else "")
 
 

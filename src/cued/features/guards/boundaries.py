@@ -3,37 +3,35 @@
 import os
 from collections.abc import Sequence
 
-from cued.features.guards import ALLOW, Ruling, combined
+from cued.features.brief.opening import in_time, opening
 from cued.features.guards.contracts import allowed_paths, contracts, find_gaps, first_action_missing, outside_scope
+from cued.features.guards.rulings import ALLOW, Ruling, combined
 from cued.features.progress.state import WorkState
 from cued.features.progress.tree import changed_at
+from cued.recall.packing import Packer
 from cued.recall.situation import Situation
 from cued.recall.wording import listed, plain, quoted
 from cued.session.work import is_project_file
 from cued.workspace.git import Head, git_paths
-from cued.workspace.text import count_tokens
 
 _FRAME_TOKENS = 200  # of an event's budget, left for the heading and for other guards
 _SCOPE = "guard:scope:"
 _MOST_SCOPE_CAUTIONS = 2  # in a window; an agent that goes on after these means to
 
 
-def at_call(situation: Situation, mark: str) -> Ruling:
-    """`mark` is set at a first edit, and stands for the tasks as they are."""
-    session = situation.ledger
-    state = WorkState(situation.workspace, situation.event.session)
-    moved = situation.agent.moved_from
-    if mark:
-        session.put("contract", {"mark": mark, "scope": allowed_paths(contracts(state))})
-    rulings = [reground(situation, state, moved) if mark or moved else ALLOW]
-    rulings += contract_rulings(state, situation.activity.edits, is_first=bool(mark), now=situation.event.time)
-    said = session.delivered()
+def at_edit(situation: Situation) -> tuple[Ruling, bool]:
+    """The ruling on an edit, and whether the tasks in hand name a scope."""
+    state = WorkState(situation.workspace, situation.event.session, situation.fold)
+    rulings = [reground(situation, state, situation.agent.moved_from)]
+    rulings += contract_rulings(state, situation.activity.edits, now=situation.event.time)
+    said = situation.ledger.delivered() if rulings != [ALLOW] else {}
     has_heard_enough = sum(key.startswith(_SCOPE) for key in said) >= _MOST_SCOPE_CAUTIONS
-    return combined([r for r in rulings if r.key not in said and not (has_heard_enough and r.key.startswith(_SCOPE))])
+    news = [r for r in rulings if r.key not in said and not (has_heard_enough and r.key.startswith(_SCOPE))]
+    return combined(news), bool(allowed_paths(contracts(state)))
 
 
 def at_stop(situation: Situation) -> Ruling:
-    state = WorkState(situation.workspace, situation.event.session)
+    state = WorkState(situation.workspace, situation.event.session, situation.fold)
     gaps = find_gaps(state, contracts(state))
     if not gaps:
         return ALLOW
@@ -41,7 +39,7 @@ def at_stop(situation: Situation) -> Ruling:
     return Ruling("caution", reason, "guard:final:" + " ".join(f"{gap.task}:{gap.kind}" for gap in gaps))
 
 
-def contract_rulings(state: WorkState, edits: Sequence[str], is_first: bool, now: float = float("inf")) -> list[Ruling]:
+def contract_rulings(state: WorkState, edits: Sequence[str], now: float = float("inf")) -> list[Ruling]:
     if not (edits := list(filter(is_project_file, edits))):
         return []
     tasks = contracts(state)
@@ -51,9 +49,11 @@ def contract_rulings(state: WorkState, edits: Sequence[str], is_first: bool, now
         names = listed([task.id for task in tasks])
         text = f"{listed(strays)}: outside the edit scope of task {names} ({evidence}), which is {listed(scope)}."
         rulings.append(Ruling("caution", f"- [guard, scope] {text}", _SCOPE + os.path.dirname(strays[0])))
-    for task in tasks if is_first else ():
+    for task in tasks:
         first = task.point("first")
-        times = [time for work in state.works for touch in work.edits.values() for time in touch[:2]]
+        times = [
+            time for work in (state.works if first.text else ()) for touch in work.edits.values() for time in touch[:2]
+        ]
         if (
             first.text
             and not any(first.time <= time < round(now, 6) for time in times)
@@ -65,21 +65,15 @@ def contract_rulings(state: WorkState, edits: Sequence[str], is_first: bool, now
 
 
 def reground(situation: Situation, state: WorkState, before: Head | None) -> Ruling:
-    """The brief again, if the ground has moved. `before` is where HEAD was until someone else moved it."""
-    cause, key = (
-        _head_move(state, before) or _file_moves(situation, state) or _client_change(situation, state) or ("", "")
-    )
+    """What changed under the agent. `before` is where HEAD was until someone else moved it."""
+    cause, key = _head_move(state, before) or _file_moves(situation, state) or ("", "")
     if not cause:
         return ALLOW
-    from cued.features.brief.parts import brief, in_time
-
-    lines = [f"- [guard, re-ground, observed] {cause}"]
-    room = situation.config.event_budget - _FRAME_TOKENS - count_tokens(lines[0])
-    for block in in_time(brief(state, None, situation.event.time)):
-        if (tokens := count_tokens(block.text) + 1) <= room:
-            lines.append(block.text)
-            room -= tokens
-    return Ruling("re-ground", "\n".join(lines), f"guard:re-ground:{key}")
+    parts = [f"- [guard, re-ground, observed] {cause}"]
+    if before and before.branch != state.head.branch:
+        packer = Packer(situation.config.event_budget - _FRAME_TOKENS, None)
+        parts += [block.text for block in in_time(opening(state)) if packer.offer(block)]
+    return Ruling("re-ground", "\n".join(parts), f"guard:re-ground:{key}")
 
 
 def _head_move(state: WorkState, before: Head | None) -> tuple[str, str] | None:
@@ -103,29 +97,18 @@ def _file_moves(situation: Situation, state: WorkState) -> tuple[str, str] | Non
     has_run = event.kind == "post-tool"
     if work is None or (has_run and situation.activity.invocations):
         return None
-    earliest = work.spells[0][0] if work.has_forgotten_spells else 0.0
+    earliest = work.busy[0][0] if work.has_forgotten_busy_spans else 0.0
     changed = {}
     for path in (work.reads.keys() | work.edits.keys()) - set(situation.activity.edits if has_run else ()):
         used = max(touches[path].time for touches in (work.reads, work.edits) if path in touches)
-        is_there = os.path.lexists(os.path.join(state.workspace.root, path))
-        moment = changed_at(state.workspace, path) if is_there else 0.0
-        if moment > max(used, earliest) and not any(start <= moment <= end for start, end in work.spells):
+        moment = changed_at(state.workspace, path)
+        if moment > max(used, earliest) and not any(start <= moment <= end for start, end in work.busy):
             changed[path] = moment
     if not changed:
         return None
     return f"Changed outside this session since it last used them: {listed(sorted(changed))}.", str(
         max(changed.values())
     )
-
-
-def _client_change(situation: Situation, state: WorkState) -> tuple[str, str] | None:
-    """Work that another client left, where no brief has told this session of it."""
-    event = situation.event
-    if event.agent or not event.client or not state.handoffs or (last := state.handoffs[0]).client == event.client:
-        return None
-    if f"brief:handoff:{last.session}" in situation.ledger.delivered():
-        return None
-    return f"The last edits on this branch were made in another client, {plain(last.client, 40)}.", last.session
 
 
 def _name(place: Head) -> str:

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cued.features.progress.handoffs import reach_back
 from cued.features.progress.state import WorkState
-from cued.features.tasks.lifecycle import tasks_in_hand
-from cued.features.tasks.task import Task
+from cued.features.tasks.task import Task, tasks_in_hand
 from cued.recall.wording import code, listed, quoted
-from cued.session.runs import Run
+from cued.session.runs import Run, is_routine
 from cued.session.work import Work
+from cued.shell.arguments import program_of
 from cued.shell.patterns import applies, same_command
+from cued.shell.programs import Program
 from cued.workspace.globs import matches_path
 
 _READING_VERBS = ("read", "open", "inspect", "review", "look", "see", "view", "check")
@@ -58,7 +58,7 @@ def allowed_paths(tasks: Sequence[Task]) -> list[str]:
 def first_action_missing(state: WorkState, task: Task, before: float = float("inf")) -> bool:
     """Whether the first action is one that can be observed, and was not."""
     first = task.point("first")
-    if not reach_back(state.works, first.time):
+    if not first.text or not state.reaches_back(first.time):
         return False
     files, command = _read_action(state, first.text)
     # What the session that named the action had already done counts too.
@@ -77,6 +77,10 @@ def validation_gap(state: WorkState, task: Task) -> str:
         return ""
     outcome = _outcome(command, state.runs)
     if outcome is None:
+        if others := [
+            run.command for run in state.runs if _may_start_others(run)
+        ]:  # a runner or a script may have started it
+            return f"validation not confirmed: whether {code(others[-1])} ran {code(command)} is not known"
         return f"validation not seen: no run of {code(command)} was observed"
     if outcome != "passed":
         how = "failed when last run" if outcome == "failed" else "ran, but its exit code was not seen"
@@ -89,6 +93,11 @@ def validation_gap(state: WorkState, task: Task) -> str:
         return ""
     why = f"before the last change to {listed(check.changed, 3)}" if check.changed else f"but {check.doubt}"
     return f"validation not seen on the current files: {code(command)} passed {why}"
+
+
+def _may_start_others(run: Run) -> bool:
+    program = program_of(run.invocation.words)
+    return not is_routine(run) and (program.role in ("runner", "interpreter", "container") or program == Program())
 
 
 def _outcome(command: str, runs: Sequence[Run]) -> str | None:

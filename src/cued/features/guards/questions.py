@@ -2,14 +2,17 @@
 
 import time
 
-from cued.features.brief.work_lines import describe_check
-from cued.features.guards import Ruling, combined, note_ruling, risk_ruling
+from cued.features.brief.work_lines import describe_check, may_check
 from cued.features.guards.boundaries import contract_rulings, reground
 from cued.features.guards.contracts import contracts, find_gaps
-from cued.features.progress.handoffs import latest_entry
+from cued.features.guards.risky import risk_ruling
+from cued.features.guards.rulings import ALLOW, Ruling, combined
+from cued.features.progress.filing import latest_entry
 from cued.features.progress.state import WorkState
 from cued.notes.note import Author
 from cued.notes.store import Store
+from cued.recall.guarding import guards_tripped
+from cued.recall.render import render_note
 from cued.recall.situation import Situation
 from cued.session.describe import describe
 from cued.workspace.config import Config
@@ -43,7 +46,7 @@ def guard_final(workspace: Workspace, author: Author) -> Ruling:
 
 
 def _doubts(state: WorkState) -> list[str]:
-    if not state.checks:
+    if not (state.checks or any(map(may_check, state.runs))):
         return ["Files were edited, and no test, build, lint or type check was seen to run."]
     latest = {check.run.invocation.purpose: check for check in reversed(state.checks)}
     return [describe_check(check) for check in latest.values() if not check.holds]
@@ -56,14 +59,22 @@ def _before_call(store: Store, config: Config, author: Author, call: ToolCall, c
     activity = describe(event, workspace.root, config)
     situation = Situation(workspace, config, event, activity)
     situation.store = store
-    rulings = [note_ruling(situation, blocking_only=False), risk_ruling(situation)]
-    rulings += contract_rulings(state, activity.edits, is_first=True)
+    rulings = [_note_ruling(situation), risk_ruling(situation)]
+    rulings += contract_rulings(state, activity.edits)
     agent = situation.agent
     rulings.append(
         reground(situation, state, agent.moved_from or (agent.head if agent.root == workspace.root else None))
     )
-    situation.ledger.database.close()
     return combined(rulings)
+
+
+def _note_ruling(situation: Situation) -> Ruling:
+    if not (tripped := guards_tripped(situation)):
+        return ALLOW
+    key = f"guard:{tripped[0].stored.note.id}"
+    if tripped[0].stored.blocks:
+        return Ruling("block", f"A guard that the user set refuses this:\n{render_note(tripped[0])}", key)
+    return Ruling("caution", "\n".join(map(render_note, tripped)), key)
 
 
 def _session(workspace: Workspace, author: Author) -> str:

@@ -3,9 +3,13 @@
 import os
 from collections.abc import Sequence
 
+from cued.features.guards.rulings import ALLOW, Ruling
+from cued.features.progress.tree import tree_now
+from cued.recall.situation import Situation
+from cued.recall.wording import code, listed
 from cued.shell.arguments import git_command, program_of
 from cued.shell.patterns import applies
-from cued.shell.programs import REMOVES_FOLDERS
+from cued.shell.programs import DISCARDS, EVERYDAY_RISKS, REMOVES_FOLDERS
 from cued.workspace.activity import Invocation
 from cued.workspace.config import Config
 
@@ -14,6 +18,28 @@ _DISPOSABLE = frozenset(
     "tmp temp build dist out target node_modules coverage htmlcov venv .venv .cache .next .tox __pycache__ "  # noqa: SIM905
     ".pytest_cache .mypy_cache .ruff_cache $tmpdir".split()
 )
+
+
+def risk_ruling(situation: Situation) -> Ruling:
+    risk = find_risk(situation.activity.invocations, situation.config)
+    return (
+        Ruling("caution", f"- [guard, risky command] {code(risk[0])} {risk[1]}.", f"guard:risky:{risk[0]}")
+        if risk
+        else ALLOW
+    )
+
+
+def risk_in_passing(situation: Situation) -> Ruling:
+    """For a hook. A model knows what these commands do, so it hears only of a loss that it may not have in mind."""
+    risk = find_risk(situation.activity.invocations, situation.config)
+    if risk is None or risk[1] in EVERYDAY_RISKS:
+        return ALLOW
+    ruling = risk_ruling(situation)
+    if risk[1] != DISCARDS:
+        return ruling
+    tree = tree_now(situation.workspace) if situation.event.kind == "pre-tool" else None
+    files = listed(list(tree.files), 5) if tree else ""
+    return ruling._replace(reason=f"{ruling.reason} Uncommitted before it ran: {files}.") if files else ALLOW
 
 
 def find_risk(invocations: Sequence[Invocation], config: Config) -> tuple[str, str] | None:

@@ -3,35 +3,46 @@
 from typing import NamedTuple
 
 from cued.features.tasks.task import Task
-from cued.workspace.git import Head, git, is_merged
+from cued.workspace.git import Head, git
 from cued.workspace.paths import Workspace
 from cued.workspace.text import counted
 
 TRUNKS = ("main", "master", "trunk", "develop")
+_MOST_MOVES = 2  # each takes a git process
 
 
 class Offer(NamedTuple):
     task: Task
     warning: str = ""
-    is_over: bool = False  # its branch was merged or is gone, so its next action may no longer stand
+    is_over: bool = False  # its branch was merged, so its next action may no longer stand
 
 
-def offers(workspace: Workspace, tasks: list[Task], now: Head) -> list[Offer]:
-    """This branch's open tasks. A trunk also hears of those whose branch was merged into it, or is gone."""
-    open_tasks = [task for task in tasks if task.is_open]
-    own = [task for task in open_tasks if task.branch == now.branch]
-    trunk = trunk_containing_head(workspace) if own and now.branch and now.branch not in TRUNKS else ""
-    moves = {commit: describe_move(workspace, commit, now) for commit in {task.commit for task in own}}
-    found = [_own_offer(task, now, trunk, moves[task.commit]) for task in own]
-    others = [task for task in open_tasks if task.branch and task.branch not in TRUNKS]
-    if others and now.branch in TRUNKS:
-        found += _ended_elsewhere(workspace, others, now)
-    return sorted(found, key=lambda offer: (offer.is_over, offer.task.status != "active"))
+def own_offers(workspace: Workspace, tasks: list[Task], now: Head) -> list[Offer]:
+    """The open ones of this branch's tasks, those that are most likely to be taken up first."""
+    own = sorted((task for task in tasks if task.is_open), key=lambda task: task.status != "active")
+    may_be_merged = now.branch not in ("", *TRUNKS) and any(now.commit != task.point("base").text for task in own)
+    trunk = trunk_containing_head(workspace, f"refs/heads/{now.branch}") if may_be_merged else ""
+    moves = {commit: describe_move(workspace, commit, now) for commit in {task.commit for task in own[:_MOST_MOVES]}}
+    found = [_own_offer(task, now, trunk, moves.get(task.commit, "")) for task in own]
+    return sorted(found, key=lambda offer: offer.is_over)
 
 
-def trunk_containing_head(workspace: Workspace) -> str:
+def retired(workspace: Workspace, tasks: list[Task], now: Head) -> set[str]:
+    """The ids of the open tasks whose branch is gone, or was merged into the trunk that is checked out."""
+    others = [task for task in tasks if task.is_open and task.branch not in ("", now.branch, *TRUNKS)]
+    tips = _tips(workspace) if others else {}
+    merged = _tips(workspace, "--merged=HEAD") if tips and now.branch in TRUNKS else {}
+    found = set()
+    for task in others if tips else ():
+        name = next((name for name in (task.branch, f"origin/{task.branch}") if name in tips), "")
+        if not name or merged.get(name, "") not in ("", task.point("base").text):
+            found.add(task.id)
+    return found
+
+
+def trunk_containing_head(workspace: Workspace, tip: str = "HEAD") -> str:
     refs = [f"{place}/{name}" for place in ("refs/heads", "refs/remotes/origin") for name in TRUNKS]
-    names = git(workspace, "for-each-ref", "--format=%(refname:lstrip=2)", "--contains=HEAD", *refs) or ""
+    names = git(workspace, "for-each-ref", "--format=%(refname:lstrip=2)", f"--contains={tip}", *refs) or ""
     return names.partition("\n")[0]
 
 
@@ -53,20 +64,6 @@ def _own_offer(task: Task, now: Head, trunk: str, move: str) -> Offer:
     if trunk and now.commit != task.point("base").text:
         return Offer(task, f"MERGED: {trunk} already contains this branch", is_over=True)
     return Offer(task, f"HEAD HAS MOVED since its last update ({move})" if move else "")
-
-
-def _ended_elsewhere(workspace: Workspace, tasks: list[Task], now: Head) -> list[Offer]:
-    tips, merged = _tips(workspace), _tips(workspace, "--merged=HEAD")
-    found = []
-    for task in tasks:
-        base, names = task.point("base").text, (task.branch, f"origin/{task.branch}")
-        name = next((name for name in names if name in tips), "")
-        tip = tips.get(name, task.commit)
-        if tip and tip != base and (name in merged if name else tip.isalnum() and is_merged(workspace, tip)):
-            found.append(Offer(task, f"MERGED: its branch {task.branch} is now part of {now.branch}", is_over=True))
-        elif tips and not name:
-            found.append(Offer(task, f"BRANCH GONE: {task.branch} was merged or dropped", is_over=True))
-    return found
 
 
 def _tips(workspace: Workspace, *options: str) -> dict[str, str]:

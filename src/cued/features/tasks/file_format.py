@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from cued.features.tasks.task import DROP, LIST_FIELDS, SINGLE_FIELDS, STATUSES, Change
+from cued.features.tasks.task import DROP, LIST_FIELDS, SINGLE_FIELDS, STATUSES, TaskChange
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.text import well_formed
@@ -15,11 +15,11 @@ MAX_FILE_BYTES = 4_000_000
 _LATEST_TIME = 32_000_000_000  # the year 2984; some platforms cannot show a later date
 
 
-def dump_changes(changes: Iterable[Change]) -> str:
+def dump_changes(changes: Iterable[TaskChange]) -> str:
     return json.dumps({"format": FORMAT, "changes": [_record(c) for c in changes]}, ensure_ascii=False, indent=1) + "\n"
 
 
-def read_changes(path: str) -> list[Change]:
+def read_changes(path: str) -> list[TaskChange]:
     text = read_text(path, MAX_FILE_BYTES)
     try:
         document = json.loads(text)
@@ -30,20 +30,20 @@ def read_changes(path: str) -> list[Change]:
         raise CuedError(f"{path} is not a task file ({type(error).__name__}: {error}); repair or delete it") from None
 
 
-def _record(change: Change) -> dict[str, object]:
+def _record(change: TaskChange) -> dict[str, object]:
     values: dict[str, Any] = {}
     for field, text in change.values:
         values[field] = text if field in SINGLE_FIELDS else [*values.get(field, ()), text]
     return change._asdict() | {"values": values}
 
 
-def _change(record: dict[str, Any]) -> Change:
+def _change(record: dict[str, Any]) -> TaskChange:
     moment = float(record.get("time", 0))
     if not 0 <= moment < _LATEST_TIME:
         raise ValueError("`time` is out of range")
     values = tuple(pair for field, value in record["values"].items() for pair in _values(field, value))
     evidence = record["evidence"] if record.get("evidence") in ("user-said", "observed") else "agent-claimed"
-    return Change(
+    return TaskChange(
         str(record["id"]), int(record.get("step", 0)), moment, evidence, values, str(record.get("session", ""))
     )
 

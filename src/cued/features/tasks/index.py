@@ -1,32 +1,67 @@
-"""Which tasks have ended, so that a hook does not read a project's whole history of them."""
+"""Which tasks are on which branch, so that a hook reads a few of them however many there are."""
 
+import os
+import sqlite3
 from contextlib import closing
+from typing import NamedTuple
 
 from cued.features.tasks.store import read_tasks, task_files
 from cued.features.tasks.task import Task
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.files import signature
 from cued.workspace.paths import Workspace
+from cued.workspace.records import TASKS, RecordFile
 
-_SCHEMA = "CREATE TABLE ended(root, id, mark, branch, updated, PRIMARY KEY(root, id)) WITHOUT ROWID;\n"
+_SCHEMA = """
+CREATE TABLE tasks(root, id, mark, branch, is_open, is_active, updated, PRIMARY KEY(root, id)) WITHOUT ROWID;
+CREATE INDEX tasks_by_branch ON tasks(root, branch, is_open, is_active, updated);
+CREATE TABLE files(root, id, position, path, place, PRIMARY KEY(root, id, position)) WITHOUT ROWID;
+CREATE TABLE folders(root PRIMARY KEY, mark) WITHOUT ROWID;
+"""
+_LATEST_OPEN = 12
 _LATEST_ENDED = 5
+_AT_ONCE = 100  # tasks indexed in one transaction, so that a deadline loses little
 
 
-def current_tasks(workspace: Workspace, branch: str) -> list[Task]:
-    """The open tasks, and at least the last few that ended on this branch. The most recently changed comes first."""
-    by_task = task_files(workspace)
-    if len(by_task) <= _LATEST_ENDED:
-        return read_tasks(workspace, by_task).tasks
-    marks = {task_id: " ".join(signature(file.path) for file in files) for task_id, files in by_task.items()}
+class BranchTasks(NamedTuple):
+    latest: list[Task]  # the last few that are open and the last few that ended; the most recently changed first
+    open_count: int
+
+
+def tasks_on(workspace: Workspace, branch: str) -> BranchTasks:
+    """Git and cued replace a task's file whole, which its folder shows. An edit in place shows with the next change."""
+    marks = [signature(os.path.join(at, TASKS.name)) for at in (workspace.store, workspace.shared, workspace.outbox)]
+    if set(marks) == {"absent"}:
+        return BranchTasks([], 0)
+    root, mark = workspace.root, " ".join(marks)
     with closing(open_cache(workspace, "tasks", _SCHEMA)) as database:
-        query = "SELECT id, mark, branch FROM ended WHERE root = ? ORDER BY updated DESC"
-        rows = database.execute(query, (workspace.root,))
-        ended = {task_id: where for task_id, mark, where in rows if marks.get(task_id) == mark}
-        latest = [task_id for task_id, where in ended.items() if where == branch][:_LATEST_ENDED]
-        wanted = {task_id: files for task_id, files in by_task.items() if task_id not in ended or task_id in latest}
-        tasks = read_tasks(workspace, wanted).tasks
-        if news := [task for task in tasks if not task.is_open and task.id not in ended]:
-            with transaction(database):
-                records = [(workspace.root, t.id, marks[t.id], t.branch, t.updated) for t in news]
-                database.executemany("REPLACE INTO ended VALUES (?, ?, ?, ?, ?)", records)
-    return tasks
+        if database.execute("SELECT mark FROM folders WHERE root = ?", (root,)).fetchone() != (mark,):
+            _refresh(workspace, database)
+            database.execute("REPLACE INTO folders VALUES (?, ?)", (root, mark))
+        where = "FROM tasks WHERE root = ? AND branch = ? AND is_open = ?"
+        latest = f"SELECT id {where} ORDER BY is_active DESC, updated DESC LIMIT ?"
+        limits = ((True, _LATEST_OPEN), (False, _LATEST_ENDED))
+        ids = [task_id for limit in limits for (task_id,) in database.execute(latest, (root, branch, *limit))]
+        query = "SELECT path, place FROM files WHERE root = ? AND id = ? ORDER BY position"
+        files = {task_id: [RecordFile(*row) for row in database.execute(query, (root, task_id))] for task_id in ids}
+        (count,) = database.execute(f"SELECT count(*) {where}", (root, branch, True)).fetchone()
+    return BranchTasks([task for task in read_tasks(workspace, files).tasks if task.branch == branch], count)
+
+
+def _refresh(workspace: Workspace, database: sqlite3.Connection) -> None:
+    root, by_task = workspace.root, task_files(workspace)
+    marks = {
+        task_id: " ".join(file.path + signature(file.path) for file in files) for task_id, files in by_task.items()
+    }
+    known = dict(database.execute("SELECT id, mark FROM tasks WHERE root = ?", (root,)))
+    due = [task_id for task_id in {**known, **marks} if known.get(task_id) != marks.get(task_id)]
+    for start in range(0, len(due), _AT_ONCE):
+        batch = due[start : start + _AT_ONCE]
+        tasks = read_tasks(workspace, {task_id: by_task[task_id] for task_id in batch if task_id in by_task}).tasks
+        rows = [(root, t.id, marks[t.id], t.branch, t.is_open, t.status == "active", t.updated) for t in tasks]
+        files = [(root, task.id, at, *file) for task in tasks for at, file in enumerate(by_task[task.id])]
+        with transaction(database):
+            for table in ("tasks", "files"):
+                database.executemany(f"DELETE FROM {table} WHERE root = ? AND id = ?", [(root, each) for each in batch])
+            database.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            database.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?)", files)

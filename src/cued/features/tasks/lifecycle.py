@@ -6,9 +6,9 @@ from typing import Any
 
 from cued.features.tasks.branches import TRUNKS, trunk_containing_head
 from cued.features.tasks.file_format import LONGEST_VALUE
-from cued.features.tasks.index import current_tasks
+from cued.features.tasks.index import tasks_on
 from cued.features.tasks.store import add_change, load_tasks, publish
-from cued.features.tasks.task import NOTED, SINGLE_FIELDS, Change, Task, Update, build_task
+from cued.features.tasks.task import NOTED, SINGLE_FIELDS, Task, TaskChange, Update, build_task, tasks_in_hand
 from cued.notes.note import DEFAULT_EVIDENCE, Author
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
@@ -57,7 +57,7 @@ def close_task(workspace: Workspace, author: Author, update: Update, task_id: st
 
 def take_along(workspace: Workspace, session: str, left: str) -> None:
     """A session has left a trunk for a branch of its own making, which is where its tasks will be done."""
-    for task in current_tasks(workspace, left) if left in TRUNKS else ():
+    for task in tasks_on(workspace, left).latest if left in TRUNKS else ():
         if (task.status, task.branch) == ("active", left) and session in task.sessions:
             _change(workspace, Author("agent", session=session), task, Update(), "active")
 
@@ -96,13 +96,6 @@ def find_task(workspace: Workspace, task_id: str, author: Author) -> Task:
     raise CuedError("no task is open on this branch; name one from `cued task list`, or use `cued task start GOAL`")
 
 
-def tasks_in_hand(tasks: list[Task], branch: str, session: str) -> list[Task]:
-    """This branch's open tasks, narrowed to the active ones and then to this session's, where there are such."""
-    here = [task for task in tasks if task.is_open and task.branch == branch]
-    active = [task for task in here if task.status == "active"] or here
-    return [task for task in active if session in task.sessions] or active
-
-
 def cleaned(workspace: Workspace, update: Update) -> Update:
     """The update as it will be stored: within the limits, redacted, and with paths from the root."""
     if len(_values(update)) > _MOST_VALUES:
@@ -139,7 +132,7 @@ def _change(workspace: Workspace, author: Author, task: Task, update: Update, st
         values.append(("commit", now.commit))
     evidence = DEFAULT_EVIDENCE["agent" if workspace.is_sandboxed else author.by]
     step = 1 + max((change.step for change in task.changes), default=0)
-    change = Change(os.urandom(6).hex(), step, time.time(), evidence, tuple(values), author.session)
+    change = TaskChange(os.urandom(6).hex(), step, time.time(), evidence, tuple(values), author.session)
     add_change(workspace, task.id, change)
     return build_task(task.id, [*task.changes, change], task.shared)
 

@@ -32,7 +32,7 @@ class Update(NamedTuple):
     drop: tuple[str, ...] = ()
 
 
-class Change(NamedTuple):
+class TaskChange(NamedTuple):
     id: str
     step: int  # one more than the last that its writer saw, so that order does not hang on anyone's clock
     time: float
@@ -51,7 +51,7 @@ class Point(NamedTuple):
 
 class Task(NamedTuple):
     id: str
-    changes: tuple[Change, ...]  # in order
+    changes: tuple[TaskChange, ...]  # in order
     points: dict[str, list[Point]]
     shared: bool = False
 
@@ -72,6 +72,10 @@ class Task(NamedTuple):
     @property
     def is_open(self) -> bool:
         return self.status in ("active", "paused")
+
+    @property
+    def has_contract(self) -> bool:
+        return any(self.points[field] for field in ("first", "scope", "validate"))
 
     @property
     def branch(self) -> str:
@@ -108,13 +112,20 @@ class Task(NamedTuple):
         }
 
 
-def build_task(task_id: str, changes: Iterable[Change], shared: bool = False) -> Task:
+def build_task(task_id: str, changes: Iterable[TaskChange], shared: bool = False) -> Task:
     ordered = tuple(sorted(changes, key=lambda change: (change.step, change.time, change.id)))
     points: dict[str, dict[str, Point]] = {field: {} for field in (*SINGLE_FIELDS, *LIST_FIELDS)}
     for change in ordered:
         for field, text in change.values:
             _apply(points, field, Point(text, change.evidence, change.time))
     return Task(task_id, ordered, {field: list(found.values()) for field, found in points.items()}, shared)
+
+
+def tasks_in_hand(tasks: list[Task], branch: str, session: str) -> list[Task]:
+    """This branch's open tasks, narrowed to the active ones and then to this session's, where there are such."""
+    here = [task for task in tasks if task.is_open and task.branch == branch]
+    active = [task for task in here if task.status == "active"] or here
+    return [task for task in active if session in task.sessions] or active
 
 
 def _apply(points: dict[str, dict[str, Point]], field: str, point: Point) -> None:

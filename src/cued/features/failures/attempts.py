@@ -1,33 +1,25 @@
 """Which commands are worth remembering, and when one run says something about another."""
 
-from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from cued.features.failures.names import key
 from cued.shell.arguments import program_of
 from cued.shell.patterns import essence
+from cued.shell.quoting import in_folder, quoted
+from cued.shell.selection import FILTERING_FLAGS, FILTERS, includes
 from cued.shell.wrappers import Words
 from cued.workspace.activity import Activity, Invocation, Outcome
 
 if TYPE_CHECKING:
     from cued.features.failures.records import Failure
 
-_VERBS = ("run", "test", "t", "check", "build", "vet", "clippy", "nextest", "lint", "typecheck")
-_NEEDING_TARGETS = ("make", "gradle", "mvn", "just", "rake", "go")  # with none named, they do not do them all
-# Options that pick some of a check's work, with a value and without.
-_FILTERS = (
-    "-k", "-t", "-run", "-pl", "-Dtest", "--deselect", "--ignore", "--ignore-glob", "--skip", "--exclude", "--filter",
-    "--grep", "--tests", "--test", "--testNamePattern", "--testPathPattern",
-)  # fmt: skip
-_FILTERING_FLAGS = ("--lf", "--last-failed", "--lib", "-short")
 _NARROWING = (
-    *_FILTERS, *_FILTERING_FLAGS, "-m", "--select", "--exit-zero", "--passWithNoTests", "--dry-run", "-DskipTests",
+    *FILTERS, *FILTERING_FLAGS, "-m", "--select", "--exit-zero", "--passWithNoTests", "--dry-run", "-DskipTests",
     "--help", "-h", "--version",
 )  # fmt: skip
-_STOPPING_EARLY = ("-x", "--exitfirst", "--maxfail", "--bail", "-s", "-xvs", "-xq", "-xv", "--")
 
 
-class Run(NamedTuple):
+class Attempt(NamedTuple):
     """A program that an agent ran, or several, when only their common exit code is known."""
 
     words: Words
@@ -56,16 +48,7 @@ class Run(NamedTuple):
         return words[: next((at + 1 for at, word in enumerate(words) if program in word), len(words))]
 
 
-class _Selection(NamedTuple):
-    """What a check was asked to look at."""
-
-    verbs: Words
-    options: set[str]
-    filters: set[str]
-    places: list[str]
-
-
-def runs_in(activity: Activity) -> list[Run]:
+def attempts_in(activity: Activity) -> list[Attempt]:
     """The last run of each command that is worth remembering."""
     notable = [invocation for invocation in activity.invocations if invocation.purpose or not _is_everyday(invocation)]
     runs = list({run.key: run for run in map(_run, notable)}.values())
@@ -80,12 +63,12 @@ def runs_in(activity: Activity) -> list[Run]:
         purpose = next((run.purpose for run in runs if run.purpose), "")
         return [
             *runs,
-            Run(words, _in_folder(runs[0].folder, text) if alike else text, runs[0].folder, purpose, outcome),
+            Attempt(words, in_folder(runs[0].folder, text) if alike else text, runs[0].folder, purpose, outcome),
         ]
     return runs
 
 
-def covers(run: Run, failure: "Failure") -> bool:
+def covers(run: Attempt, failure: "Failure") -> bool:
     """Whether `run` does all that the failed command did, as `pytest tests` does for `pytest tests/a.py -k x`."""
     if run.key in failure.keys:
         return True
@@ -93,22 +76,7 @@ def covers(run: Run, failure: "Failure") -> bool:
     return same_tool and not failure.setup and includes(run.words, failure.words, run.purpose)
 
 
-def includes(words: Words, others: Words, purpose: str) -> bool:
-    """Whether a check looks at all that another run of the same tool did."""
-    if not purpose or "&&" in others:
-        return False
-    wide, narrow = _selection(words), _selection(others)
-    if (wide.verbs, wide.options) != (narrow.verbs, narrow.options) or not wide.filters <= narrow.filters:
-        return False
-    if not wide.places and purpose != "build" and words[0] not in _NEEDING_TARGETS:
-        return True
-    return (
-        all(any(_is_under(path, place) for place in wide.places) for path in narrow.places or ["."])
-        or wide.places == narrow.places
-    )
-
-
-def stands_in_for(run: Run, failure: "Failure") -> bool:
+def stands_in_for(run: Attempt, failure: "Failure") -> bool:
     """Whether `run` is another way to do what the failed command was for, and not merely less of it."""
     added = [word for word in run.words if word not in failure.words]
     if "&&" in (*run.words, *failure.words) or any(word.partition("=")[0] in _NARROWING for word in added):
@@ -129,44 +97,15 @@ def stands_in_for(run: Run, failure: "Failure") -> bool:
     )
 
 
-def quoted(words: Words) -> str:
-    return " ".join(word if word and not set(word) & set(" \t\n'\"|&;<>()\\") else _quote(word) for word in words)
-
-
-def _quote(word: str) -> str:
-    name, equals, value = word.partition("=")
-    if equals and name.isidentifier():
-        return f"{name}={_quote(value)}"
-    return f'"{word}"' if "'" in word and '"' not in word else "'" + word.replace("'", "'\\''") + "'"
-
-
-def _run(invocation: Invocation) -> Run:
-    command = _in_folder(invocation.folder, quoted(invocation.written))
+def _run(invocation: Invocation) -> Attempt:
+    is_commit = invocation.words[:2] == ("git", "commit")  # its message is long, and no part of how it fails
+    command = in_folder(invocation.folder, quoted(invocation.words[:2] if is_commit else invocation.written))
     words, outcome = essence(invocation.words), invocation.outcome
-    return Run(words, command, invocation.folder, invocation.purpose, outcome, invocation.reported_success)
-
-
-def _in_folder(folder: str, command: str) -> str:
-    return command if folder in (".", "?") else f"cd {quoted((folder,))} && {command}"
+    return Attempt(words, command, invocation.folder, invocation.purpose, outcome, invocation.reported_success)
 
 
 def _is_everyday(invocation: Invocation) -> bool:
-    return program_of(invocation.words).role in ("scaffolding", "everyday")
-
-
-def _selection(words: Words) -> _Selection:
-    found = _Selection(tuple(takewhile(_VERBS.__contains__, words[1:])), set(), set(), [])
-    rest = iter(words[1 + len(found.verbs) :])
-    for word in rest:
-        if word in _FILTERS:
-            found.filters.add(f"{word}={next(rest, '')}")
-        elif word.partition("=")[0] in _FILTERS or word in _FILTERING_FLAGS:
-            found.filters.add(word)
-        elif not word.startswith("-"):
-            found.places.append(word)
-        elif word.partition("=")[0] not in _STOPPING_EARLY:
-            found.options.add(word)
-    return found
+    return program_of(invocation.words).role in ("scaffolding", "everyday", "relay")
 
 
 def _operands(words: Words) -> list[str]:
@@ -183,8 +122,3 @@ def _paths(words: Words) -> list[str]:
 
 def _names(paths: list[str]) -> list[str]:
     return sorted(path.rpartition("/")[2] for path in paths)
-
-
-def _is_under(path: str, place: str) -> bool:
-    place = place.removesuffix("...").rstrip("/")
-    return place in (".", "", path) or path.startswith((f"{place}/", f"{place}::"))

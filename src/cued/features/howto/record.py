@@ -1,0 +1,120 @@
+"""What has been learned, in one file for all branches and worktrees."""
+
+import json
+import os
+from typing import Any, NamedTuple, TypeVar
+
+from cued.features.howto import FILE
+from cued.workspace.files import write_atomic
+from cued.workspace.paths import Workspace
+
+FORMAT = 1
+MOST_SESSIONS = 40
+_MOST_KEPT = 80  # of commands, and of rules
+# Files that the same checks look at.
+_KINDS = (
+    (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".svelte"),
+    (".py", ".pyi"),
+    (".c", ".h", ".cc", ".cpp", ".hpp"),
+    (".md", ".markdown"),
+    (".css", ".scss", ".less"),
+    (".sh", ".bash"),
+    (".yml", ".yaml"),
+)
+
+
+class Source(NamedTuple):
+    """What defined a command or a rule when it was last seen."""
+
+    names: tuple[str, ...] = ()  # of the tool, or the runner and its target
+    folders: tuple[str, ...] = ()
+    digests: tuple[tuple[str, str], ...] = ()  # of the part of each file that concerns it
+
+
+class KnownCommand(NamedTuple):
+    key: str  # the same for runs that differ only in the tests that they pick, or in what they print
+    text: str
+    purpose: str
+    is_filtered: bool = False
+    error: str = ""  # why it could not start, if its last run could not
+    areas: tuple[str, ...] = ()  # the folders that were edited before it ran
+    kinds: tuple[str, ...] = ()  # of those files
+    sessions: tuple[str, ...] = ()
+    source: Source = Source()
+
+
+class KnownRule(NamedTuple):
+    key: str
+    tool: str
+    rule: str
+    message: str
+    kind: str  # of file
+    is_error: bool = True
+    sessions: tuple[str, ...] = ()  # that tripped it
+    source: Source = Source()
+
+
+class Knowledge(NamedTuple):
+    """In each part the latest comes last."""
+
+    sessions: list[str]  # in which a check ran; age is counted in these, not in days
+    commands: dict[str, KnownCommand]
+    rules: dict[str, KnownRule]
+
+    def age(self, sessions: tuple[str, ...]) -> int:
+        """How many sessions have run checks since the last of these."""
+        return next((age for age, name in enumerate(reversed(self.sessions)) if name in sessions), MOST_SESSIONS)
+
+
+_Known = TypeVar("_Known", KnownCommand, KnownRule)
+
+
+def kind_of(path: str) -> str:
+    suffix = os.path.splitext(path)[1].lower()
+    return next((kind[0] for kind in _KINDS if suffix in kind), suffix)
+
+
+def suffixes_of(kind: str) -> tuple[str, ...]:
+    return next((suffixes for suffixes in _KINDS if kind == suffixes[0]), (kind,))
+
+
+def area_of(path: str) -> str:
+    return "/".join(path.split("/")[:-1][:2])
+
+
+def load(workspace: Workspace) -> Knowledge | None:
+    """None for a newer version's file, which is left alone. A damaged one is learned again."""
+    try:
+        with open(workspace.in_store(FILE), "rb") as file:
+            record = json.load(file)
+        if record["format"] > FORMAT:
+            return None
+        commands = [_known(KnownCommand, fields) for fields in record["commands"]]
+        rules = [_known(KnownRule, fields) for fields in record["rules"]]
+        return Knowledge(list(record["sessions"]), {c.key: c for c in commands}, {r.key: r for r in rules})
+    except (FileNotFoundError, ValueError, TypeError, LookupError, AttributeError):
+        return Knowledge([], {}, {})
+
+
+def save(workspace: Workspace, known: Knowledge) -> None:
+    record = {
+        "format": FORMAT,
+        "sessions": known.sessions[-MOST_SESSIONS:],
+        "commands": [command._asdict() for command in list(known.commands.values())[-_MOST_KEPT:]],
+        "rules": [rule._asdict() for rule in list(known.rules.values())[-_MOST_KEPT:]],
+    }
+    write_atomic(workspace.in_store(FILE), json.dumps(record, ensure_ascii=False) + "\n", durable=False)
+
+
+def _known(kind: type[_Known], fields: dict[str, Any]) -> _Known:
+    names, folders, digests = fields["source"]
+    values: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
+    }
+    if any(
+        type(value) is not type(kind._field_defaults.get(name, ""))
+        for name, value in values.items()
+        if name != "source"
+    ):
+        raise TypeError("a field has the wrong type")
+    return kind(**values)._replace(source=Source(tuple(names), tuple(folders), tuple((a, b) for a, b in digests)))

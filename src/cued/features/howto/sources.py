@@ -1,0 +1,86 @@
+"""The files that define a command or a rule, and whether they still say what they said."""
+
+import binascii
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from cued.features.howto.record import Source
+from cued.workspace.paths import Workspace
+
+_SCRIPTS = "package.json"
+# The files in which a runner finds its targets. Only the part about the target counts.
+_TARGET_FILES = {
+    "npm pnpm yarn bun": (_SCRIPTS,),
+    "make": ("makefile", "gnumakefile"),
+    "just": ("justfile", ".justfile"),
+    "mise": ("mise.toml", ".mise.toml"),
+    "task": ("taskfile.yml", "taskfile.yaml"),
+    "tox": ("tox.ini", "tox.toml"),
+    "nox": ("noxfile.py",),
+    "rake": ("rakefile",),
+    "composer": ("composer.json",),
+    "poe": ("pyproject.toml",),
+    "turbo": ("turbo.json",),
+}
+# Many tools keep their settings in a section of one of these. A file with the tool's name counts whole.
+_SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "cargo.toml")
+_OTHER_NAMES = {"tsc": ("tsconfig",), "ruff": ("ruff", "flake8"), "rustc": ("lints",), "gradle": ("build.gradle",)}
+_OTHER_NAMES |= {"mvn": ("pom.xml",), "bazel": (".bazelrc",), "cargo": ("rust-toolchain",), "go": ("go.work",)}
+_NO_SETTINGS = (".log", ".tsbuildinfo", "cache", ".md", ".txt")
+_LARGEST_FILE = 500_000
+
+
+def source_of(workspace: Workspace, names: Iterable[str], folders: Iterable[str]) -> Source:
+    """`names` are a tool's, a script's path, or a runner's and its target's."""
+    source = Source(tuple(names), tuple(dict.fromkeys(("", *folders))))
+    return source._replace(digests=tuple(sorted(_digests(workspace, source))))
+
+
+def caveat(workspace: Workspace, source: Source) -> tuple[str, list[str]]:
+    """CHANGED, MISSING or nothing; and the files concerned."""
+    then, now = dict(source.digests), dict(_digests(workspace, source))
+    differing = sorted(path for path in {*then, *now} if then.get(path) != now.get(path))
+    return "MISSING" if then and not now else "CHANGED" if differing else "", differing
+
+
+def _digests(workspace: Workspace, source: Source) -> Iterator[tuple[str, str]]:
+    program, *targets = source.names or ("",)
+    for folder in source.folders if program else ():
+        place = os.path.join(workspace.root, folder)
+        names = os.listdir(place) if os.path.isdir(place) and os.access(place, os.R_OK) else []
+        for name in {*names, program}:
+            if concerns := _how_it_concerns(name, program, targets):
+                path = f"{folder}/{name}".lstrip("/")
+                if text := _part(_text(workspace, path), *concerns):
+                    yield path, f"{binascii.crc32(' '.join(text.split()).encode()):08x}"
+
+
+def _how_it_concerns(name: str, program: str, targets: list[str]) -> tuple[str, ...] | None:
+    """The words that mark the file's part about a program; ("",) if that is all of it, and None if it has none."""
+    lowered, tool_names = name.lower(), _OTHER_NAMES.get(program, (program,))
+    if files := next((files for runners, files in _TARGET_FILES.items() if program in runners.split()), None):
+        return tuple(targets or [""]) if lowered in files else None
+    is_named = any(lowered.lstrip(".").startswith(each.lstrip(".")) for each in tool_names)
+    if name == program or (is_named and not lowered.endswith(_NO_SETTINGS)):
+        return ("",)
+    return tool_names if lowered in _SHARED_FILES else None
+
+
+def _part(text: str, *words: str) -> str:
+    """Each entry or section that one of the words heads."""
+    if words == ("",):
+        return text
+    name = "|".join(map(re.escape, words))
+    section = rf"^\[[^\]\n]*(?<![\w-])(?:{name})(?![\w-]).*\n(?:(?!\[).*\n)*"
+    entry = rf"^([ \t]*)(?:def |task :)?@?[\"']?(?:{name})[\"']?(?:[ \t(][^\n:=]*)?[:=].*\n(?:\1[ \t].*\n)*"
+    found = re.finditer(f"{section}|{entry}", text.replace("\r", "") + "\n", re.MULTILINE)
+    return "\n".join(match[0].rstrip().rstrip(",") for match in found)
+
+
+def _text(workspace: Workspace, path: str) -> str:
+    place = os.path.join(workspace.root, path)
+    if not (os.path.isfile(place) and os.access(place, os.R_OK)) or workspace.relative(path) is None:
+        return ""
+    with open(place, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_LARGEST_FILE)

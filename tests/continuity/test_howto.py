@@ -1,0 +1,142 @@
+"""What one session learned about checking this repository reaches the next, when it is about to matter."""
+
+import pytest
+
+from cued.features.howto import telling
+
+GREEN = "12 passed in 0.31s\n"
+UNUSED = "src/cart.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.\n"
+MISTYPED = 'src/cart.py:2: error: Name "x" is not defined  [name-defined]\n'
+
+
+@pytest.fixture
+def repo(project):
+    for path in ("src/cart.py", "src/tax.py", "docs/a.md", "web/app.ts"):
+        project.write(path, "x\n")
+    project.write("justfile", "verify:\n    pytest\n\nserve:\n    python app.py\n")
+    project.write("pyproject.toml", '[project]\nversion = "1"\n\n[tool.ruff.lint]\nselect = ["F"]\n')
+    project.commit()
+    return project
+
+
+def edit(project, session, path="src/cart.py", **fields):
+    return project.edit(path, "x", "xx", session=session, **fields)
+
+
+def test_the_command_and_the_one_that_only_looks_right_come_at_the_first_edit_on_any_branch(repo):
+    edit(repo, "one")
+    repo.shell("python -m pytest 2>&1 | tail", output="/usr/bin/python: No module named pytest")
+    repo.shell("just verify | tail", output=GREEN)
+    repo.commit()
+    repo.git("switch", "--quiet", "--create", "other")
+    assert repo.send("session-start", session="two").context + edit(repo, "two", "docs/a.md") == ""
+    assert "test, `just verify` (not `python -m pytest`: No module named pytest)" in edit(repo, "two")
+    assert edit(repo, "two", "src/tax.py") == ""
+    assert "`just verify`" in repo.prompt("Do the tests pass?", session="three")
+    assert "`just verify`" in repo.cued("resume").stdout
+
+
+def test_a_command_that_works_after_an_install_is_no_longer_warned_of(repo):
+    repo.shell("pytest", 127, "bash: pytest: command not found")
+    assert edit(repo, "two") == ""
+    repo.shell("pytest", output=GREEN)
+    assert edit(repo, "three").endswith("test, `pytest`.")
+
+
+def test_the_whole_suite_is_preferred_to_a_selection(repo):
+    repo.shell("uv run pytest tests/a.py -k tax", output=GREEN)
+    assert "as in `uv run pytest tests/a.py -k tax`" in edit(repo, "two")
+    repo.shell("uv run pytest -q", output=GREEN)
+    repo.shell("uv run pytest tests/gone.py", 4, "ERROR: file or directory not found: tests/gone.py")
+    assert edit(repo, "three").endswith("test, `uv run pytest -q`.")
+
+
+def test_each_part_of_a_repository_has_its_own_commands(repo):
+    edit(repo, "one", "web/app.ts")
+    repo.shell("cd web && npm test")
+    edit(repo, "two")
+    repo.shell("pytest", session="two")
+    assert edit(repo, "three").endswith("test, `pytest`.")
+    assert edit(repo, "four", "web/app.ts").endswith("test, `cd web && npm test`.")
+
+
+@pytest.mark.parametrize("command", ["git commit -m x", "TOKEN=hunter2hunter2 pytest", "npm run generate", "sh -c $X"])
+def test_what_nobody_would_type_again_to_check_is_not_offered(repo, command):
+    repo.shell(command, output=GREEN)
+    assert edit(repo, "two") == ""
+
+
+def test_a_command_that_the_clients_instructions_name_is_not_repeated(repo):
+    repo.write("CLAUDE.md", "Test with `just verify`.")
+    repo.shell("just verify", output=GREEN)
+    assert edit(repo, "two", client="claude-code") == ""
+    assert "just verify" in edit(repo, "three", client="codex")
+
+
+def test_a_lint_rule_is_named_for_its_kind_of_file_after_one_trip_and_a_type_rule_after_two(repo):
+    repo.shell("git commit -m x", 1, UNUSED + MISTYPED)
+    assert edit(repo, "one") + edit(repo, "two", "docs/a.md") == ""
+    assert edit(repo, "two", "src/tax.py").endswith("Rules tripped before in .py files: F401 (… imported but unused).")
+    repo.shell("git commit -m x", 1, MISTYPED, session="two")
+    assert "name-defined (Name … is not defined); F401" in edit(repo, "three")
+    assert "F401" in edit(repo, "one", agent="helper")
+
+
+def test_an_old_warning_about_untouched_code_is_no_trip(repo):
+    output = (
+        f"{repo.root}/web/app.ts\n  1:1  warning  'x' is unused  no-unused-vars\n\n✖ 1 problem (0 errors, 1 warning)"
+    )
+    for session in "ab":
+        repo.shell("eslint", output=output, session=session)
+    for session in "cd":
+        assert "no-unused-vars" not in edit(repo, session, "web/app.ts")
+        repo.shell("eslint", output=output, session=session)
+    assert "no-unused-vars" in edit(repo, "e", "web/app.ts")
+
+
+def test_a_rule_that_nobody_trips_any_more_is_dropped(repo, monkeypatch):
+    monkeypatch.setattr(telling, "_AGE_OF_ONE_TRIP", 2)
+    repo.shell("ruff check", 1, UNUSED)
+    for session in "ab":
+        assert "F401" in edit(repo, session)
+        repo.shell("ruff check", session=session)
+    assert "F401" not in edit(repo, "c")
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "stale"),
+    [
+        ("justfile", "python app.py", "python main.py", []),
+        ("justfile", "\n", "\r\n", []),
+        ("pyproject.toml", '"1"', '"2"', []),
+        ("justfile", "pytest", "pytest -m fast", ["just verify"]),
+        ("pyproject.toml", '["F"]', '["E"]', ["F401"]),
+    ],
+)
+def test_they_go_stale_with_the_part_of_the_file_that_defines_them(repo, path, old, new, stale):
+    repo.shell("just verify", output=GREEN)
+    repo.shell("git commit -m x", 1, UNUSED)
+    repo.replace(path, old, new)
+    lines = edit(repo, "two").splitlines()
+    for name in ("just verify", "F401"):
+        [line] = [line for line in lines if name in line]
+        assert (f"CHANGED, observed] This may no longer hold: {path} changed" in line) == (name in stale)
+
+
+def test_a_target_that_is_gone_is_not_offered_and_a_new_run_makes_it_fresh(repo):
+    repo.shell("just verify", output=GREEN)
+    repo.replace("justfile", "verify", "check")
+    assert edit(repo, "two") == ""
+    assert "MISSING" in repo.cued("resume").stdout
+    repo.write("justfile", "verify:\n    tox\n")
+    repo.shell("just verify", output=GREEN, session="two")
+    assert "[how to work here, observed]" in edit(repo, "three")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"), [("{", False), ('{"format": 1, "rules": 3}', False), ('{"format": 2}', True)]
+)
+def test_a_damaged_file_is_learned_again_and_a_newer_one_left_alone(repo, text, is_kept):
+    file = repo.write(".git/cued/howto.json", text)
+    repo.shell("pytest")
+    assert (file.read_text() == text, edit(repo, "two") == "") == (is_kept, is_kept)
