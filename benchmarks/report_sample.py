@@ -47,6 +47,11 @@ NOTES = (
     ("decision", "billing/ledger.py", "The ledger is append-only. Correct an entry with a reversal."),
     ("directive", "", "Run the tests with `make test`, which starts the database first."),
 )
+QUESTION = "How long is stock reserved for a customer during payment?"
+ANSWER = (
+    "Stock is reserved for 15 minutes: `reserve` in src/orders/stock.py claims the item with `minutes=15`. "
+    "Nothing extends the reservation while the customer pays."
+)
 
 
 def build(project, days=26):
@@ -68,6 +73,7 @@ def build(project, days=26):
         for hour in range(0, 6, 3) if day % 7 < 5 else ():
             area = "net" if day == days - 1 else lots.choice(list(AREAS))
             _session(project, lots, area, first_morning + day * DAY + hour * 3600)
+    _ask_twice(project, first_morning + DAY + 6 * 3600)
     project.cued("task", "start", "Send each webhook once", "--next", "add an idempotency key to the client")
     failure = "FAILED tests/test_webhooks.py::test_timeout - AssertionError: sent 2 times"
     last = {"session": f"{first_morning + (days - 1) * DAY + 3 * 3600}", "client": "claude-code"}
@@ -90,6 +96,17 @@ def _session(project, lots, area, start):
         with (project.root / f"src/{area}/{name}.py").open("a") as file:
             file.write(f"# {start}\n")
     time.sleep(0.03)  # a file's signature is not trusted until its clock has ticked
+
+
+def _ask_twice(project, start):
+    """The first agent reads for its answer, and the second is given that answer."""
+    for hour, paths in enumerate([["src/orders/stock.py"], []]):
+        who = {"session": f"question-{hour}", "client": "claude-code"}
+        project.prompt(QUESTION, time=start + hour * 3600, **who)
+        for path in paths:
+            call = ToolCall("read", paths=(path,), output=(project.root / path).read_text())
+            project.send("post-tool", call=call, time=start + 10, **who)
+        project.send("stop", text=ANSWER, time=start + hour * 3600 + 20, **who)
 
 
 def _lookup(project, lots, area):
@@ -116,8 +133,8 @@ def main():
         with chromium() as browser:
             page = browser.new_page(viewport={"width": 1200, "height": 800})
             page.goto(page_file.as_uri())
-            third = page.locator("#note-list li").nth(2).bounding_box()
-            clip = {"x": 0, "y": 0, "width": 1200, "height": third["y"] + third["height"]}
+            last = page.locator("#delivery").bounding_box()
+            clip = {"x": 0, "y": 0, "width": 1200, "height": last["y"] + last["height"] + 24}
             page.screenshot(path=picture, full_page=True, clip=clip)
     print(f"Wrote {picture.name}: {picture.stat().st_size // 1000} kB")
 

@@ -12,6 +12,7 @@ QUESTION = "Why are webhooks retried after a timeout?"
 
 
 def explore(project, session, question, path="a.py"):
+    time.sleep(0.05)  # a file's signature is not trusted until its clock has ticked
     project.prompt(question, session=session)
     project.tool(ToolCall("read", paths=(path,), output="word" * 1000), session=session)
     project.send("stop", session=session)
@@ -39,9 +40,10 @@ def test_a_question_in_other_words_is_the_same_if_it_leads_to_the_same_files(tmp
         later().prompt(QUESTION).read("other.py"),
         later().prompt(QUESTION).read("a.py").edit("a.py"),
         later().prompt(QUESTION).read("a.py", 1, 3),
+        later().prompt(QUESTION).read("a.py", 101, 200),
         later("one").prompt(QUESTION).read("a.py"),
     ],
-    ids=["other words", "other files", "a task", "a glance", "one session"],
+    ids=["other words", "other files", "a task", "a glance", "other lines", "one session"],
 )
 def test_what_is_not_the_same_exploration_is_not_reported(tmp_path, second):
     first = Transcript().prompt(QUESTION).read("a.py")
@@ -64,7 +66,7 @@ def test_the_text_opens_with_the_question_and_a_command_that_works(project):
         explore(project, session, QUESTION, "it's here.py")
     heading, finding, action = project.cued("report").stdout.split("\n")[:3]
     assert heading == "What to do"
-    assert f"“{QUESTION}” was explored in 3 sessions, which spent 2,000 tokens" in finding
+    assert f"“{QUESTION}” was explored in 3 sessions, which read 2,000 tokens" in finding
     project.cued(*shlex.split(action.split("`")[1])[1:])
     assert project.json("report")["notes"] == {"fresh": 1}
 
@@ -77,7 +79,6 @@ def test_before_init_the_advice_is_to_set_up(project, tmp_path):
 
 def test_a_file_that_many_questions_lead_to_is_named_until_it_has_a_note(project):
     project.write("a.py", "x = 1\n")
-    time.sleep(0.05)  # a file's signature is not trusted until its clock has ticked
     for number, question in enumerate(["sales tax", "lock order", "cache size", "retry limit"]):
         explore(project, f"s{number}", question)
     assert "a.py was read again unchanged 3 times" in project.json("report")["advice"][0]["finding"]

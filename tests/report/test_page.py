@@ -73,7 +73,7 @@ def visit(browser):
 
 
 def visible_notes(page):
-    return page.locator("#note-list > li:visible .claim").all_inner_texts()
+    return page.locator("#note-list > li:visible .claim:visible").all_inner_texts()
 
 
 def test_the_page_shows_the_figures_of_the_json(sample, visit):
@@ -98,7 +98,7 @@ def test_notes_filter_by_state_and_by_words_and_show_their_diff(sample, visit):
     page = visit(sample[0])
     assert len(visible_notes(page)) == 8
     page.click("#all-notes")
-    assert len(visible_notes(page)) == 10
+    assert len(visible_notes(page)) == 11
     page.click("[data-filter=changed]")
     assert [text[:12] for text in visible_notes(page)] == ["Retries stop"]
     assert page.locator(".diff:visible span").all_inner_texts() == [
@@ -132,8 +132,16 @@ def test_the_first_screen_says_what_to_do(sample, visit):
     assert box["y"] + box["height"] < page.viewport_size["height"]
 
 
+def test_a_conclusion_is_listed_by_its_question_and_opens_to_its_answer(sample, visit):
+    page = visit(sample[0])
+    page.fill("input", "conclusion")
+    assert visible_notes(page) == [report_sample.QUESTION]
+    page.click("#note-list summary")
+    assert "15 minutes" in visible_notes(page)[1]
+
+
 def test_without_scripts_every_note_is_shown(sample, visit):
-    assert len(visible_notes(visit(sample[0], java_script_enabled=False))) == 10
+    assert len(visible_notes(visit(sample[0], java_script_enabled=False))) == 11
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

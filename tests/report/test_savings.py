@@ -16,6 +16,7 @@ from cued.notes.writing import remember
 from cued.session.journal import Delivery, Entry
 from cued.workspace.activity import Activity, Read
 from cued.workspace.events import ToolCall
+from tests.conclusions.support import RETRY, SIMILAR, investigate
 
 ANSWER = "It gives up after three tries; see retry.py."
 
@@ -115,3 +116,16 @@ def test_the_engines_own_journal_holds_the_evidence(project):
     assert "was not seen to save any" in project.cued("report").stdout
     project.send("stop", text=ANSWER)
     assert "stood in for up to 2,000 tokens of reading in 1 answer: a net gain" in project.cued("report").stdout
+
+
+def test_a_conclusion_that_answers_a_later_question_is_counted(project):
+    project.write("shop/retry.py", RETRY)
+    project.commit()
+    investigate(project, session="first")
+    assert "gives up after 3" in project.prompt(SIMILAR, session="second")
+    project.send("stop", text="Three, as retry.py has it.", session="second")
+    report = project.json("report")
+    delivery = report["delivery"]
+    assert (delivery["conclusions_delivered"], delivery["conclusions_used"]) == (1, 1)
+    assert delivery["estimated_work_avoided"]["tokens"] == report["tokens"] == 1000
+    assert report["conclusions"] == Counter(each["state"] for each in project.json("list", "--kind", "conclusion"))

@@ -37,10 +37,8 @@ def advise(report: Report, is_set_up: bool) -> list[Advice]:
 
 
 def _explored_again(repeated: RepeatedQuestion) -> str:
-    return (
-        f"“{repeated.question}” was explored in {repeated.sessions:,} sessions, "
-        f"which spent {counted(repeated.tokens, 'token')} on reading the same files again."
-    )
+    again = counted(repeated.tokens, "token")
+    return f"“{repeated.question}” was explored in {repeated.sessions:,} sessions, which read {again} over again."
 
 
 def _for_question(repeated: RepeatedQuestion, notes: Sequence[Standing], is_set_up: bool) -> str:

@@ -22,7 +22,7 @@ _LONGEST_QUESTION = 160
 class RepeatedQuestion(NamedTuple):
     question: str  # as it was last asked
     sessions: int
-    tokens: int  # of reading files that an earlier session had read for it
+    tokens: int  # of reading again, unchanged, what an earlier session had read for it
     files: list[str]  # those files, the dearest first
     notes: list[str]  # delivered when it was last asked
 
@@ -32,6 +32,7 @@ class _Explored(NamedTuple):
     question: str
     stems: frozenset[str]
     files: Counter[str]
+    reread: Counter[str]
     notes: list[str]
 
 
@@ -51,12 +52,14 @@ class Questions:
         if turn.is_authored and not turn.edited and turn.files.total() >= _FEWEST_TOKENS:
             stems = frozenset(term[:_STEM] for term in query_terms(turn.question))
             if len(stems) >= _FEWEST_WORDS:
-                self._turns.append(_Explored(turn.session, turn.question, stems, turn.files, list(turn.notes)))
+                self._turns.append(
+                    _Explored(turn.session, turn.question, stems, turn.files, turn.reread, list(turn.notes))
+                )
 
     def repeated(self) -> list[RepeatedQuestion]:
         """The dearest first."""
-        found = [_summary(group) for group in self._groups() if len({turn.session for turn in group}) > 1]
-        return sorted(found, key=lambda each: (-each.tokens, each.question))
+        found = (_summary(group) for group in self._groups() if len(group) > 1)
+        return sorted((each for each in found if each.tokens), key=lambda each: (-each.tokens, each.question))
 
     def _groups(self) -> list[list[_Explored]]:
         """Each turn joins the group whose first turn is nearest, so that a group cannot drift to another subject."""
@@ -90,9 +93,9 @@ def _summary(group: Sequence[_Explored]) -> RepeatedQuestion:
     first_readers: dict[str, str] = {}
     again: Counter[str] = Counter()
     for turn in group:
-        for path, tokens in turn.files.items():
-            if first_readers.setdefault(path, turn.session) != turn.session:
-                again[path] += tokens
+        for path in turn.files:
+            if first_readers.setdefault(path, turn.session) != turn.session and turn.reread[path]:
+                again[path] += turn.reread[path]
     question = shortened(excerpt(group[-1].question, _LONGEST_QUESTION * 20), _LONGEST_QUESTION)
     files = [path for path, _ in again.most_common()]
     return RepeatedQuestion(question, len({turn.session for turn in group}), again.total(), files, group[-1].notes)
