@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cued.features.brief.resume import failure_json
 from cued.features.brief.work_lines import coverage, describe_check
 from cued.features.failures.lists import Failure, opened_in, resolved_in
-from cued.features.guards.contracts import Gap, find_gaps
+from cued.features.progress.contracts import Gap, find_gaps
 from cued.features.progress.filing import latest_entry
 from cued.features.progress.state import CheckedRun, WorkState
 from cued.features.tasks.lifecycle import cleaned, find_task, record_claims, start_task, update_task

@@ -31,7 +31,7 @@ def tasks_offered(state: WorkState) -> list[Task]:
 def contract_blocks(state: WorkState, tasks: Sequence[Task]) -> Iterator[Block]:
     if not (tasks := [task for task in tasks if task.has_contract]):
         return
-    from cued.features.guards.contracts import find_gaps  # few tasks have a contract
+    from cued.features.progress.contracts import find_gaps  # few tasks have a contract
 
     for gap in find_gaps(state, tasks):
         yield Block(f"brief:gap:{gap.task}:{gap.kind}", f"- [task {gap.task} GAP, observed] {gap.text}.", gap.text)

@@ -7,8 +7,8 @@ from cued.features.brief import note_lines, work_lines
 from cued.features.brief.opening import tasks_offered
 from cued.features.brief.parts import brief
 from cued.features.failures.lists import Failure, open_failures
-from cued.features.guards.contracts import find_gaps
 from cued.features.howto.telling import everything_known
+from cued.features.progress.contracts import find_gaps
 from cued.features.progress.handoffs import Handoff
 from cued.features.progress.state import WorkState
 from cued.features.search.entry_points import entry_points

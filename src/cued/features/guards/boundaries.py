@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from cued.features.brief.opening import in_time, opening
-from cued.features.guards.contracts import allowed_paths, contracts, find_gaps, first_action_missing, outside_scope
 from cued.features.guards.rulings import ALLOW, Ruling, combined
+from cued.features.progress.contracts import allowed_paths, contracts, find_gaps, first_action_missing, outside_scope
 from cued.features.progress.state import WorkState
 from cued.features.progress.tree import changed_at
 from cued.recall.packing import Packer

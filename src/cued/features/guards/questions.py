@@ -4,9 +4,9 @@ import time
 
 from cued.features.brief.work_lines import describe_check, may_check
 from cued.features.guards.boundaries import contract_rulings, reground
-from cued.features.guards.contracts import contracts, find_gaps
 from cued.features.guards.risky import risk_ruling
 from cued.features.guards.rulings import ALLOW, Ruling, combined
+from cued.features.progress.contracts import contracts, find_gaps
 from cued.features.progress.filing import latest_entry
 from cued.features.progress.state import WorkState
 from cued.notes.note import Author

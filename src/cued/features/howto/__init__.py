@@ -2,9 +2,9 @@
 
 import os
 
+from cued.features.howto.place import FILE
 from cued.recall.situation import Said, Situation
 
-FILE = "howto.json"
 _EDITS = "before-edit after-edit"
 
 

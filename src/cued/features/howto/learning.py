@@ -5,7 +5,7 @@ import os
 from cued.features.failures.names import key
 from cued.features.failures.signatures import shown_text, signature_of, storable_output
 from cued.features.failures.violations import COMMIT_MESSAGE, Violation, violations_in
-from cued.features.howto import FILE
+from cued.features.howto.place import FILE
 from cued.features.howto.record import Knowledge, KnownCommand, KnownRule, area_of, kind_of, load, save
 from cued.features.howto.sources import source_of
 from cued.recall.situation import Situation

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple, TypeVar
 
-from cued.features.howto import FILE
+from cued.features.howto.place import FILE
 from cued.workspace.files import write_atomic
 from cued.workspace.paths import Workspace
 
