@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cued.notes.store import Store, open_store
-from cued.workspace.paths import Workspace, find_workspace
+from cued.workspace.files import make_ignored_folder, make_private_folder
+from cued.workspace.paths import Workspace, find_workspace, user_folder
 from cued.workspace.text import one_line, shortened
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ _STYLES = {
 def note_ids(incomplete: str) -> list[tuple[str, str]]:
     """For the shell's completion."""
     store = open_store(here())
-    notes = (stored.note for stored in store.load(store.index.ids_starting(incomplete)[:_MOST_COMPLETED]))
+    notes = (stored.note for stored in store.load(_ids(store, incomplete)))
     return [(note.id, shortened(note.text, 60)) for note in notes]
 
 
@@ -48,6 +49,19 @@ def here() -> Workspace:
 def notes_here() -> Store:
     with progress("Reading notes") as advance:
         return open_store(here(), advance)
+
+
+def notes_for(note_id: str) -> Store:
+    """For changing one note. A personal one is changed without setting cued up in the folder where the user stands."""
+    store = notes_here()
+    if store.workspace.is_set_up or not any(stored.place == "personal" for stored in store.load(_ids(store, note_id))):
+        return store
+    root = os.path.realpath(make_private_folder(os.path.join(user_folder("cache"), "personal")))
+    return open_store(Workspace(root, make_ignored_folder(os.path.join(root, "store"))))
+
+
+def _ids(store: Store, start: str) -> list[str]:
+    return store.index.ids_starting(start.strip("[] ").lower())[:_MOST_COMPLETED]
 
 
 def say(text: str = "", end: str = "\n") -> None:

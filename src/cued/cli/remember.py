@@ -5,13 +5,15 @@ from typing import Annotated
 import typer
 
 from cued.cli import note_options as options
-from cued.cli.author import By, current_author
+from cued.cli.author import By, current_author, is_interactive, require_user
 from cued.cli.common import Json, notes_here, say, say_json, tell
 from cued.clients import HARNESSES
-from cued.install.clients import installed_at
+from cued.install.presence import installed_at
 from cued.notes.note import Cue, Note
+from cued.notes.personal import remember_personal
 from cued.notes.saving import save
 from cued.workspace.config import load_config
+from cued.workspace.errors import CuedError
 
 
 def command(
@@ -32,10 +34,13 @@ def command(
     quote: Annotated[str, typer.Option(metavar="WORDS", help="The user's exact words, from a prompt.")] = "",
     supersedes: Annotated[str, typer.Option(metavar="ID", help="The note that this one replaces.")] = "",
     share: Annotated[bool, typer.Option("--share", help="Put it in `.cued/notes/`, to be committed.")] = False,
+    personal: Annotated[bool, typer.Option("--personal", help="Keep it for all of your repositories.")] = False,
     by: By = None,
     as_json: Json = False,
 ) -> None:
-    """Save a note. With no cue, it fires when its code is touched or a prompt resembles it.
+    """Save a note.
+
+    Unless you say when it fires, the agent gets it when its code is touched or a prompt resembles it.
 
     Example: `cued remember "Retries stop after 3 attempts" --anchor src/retry.py::backoff`
     """
@@ -52,13 +57,22 @@ def command(
         quote=quote,
         supersedes=(supersedes,) if supersedes else (),
     )
-    is_first = not workspace.is_set_up
-    saved = save(store, load_config(workspace), draft, author, share)
+    is_first = not workspace.is_set_up and not personal
+    if personal:
+        require_user("saving a note for all repositories")
+        if share:
+            raise CuedError("a note is either personal or shared with this repository; drop --personal or --share")
+        saved = remember_personal(store, draft, author)
+    else:
+        saved = save(store, load_config(workspace), draft, author, share)
     if as_json:
         say_json({"id": saved.note.id})
     elif saved.is_new:
-        say(f"Saved {saved.note.id}.")
-    for remark in (*saved.remarks, *options.unmatched(workspace, draft.cues)):
+        say(f"Saved {saved.note.id}{', for all of your repositories' if personal else ''}.")
+    for remark in (*saved.remarks, *options.unmatched(workspace, () if personal else draft.cues)):
         tell(remark)
+    note = saved.note
+    if saved.is_new and is_interactive() and not (note.anchors or note.cues or note.kind == "directive"):
+        tell(f"It comes when a prompt is about it. For every session: `cued edit {note.id} --kind directive`.")
     if is_first and author.by == "user" and not any(installed_at(harness, workspace) for harness in HARNESSES):
         tell("No agent gets it until you run `cued init` here.")
