@@ -11,7 +11,7 @@ from cued.recall.catching_up import catch_up, opening_due
 from cued.recall.deliver import deliver
 from cued.recall.guarding import denial
 from cued.recall.situation import Replies, Said, Situation
-from cued.session.recording import activity_of, record, record_reply
+from cued.session.recording import activity_of, record, record_reply, without_private_words
 from cued.workspace.config import load_config
 from cued.workspace.database import drop_damaged, is_damage
 from cued.workspace.errors import CuedError
@@ -51,7 +51,10 @@ def handle(
         with contextlib.suppress(OSError, CuedError):  # a denial holds even if it cannot be recorded
             record_reply(workspace, record(workspace, config, event, activity), reply, (refusal.delivery,))
         return reply
-    return Reply() if is_off() else _answer(situation, when_ready)
+    if is_off():
+        return Reply()
+    situation.event, situation.activity = without_private_words(workspace, config, event, activity)
+    return _answer(situation, when_ready)
 
 
 def _answer(situation: Situation, when_ready: Callable[[Reply], None]) -> Reply:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from cued.code.anchors import Anchor, Stamp
 from cued.notes.note import Cue, Note
 from cued.workspace.database import cache_path, open_database
-from cued.workspace.paths import Workspace
+from cued.workspace.paths import Workspace, user_folder
 
 # Rows hold notes by position, so the field names belong to the schema.
 _SCHEMA = f"""-- 2; raise this with any change to the keys that a note is filed under
@@ -41,7 +41,7 @@ _LISTED = "(SELECT value FROM json_each(?))"
 class Folder(NamedTuple):
     key: int
     path: str
-    place: str  # private, shared or outbox
+    place: str  # private, personal, shared or outbox
     signature: str
 
 
@@ -69,6 +69,7 @@ def note_folders(workspace: Workspace) -> dict[str, str]:
         workspace.in_store("trails"): "private",
         workspace.in_store("episodes"): "private",
         workspace.in_store("conclusions"): "private",
+        os.path.join(user_folder("config"), "notes"): "personal",
         os.path.join(workspace.shared, "notes"): "shared",
         os.path.join(workspace.outbox, "notes"): "outbox",
     }

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from cued.code.anchors import Anchor, parse_ref
 from cued.notes.index import Index, Row
 from cued.notes.note import KINDS
+from cued.notes.stored import WRITTEN_HERE
 from cued.notes.stored import Stored as Stored
 from cued.workspace.errors import CuedError
 from cued.workspace.files import plain_signature, remove, signature
@@ -136,7 +137,7 @@ class Store:
             if os.path.isfile(approval):
                 with open(approval, "rb") as file:
                     approved = row.digest.encode() in file.read()
-        return Stored(row.note, row.place, row.path, row.place == "private" or approved, approved)
+        return Stored(row.note, row.place, row.path, row.place in WRITTEN_HERE or approved, approved)
 
 
 def open_store(workspace: Workspace, progress: Callable[[int, int], None] | None = None) -> Store:

@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 from cued.notes.note import Note
 
+WRITTEN_HERE = ("private", "personal")
+
 
 class Stored(NamedTuple):
     note: Note
-    place: str  # private, shared or outbox
+    place: str  # private, personal, shared or outbox
     path: str
     trusted: bool  # written on this machine, or approved here; otherwise it is only the repository's word
     approved: bool = False  # the user approved this exact content
 
     @property
     def blocks(self) -> bool:
-        by_user = self.place == "private" and self.note.by == "user"
+        by_user = self.place in WRITTEN_HERE and self.note.by == "user"
         return self.note.guard == "block" and not self.note.revoked and (self.approved or by_user)

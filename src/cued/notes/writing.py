@@ -158,6 +158,8 @@ def _stamped(store: Store, anchors: Iterable[Anchor]) -> tuple[Anchor, ...]:
 
 def _merged(twin: Stored, new: Note) -> Note | None:
     """One note that does the work of both, or None where the new one's author may not alter the old."""
+    if twin.place == "personal":
+        return None
     old = twin.note
     cues = old.cues
     if set(effective_cues(new)) - set(effective_cues(old)):

@@ -45,6 +45,7 @@ def summary(standing: Standing) -> dict[str, Any]:
         "evidence": standing.evidence,
         "anchors": [anchor.ref for anchor in note.anchors],
         "shared": standing.stored.place == "shared",
+        "personal": standing.stored.place == "personal",
     }
 
 

@@ -4,12 +4,12 @@ import binascii
 import json
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from cued.workspace.activity import Activity, Invocation, Outcome, Read, Search
 from cued.workspace.events import Event, PlanStep
-from cued.workspace.files import append_line, file_name_for, list_files, remove, write_atomic
+from cued.workspace.files import append_line, file_name_for, list_files, remove
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_off
 from cued.workspace.text import count_tokens
@@ -171,18 +171,6 @@ def trim(workspace: Workspace, megabytes: int) -> None:
             remove(path)
 
 
-def scrub(workspace: Workspace, mentions: Callable[[str], bool]) -> None:
-    """Blank the words of every entry that `mentions` accepts. This is the only change ever made to old entries."""
-    for path in session_files(workspace):
-        entries = list(read_entries(path))
-        if any(mentions(_words_of(entry)) for entry in entries):
-            status = os.stat(path)
-            lines = [_line(_blanked(entry) if mentions(_words_of(entry)) else entry) + "\n" for entry in entries]
-            write_atomic(path, "".join(lines))
-            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-            remove(workspace.in_store("cache", "folds", os.path.basename(path)))
-
-
 def _line(entry: Entry) -> str:
     # The rest holds only paths, and cued's own words.
     if entry.kind != REPLY and (entry.text or entry.plan or entry.activity.searches or entry.activity.invocations):
@@ -193,18 +181,6 @@ def _line(entry: Entry) -> str:
     if "activity" in record:
         record["activity"] = _changed_fields(entry.activity)
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
-
-
-def _words_of(entry: Entry) -> str:
-    return " ".join(
-        [entry.text, *(step.text for step in entry.plan), *(search.query for search in entry.activity.searches)]
-    )
-
-
-def _blanked(entry: Entry) -> Entry:
-    deliveries = tuple(delivery._replace(reason="") for delivery in entry.deliveries)
-    activity = entry.activity._replace(invocations=(), searches=())
-    return entry._replace(text="", plan=(), activity=activity, deliveries=deliveries)
 
 
 def _changed_fields(record: Entry | Activity) -> dict[str, Any]:

@@ -1,8 +1,6 @@
 """What each context window has been told, and which notes were of use. It outlives the caches."""
 
 import json
-from collections.abc import Callable
-from typing import Any
 
 from cued.workspace.database import open_database, transaction
 from cued.workspace.paths import Workspace
@@ -12,7 +10,6 @@ CREATE TABLE ledger(session, agent, window, key, state, time, PRIMARY KEY(sessio
 CREATE INDEX ledger_by_key ON ledger(key, time);
 CREATE INDEX ledger_by_time ON ledger(time);
 CREATE TABLE windows(session, agent, number, opening, time, PRIMARY KEY(session, agent)) WITHOUT ROWID;
-CREATE TABLE slots(session, agent, name, value, time, PRIMARY KEY(session, agent, name)) WITHOUT ROWID;
 CREATE TABLE uses(note PRIMARY KEY, count) WITHOUT ROWID;
 """
 
@@ -28,23 +25,6 @@ class Ledger:
         row = self.database.execute(query, self._who).fetchone() or (0, "")
         self.window: int = row[0]
         self.opening: str = row[1]  # the event that opened the window, until what is due then has gone out
-
-    def get(self, name: str, default: Any = None) -> Any:
-        query = "SELECT value FROM slots WHERE session = ? AND agent = ? AND name = ?"
-        row = self.database.execute(query, (*self._who, name)).fetchone()
-        return default if row is None else json.loads(row[0])
-
-    def put(self, name: str, value: object) -> None:
-        """Keep a small JSON value. Text must already be redacted."""
-        row = (*self._who, name, json.dumps(value), self._now)
-        self.database.execute("REPLACE INTO slots VALUES (?, ?, ?, ?, ?)", row)
-
-    def add(self, name: str, amount: int = 1) -> int:
-        """Raise a counter that parallel hooks share, and return its new value."""
-        with transaction(self.database):
-            total: int = self.get(name, 0) + amount
-            self.put(name, total)
-        return total
 
     def start_window(self) -> None:
         self.window += 1
@@ -82,20 +62,11 @@ class Ledger:
         query = "SELECT note, count FROM uses WHERE note IN (SELECT value FROM json_each(?))"
         return dict(self.database.execute(query, (json.dumps(note_ids),)))
 
-    def scrub(self, mentions: Callable[[str], bool]) -> None:
-        """Drop each working value, of any session, that `mentions` accepts."""
-        self.database.create_function("mentions", 1, lambda value: mentions(str(json.loads(value))))
-        self.database.execute("DELETE FROM slots WHERE mentions(value)")
-        self.database.execute("VACUUM")
-
     def drop_older_than(self, time: float) -> None:
         with transaction(self.database):
-            for table in ("ledger", "windows", "slots"):
+            for table in ("ledger", "windows"):
                 self.database.execute(f"DELETE FROM {table} WHERE time < ?", (time,))
 
     def _keep_window(self) -> None:
         row = (*self._who, self.window, self.opening, self._now)
         self.database.execute("REPLACE INTO windows VALUES (?, ?, ?, ?, ?)", row)
-
-
-Session = Ledger

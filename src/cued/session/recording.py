@@ -9,7 +9,7 @@ from cued.session.journal import Delivery, Entry
 from cued.workspace.activity import Activity
 from cued.workspace.config import Config
 from cued.workspace.events import Event, Reply
-from cued.workspace.files import signature
+from cued.workspace.files import file_name_for, signature
 from cued.workspace.git import Head
 from cued.workspace.paths import Workspace
 from cued.workspace.text import count_tokens
@@ -31,6 +31,18 @@ def activity_of(workspace: Workspace, config: Config, event: Event) -> tuple[Eve
         ]
         event = event._replace(cwd=began_in[-1]) if began_in else event
     return event, describe(event, workspace.root, config)
+
+
+def without_private_words(
+    workspace: Workspace, config: Config, event: Event, activity: Activity
+) -> tuple[Event, Activity]:
+    """Nearly every session has none, and is spared the import."""
+    marks = workspace.in_store("hushed", file_name_for(event.session))
+    if not ((event.kind == "prompt" and "<" in event.text) or os.path.exists(marks)):
+        return event, activity
+    from cued.session.hushing import hushed
+
+    return hushed(workspace, config, event, activity)
 
 
 def record(workspace: Workspace, config: Config, event: Event, activity: Activity, head: Head = _NOWHERE) -> Entry:
