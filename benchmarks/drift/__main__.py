@@ -1,4 +1,4 @@
-"""Run with `python -m benchmarks.drift`. It needs uv, npm, micromamba and rustfmt, and exits 1 on a missed target."""
+"""Run with `python -m benchmarks.drift`. It needs uv, npm, micromamba, rustfmt and ctags, and exits 1 on a miss."""
 
 import argparse
 import sys
@@ -61,10 +61,14 @@ def report(results: dict[str, Counter[str]]) -> None:
     table("Moves", results, [*rows, ("Deleted", "deleted", ""), ("Followed wrongly", "moves followed wrongly", "")])
 
 
-def targets(total: Counter[str]) -> dict[str, bool]:
+def targets(results: dict[str, Counter[str]]) -> dict[str, bool]:
+    total = results["all"]
     lost, moves = sum(total[f"{what} lost"] for what in MOVES), sum(total[what] for what in MOVES)
     return {
         "no change is missed": not total["release changed cued"] + total["mutation changed cued"],
+        "under 1% of anchors refused in each language": all(
+            counts["not anchored"] < 0.01 * counts["symbols"] for counts in results.values()
+        ),
         "at most 1% false alarms": total["release unchanged cued"] <= 0.01 * total["release unchanged"],
         "at most 15% suspect": all(
             total[f"release suspect{kind}"] <= 0.15 * total[f"release unchanged{kind}"] for kind in ("", " function")
@@ -86,6 +90,7 @@ def main() -> None:
     parser.add_argument("only", nargs="*", help="languages or packages; all by default")
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "cued-drift"), help="for downloads")
     parser.add_argument("--faults", action="store_true", help="list each disagreement with the oracle")
+    parser.add_argument("--jobs", type=int, default=2, help="how many pairs to try at once")
     options = parser.parse_args()
     pairs = [pair for pair in PAIRS if not options.only or {pair.language, pair.package} & set(options.only)]
     if not pairs:
@@ -96,13 +101,13 @@ def main() -> None:
     for pair in pairs:  # one at a time, as the trials share the downloads
         sources(cache, pair, pair.old)
         sources(cache, pair, pair.new)
-    with ProcessPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(options.jobs) as pool:
         for pair, (counts, faults) in zip(pairs, pool.map(partial(try_pair, cache), pairs), strict=True):
             results.setdefault(pair.language, Counter()).update(counts)
             print(pair, *faults * options.faults, sep="\n  ", file=sys.stderr, flush=True)
     results["all"] = sum(results.values(), Counter())
     report(results)
-    reached = targets(results["all"])
+    reached = targets(results)
     print("", *(f"{'Met' if is_met else 'MISSED'}: {target}" for target, is_met in reached.items()), sep="\n")
     sys.exit(not all(reached.values()))
 

@@ -7,6 +7,8 @@ import tarfile
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.caveats.spans import clone_of, files_at
+
 
 class Pair(NamedTuple):
     language: str
@@ -22,6 +24,10 @@ class Pair(NamedTuple):
 
 
 RUST_LIBRARY = "lib/rustlib/src/rust/library/std/src"
+JQ_SOURCES = tuple(
+    f"src/{name}.c" for name in ("builtin", "compile", "execute", "jv", "jv_aux", "jv_parse", "main", "util")
+)
+FMT_HEADERS = tuple(f"include/fmt/{name}.h" for name in ("base", "color", "compile", "os", "printf", "ranges", "std"))
 PAIRS = (
     Pair("python", "pypi", "flask", "2.2.5", "2.3.0", ".", ("flask",)),
     Pair("python", "pypi", "click", "8.1.8", "8.2.0", ".", ("click",)),
@@ -37,8 +43,14 @@ PAIRS = (
         "go", "conda", "go", "1.25.10", "1.26.0", "go/src", ("net/url", "go/parser", "log/slog", "archive", "os/exec")
     ),
     Pair("rust", "conda", "rust-src", "1.89.0", "1.90.0", RUST_LIBRARY, ("lib.rs", "sync", "io", "thread")),
+    Pair("c", "github", "jqlang/jq", "c9c96b3cdd4f", "579e6f76cffd", ".", JQ_SOURCES),
+    Pair("cpp", "github", "fmtlib/fmt", "11222685101e", "60ccad511fd6", ".", FMT_HEADERS),
+    Pair("kotlin", "github", "square/okio", "a44c98a9cd17", "4164f2976ac7", "okio/src", ("commonMain", "jvmMain")),
+    Pair("swift", "github", "Alamofire/Alamofire", "46249e016881", "7595cbcf5980", ".", ("Source/Core",)),
 )
 SUFFIXES = {"python": ".py", "typescript": ".ts", "javascript": ".js", "go": ".go", "rust": ".rs"}
+SUFFIXES |= {"c": ".c", "cpp": ".h", "kotlin": ".kt", "swift": ".swift"}
+PYTHON_TOOLS = ("black==25.1.0", "clang-format==19.1.7")
 GO = "1.26.0"
 
 
@@ -60,6 +72,10 @@ def fetch(cache: Path, registry: str, package: str, version: str) -> Path:
             run("uv", "pip", "install", "--python", sys.executable, "--no-deps", "--target", folder, wanted, cwd=cache)
         elif registry == "conda":
             run("micromamba", "create", "-y", "--no-deps", "-p", folder, "-c", "conda-forge", f"{package}=={version}")
+        elif registry == "github":
+            for path, data in files_at(clone_of(cache / "clones", package), version, tuple(SUFFIXES.values())).items():
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(data)
         else:
             archive = cache / run("npm", "pack", "--silent", f"{package}@{version}", cwd=cache).split()[-1]
             with tarfile.open(archive) as tar:
@@ -79,11 +95,11 @@ def sources(cache: Path, pair: Pair, version: str) -> dict[str, str]:
 
 
 def tools(cache: Path) -> Path:
-    """A folder with black, prettier and the TypeScript compiler."""
+    """A folder with black, clang-format, prettier and the TypeScript compiler."""
     folder = cache / "tools"
     if not (folder / ".fetched").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        run("uv", "pip", "install", "--python", sys.executable, "--target", folder, "black==25.1.0", cwd=cache)
+        run("uv", "pip", "install", "--python", sys.executable, "--target", folder, *PYTHON_TOOLS, cwd=cache)
         run("npm", "install", "--silent", "--prefix", folder, "typescript@5.9.3", "prettier@3.6.2")
         (folder / ".fetched").touch()
     return folder

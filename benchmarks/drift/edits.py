@@ -38,10 +38,22 @@ def reformatted(cache: Path, language: str, files: dict[str, str]) -> dict[str, 
         elif language == "rust":
             options = ("--edition=2024", "--config=max_width=70,hard_tabs=true")
             return {path: run("rustfmt", *options, stdin=text, cwd=root) for path, text in files.items()}
+        elif language in ("c", "cpp"):
+            style = "--style={BasedOnStyle: Mozilla, ColumnLimit: 60, SortIncludes: Never, BreakStringLiterals: false}"
+            run(tools(cache) / "clang_format" / "data" / "bin" / "clang-format", "-i", style, *files, cwd=root)
+        elif language in ("kotlin", "swift"):  # their formatters need whole toolchains
+            return {path: _reindented(text) for path, text in files.items()}
         else:
             prettier = tools(cache) / "node_modules" / ".bin" / "prettier"
             run(prettier, "--write", "--print-width=50", "--trailing-comma=all", "--tab-width=3", ".", cwd=root)
         return {path: (root / path).read_text(encoding="utf-8") for path in files}
+
+
+def _reindented(text: str) -> str:
+    """With twice the indentation, and a comment above each closing brace."""
+    if '"""' in text:
+        return text
+    return re.sub(r"(?m)^( *)\}", r"\1// The end.\n\1}", re.sub(r"(?m)^ +", lambda spaces: spaces[0] * 2, text))
 
 
 def _unwrapped(text: str) -> str:

@@ -42,6 +42,10 @@ def definitions(folder: Path, language: str, files: dict[str, str]) -> Definitio
     if language in ("python", "rust"):
         read = _python if language == "python" else _rust
         found = {path: read(text) for path, text in files.items()}
+    elif language in ("c", "cpp"):
+        found = _by_ctags(language, files)
+    elif language in ("kotlin", "swift"):
+        found = {path: _by_braces(language, text) for path, text in files.items()}
     else:
         found = _by_program(folder, language, files)
     return {path: _merge_overloads(each) for path, each in found.items() if each is not None}
@@ -118,6 +122,87 @@ def _python_definitions(parent: ast.AST, owner: str) -> Iterator[dict]:
         yield {"name": owner + name, "kind": kind, "code": ast.dump(node), **place}
         if kind == "class":
             yield from _python_definitions(node, f"{owner}{name}.")
+
+
+def _words_by_line(language: str, text: str) -> list[list[str]]:
+    """Without comments and spacing. A string keeps its spaces, and a directive's own are left out."""
+    lines: list[list[str]] = [[] for _ in text.split("\n")]
+    number = 0
+    for _, kind, value in lex(language, text):
+        if kind in String:
+            lines[number].append(value)
+        elif kind not in Comment or kind in (Comment.Preproc, Comment.PreprocFile):
+            for at, part in enumerate(value.split("\n")):
+                lines[number + at] += re.findall(r'"(?:[^"\\]|\\.)*"|\w+|[^\s\\]', part)
+        number += value.count("\n")
+    return lines
+
+
+def _by_ctags(language: str, files: dict[str, str]) -> dict[str, list[dict] | None]:
+    """Functions and classes with their prototypes. Only the last part of a name counts, as cued omits namespaces."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_files(Path(scratch), files)
+        options = ("--output-format=json", "--fields=+ne", "--kinds-C=fpsu", "--kinds-C++=fpsuc", "--if0=yes")
+        forced = f"--language-force={'C' if language == 'c' else 'C++'}"
+        tags = map(json.loads, run("ctags", *options, forced, "-f-", *files, cwd=Path(scratch)).splitlines())
+    words = {path: _words_by_line(language, text) for path, text in files.items()}
+    found: dict[str, list[dict]] = {path: [] for path in files}
+    for tag in sorted(tags, key=lambda tag: tag["line"]):
+        name, lines = tag["name"].replace(" ", ""), words[tag["path"]]
+        is_macro = re.fullmatch(r"[A-Z_0-9]+|__anon.*", name)
+        if is_macro or "end" not in tag or tag.get("scopeKind") == "function" or "__anon" in tag.get("scope", ""):
+            continue
+        first = tag["line"]
+        while first > 1 and lines[first - 2] and lines[first - 2][-1] not in "{};:" and lines[first - 2][0] != "#":
+            first -= 1
+        last, is_function = tag["end"], tag["kind"] in ("function", "prototype")
+        owner = tag.get("scope", "").rpartition("::")[2] if tag.get("scopeKind") != "namespace" else ""
+        kind = "class" if not is_function else "method" if owner else "function"
+        code = " ".join(word for line in lines[first - 1 : last] for word in line)
+        place = {"line": tag["line"], "first": first, "last": last}
+        if "friend" in code.partition("(")[0].split():
+            continue  # ctags files it under the namespace, and cued under its class
+        found[tag["path"]].append({"name": f"{owner}.{name}".lstrip("."), "kind": kind, "code": code, **place})
+    return found
+
+
+def _by_braces(language: str, text: str) -> list[dict]:
+    """Functions and classes outside functions, from Pygments' tokens. One ends where its brackets and its line do."""
+    lines, found = _words_by_line(language, text), []
+    margins = [len(line) - len(line.lstrip()) for line in text.split("\n")]
+    around: list[tuple[str, str, int]] = []
+    for at, words in enumerate(lines):
+        around = [each for each in around if each[2] >= at]
+        head = re.match(
+            r"(?:@ \w+ (?:\( .*? \) )?|[a-z]+ )*?(?:(?:fun|func) (?!interface )(?:< .*? > )?(?:[^(=]* \. )?(\w+) [(<]"
+            r"|(?<!companion )(class|interface|object|struct|enum|protocol|extension) "
+            r"(?!class |func |var )(\w+(?: \. \w+)*))",
+            " ".join(words),
+        )
+        is_value = not head and bool({"val", "var"} & set(words[:8])) and words[-1] == "{"
+        if not (head or is_value) or (around and around[-1][1] != "class"):
+            continue
+        first, last, depth = at, at, 0
+        for last in range(at, len(lines)):
+            depth += sum(word in ("(", "{") for word in lines[last]) - sum(word in (")", "}") for word in lines[last])
+            after = next((later for later in range(last + 1, len(lines)) if lines[later]), last)
+            is_head = head and not head[1] and "constructor" in lines[after][:4] and margins[after] == margins[at]
+            if lines[last] and depth <= 0 and margins[after] <= margins[at] and not is_head:
+                break
+        if is_value:  # such as an anonymous object, whose functions belong to no class
+            around.append(("", "value", last))
+            continue
+        while lines[first - 1][:1] == ["@"] and not {"fun", "func", "val", "var", "class"} & set(lines[first - 1]):
+            first -= 1
+        name = ".".join([*(each[0] for each in around[-1:]), (head[1] or head[3]).replace(" ", "")])
+        kind = "class" if head[3] else "method" if around else "function"
+        around.append((name, kind, last))
+        code = re.sub(r" , (?=[)\]])", " ", " ".join(word for line in lines[first : last + 1] for word in line))
+        if head[2] != "extension":
+            found.append(
+                {"name": name, "kind": kind, "line": at + 1, "first": first + 1, "last": last + 1, "code": code}
+            )
+    return found
 
 
 def _rust(text: str) -> list[dict]:

@@ -76,12 +76,12 @@ class Trial:
                 ours = parse(path, self.files[path].encode()).symbols()
                 for name, symbol in symbols.items():
                     self.counts["symbols"] += 1
-                    named = [each for each in ours if each.name.rpartition(".")[2] == symbol.leaf]
+                    named = [each for each in ours if each.name.rpartition(".")[2].replace(" ", "") == symbol.leaf]
                     fitting = [each.name for each in named if any(a <= symbol.line <= b for a, b in each.spans)]
                     if not fitting:
                         self._fault("not anchored", (path, name))
                         continue
-                    self.symbols[path, name] = checker.stamp(f"{path}::{fitting[0]}")
+                    self.symbols[path, name] = checker.stamp(f"{path}::{fitting[-(symbol.kind != 'class')]}")
                     if symbol.kind in ("function", "method") and len(symbol.spans) == 1 and dice.random() < 0.25:
                         self.ranges[path, name] = checker.stamp("{}:{}-{}".format(path, *symbol.spans[0]))
 
@@ -117,6 +117,8 @@ class Trial:
                     continue  # a mutation broke the syntax, so the oracle has no answer
                 old, new = self.found[path][name], found.get(path, {}).get(name)
                 truth = "gone" if new is None else "unchanged" if new.code == old.code else "changed"
+                if anchors is self.ranges and truth == "changed" and old.code.strip() in new.code:
+                    continue  # an overload or an annotation was added, outside the range
                 self.counts[f"{prefix} {truth}"] += 1
                 self._score(prefix, truth, (path, name), verdict, found)
                 for label, view in SIMPLE_HASHES.items() if new and anchors is self.symbols else ():
