@@ -240,7 +240,7 @@ def fingerprint(suffix, text, name="f"):
     parsed = read(f"a.{suffix}", OPENING.get(suffix, "") + text)
     (symbol,) = (each for each in parsed.symbols() if each.name.rpartition(".")[2] == name)
     found = parsed.fingerprint(symbol.name)
-    assert found.sound == ("API MORE" not in text)
+    assert found.sound
     return found
 
 

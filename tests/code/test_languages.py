@@ -27,6 +27,10 @@ SYMBOLS = {
     "Cart.php": """
         constant MOST 6-6, class Cart 8-28, constant Cart.LIMIT 11-11, constant Cart.items 12-12, constructor
         Cart.__construct 14-16, method Cart.total 18-27, function round_up 30-33""",
+    "Cart.swift": """
+        constant limit 3-3, class Priced 5-7, method Priced.total 6-6, class Size 9-12, constant Size.small 10-10,
+        constant Size.large 11-11, class Cart 15-27, constant Cart.items 16-16, constructor Cart.init 18-20, method
+        Cart.total 22-26, method Cart.label 30-30, function fee 33-35""",
     "cart.c": """
         constant LIMIT 2-2, function TWICE 3-3, type cart_t 5-7, class cart 5-7, type size 9-12, constant SMALL
         10-10, constant LARGE 11-11, constant names 14-14, function round_up 15-29, function total 17-24""",
@@ -76,6 +80,7 @@ USES = [
         "Cart.total",
         "this.items() $item.count self.LIMIT $item.free round_up() $item.price Tax Tax.levy() Receipt()",
     ),
+    ("Cart.swift", "Cart.total", "items items.reduce() fee() items.count"),
     ("cart.c", "total", "LIMIT round_up() tax()"),
     ("cart.cpp", "Cart.total", "items round_up() this.fee() LIMIT prices.tax()"),
     ("cart.go", "Cart.Total", "self.Items Limit self.free() roundUp() log log.Info() prices prices.Tax()"),

@@ -18,7 +18,7 @@ from cued.workspace.text import counted, shortened
 _FAILING = ("changed", "missing")
 _NEEDING_A_LOOK = (*_FAILING, "suspect", "unchecked", "moved", "other-branch")
 _STALE, _UNREADABLE = 1, 2  # exit codes
-_TEXT_WIDTH = 60
+_TEXT_WIDTH, _MOST_IDS = 60, 10
 _LARGEST_INSTRUCTIONS = 1_000_000
 
 
@@ -43,10 +43,10 @@ def command(
 
 def _check_notes(only_shared: bool, everything: bool, as_json: bool) -> int:
     store = notes_here()
-    notes = [stored for stored in store.all() if stored.place == "shared" or not only_shared]
+    folder = os.path.join(store.workspace.shared, "notes") if only_shared else ""
+    notes = [stored for stored in store.all() if stored.path.startswith(folder)]
     with store.checker.batch():
         standings = [dated(store, standing) for standing in judge_all(store, notes)]
-    folder = os.path.join(store.workspace.shared, "notes") if only_shared else ""
     skipped = [(path, problem) for path, problem in store.index.problems() if path.startswith(folder)]
     for path, problem in skipped:
         tell(f"Skipped {os.path.relpath(path)}: {problem}")
@@ -66,6 +66,7 @@ def _as_json(standing: Standing) -> dict[str, object]:
         "id": note.id,
         "text": note.text,
         "state": standing.state,
+        "caveat": standing.caveat or None,
         "anchors": [_verdict_as_json(verdict) for verdict in standing.verdicts],
         "changed_depends": [_verdict_as_json(verdict) for verdict in standing.changed_depends],
     }
@@ -89,6 +90,10 @@ def _print_notes(standings: list[Standing], everything: bool) -> None:
     states = Counter(standing.state for standing in standings)
     counts = ", ".join(f"{count:,} {state}" for state, count in states.items())
     say(f"{counted(len(standings), 'note')}: {counts}.")
+    if quiet := [standing.stored.note.id for standing in standings if standing.caveat == "quiet"]:
+        say(
+            f"What changed seems not to bear on {', '.join(quiet[:_MOST_IDS])}{' and more' * (len(quiet) > _MOST_IDS)}."
+        )
     if any(states[state] for state in (*_FAILING, "suspect")):
         say("`cued show ID` gives the diff. Then `cued confirm ID` if the note still holds, or `cued revoke ID`.")
 

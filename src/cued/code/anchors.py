@@ -80,6 +80,13 @@ class AnchorSource(Protocol):
         """Those of these versions of files on which a note of any worktree was stamped."""
 
 
+class DiffLine(NamedTuple):
+    sign: str  # "-", "+", or " " for a line that is in both versions
+    text: str  # redacted
+    words: str = ""  # those that differ in a way that can alter behaviour
+    source: str = ""  # the definition that it is in, if that is one which the anchored code uses
+
+
 class Verdict(NamedTuple):
     ref: str
     state: str
@@ -89,6 +96,7 @@ class Verdict(NamedTuple):
     digest: str = ""  # of the code as it is now
     detail: str = ""  # a phrase on why, such as "calls parse, which changed"
     diff: str = ""  # a few -old and +new lines
+    lines: tuple[DiffLine, ...] = ()  # the old code against the new, where that is known in full
 
 
 # From best to worst. A note takes the worst state of its anchors.

@@ -92,6 +92,12 @@ class Checker:
         with self._inspecting() as inspection:
             return inspection.judge.full_diff(anchor, inspection.verdict(anchor))
 
+    def holds_on_its_branch(self, anchor: Anchor) -> bool:
+        """Whether it was stamped on another branch, which still has that code."""
+        with self._inspecting() as inspection, suppress(CuedError):
+            return inspection.judge.holds_on_its_branch(anchor)
+        return False
+
     def moved_from(self, paths: Sequence[str] = (), names: Sequence[str] = ()) -> dict[str, str]:
         """The old and the current ref of code that has moved into these files, or now has one of these bare names."""
         return self._cache.moved_from(list(paths), list(names)) if paths or names else {}

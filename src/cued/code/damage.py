@@ -25,6 +25,14 @@ class Damage:
     def lines(self) -> list[bytes]:
         return self._source.split(b"\n")
 
+    @property
+    def has_conflicts(self) -> bool:
+        return bool(self._conflicts())
+
+    def may_be_valid(self, first_line: int, last_line: int) -> bool:
+        """Whether any error on these lines can be put down to macros."""
+        return not self.touches(first_line, last_line) or (self._language.has_macros and not self.has_conflicts)
+
     def touches(self, first_line: int, last_line: int) -> bool:
         at = bisect_left(self._damaged_lines, first_line)
         return at < len(self._damaged_lines) and self._damaged_lines[at] <= last_line
@@ -65,7 +73,12 @@ class Damage:
         text = b"\n".join(self.lines[first_line - 1 : last_line]).decode("utf-8", "backslashreplace").rstrip()
         if self._language.has_macros and 'R"' not in text:
             return c_words(re.sub(r"(?m)^[ \t]*#[ \t]*(?:.*\\\n)*.*", _close_directive, text))
-        return re.findall(r"\w+|\W+", text)
+        if (
+            self._language.heads and '"""' not in text
+        ):  # a string may hold code that holds strings, so its line stays whole
+            lines = re.sub(r"(?m)^[ \t]*(?:/\*[\s\S]*?\*/|//.*)", "", text).split("\n")
+            return [word for line in lines for word in (_exactly(line.strip()) if '"' in line else c_words(line))]
+        return _exactly(text)
 
     def _errors(self) -> list[tuple[int, int]]:
         spans: list[tuple[int, int]] = []
@@ -94,6 +107,10 @@ class Damage:
                 spans.append((opened or number, number + 1))  # a side may end in a decorator of the next line
                 opened = 0
         return [*spans, (opened, len(self.lines))] if opened else spans
+
+
+def _exactly(text: str) -> list[str]:
+    return re.findall(r"\w+|\W+", text)
 
 
 def _lines_of(node: Node) -> tuple[int, int]:

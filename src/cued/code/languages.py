@@ -17,6 +17,8 @@ class Language(NamedTuple):
     repairs: tuple[tuple[bytes, bytes], ...] = ()  # the same, for valid code that the grammar fails on
     function_head: str = ""  # where NAME is only ever followed by `(`, the pattern that a file must hold to define it
     has_macros: bool = False  # which no grammar can read, so code with errors is compared word by word
+    heads: str = ""  # how a line starts a definition, for files with errors; see scanning.py
+    revision: str = ""  # change it with anything that alters digests in this language alone
 
 
 # The grammar makes no section of an underlined heading.
@@ -32,6 +34,17 @@ _HEADER_COMMENTS = ((rb"(?m)([:-] +[|>][-+\d]*) +#.*", rb"\1"),)  # as in `run: 
 _MACRO_ITEMS = ((rb"(?m)^([ \t]*)((?:pub\S* )?macro \w+(?:\(.*\))?) \{$", rb"\1head! {\2} body! {"),)
 # Any file of a package may define a name, and most of them call `len` or `append`.
 _GO_HEAD = r"func\s*(?:\([^()]*\)\s*)?NAME\("
+_MODIFIERS = r"\s*(?:(?:@[\w.:]+|[a-z]+)(?:\([^()]*\))?\s+)*?"
+_KOTLIN_HEADS = _MODIFIERS + (
+    r"(?:fun\s+(?!interface\b)(?:<.*?>\s*)?(?:[^=(]*\.)?(?P<function>\w+|`.+?`)\s*\("
+    r"|(?<!companion )(?:class|interface|object)\s+(?P<class>\w+)|typealias\s+(?P<type>\w+)"
+    r"|(?:constructor\s*\(|init\s*\{)(?P<constructor>)|va[lr]\s+(?:<.*?>\s*)?(?:[^=:]*\.)?(?P<constant>\w+)(?!.*,$))"
+)
+_SWIFT_HEADS = _MODIFIERS + (
+    r"(?:func\s+(?P<function>[^\s(<]+)|(?:class|struct|enum|actor|protocol)\s+(?!func\b|var\b)(?P<class>\w+)"
+    r"|extension\s+(?P<scope>[\w.]+)|typealias\s+(?P<type>\w+)|(?P<constructor>init)[?!]?\s*[(<]"
+    r"|(?:let|var)\s+(?P<constant>\w+))"
+)
 _SCRIPT, _TYPED = "ecmascript javascript jsx", "ecmascript typescript"
 
 LANGUAGES = (
@@ -52,12 +65,15 @@ LANGUAGES = (
     Language("go", ".go", "tree_sitter_go", "go", "go", function_head=_GO_HEAD),
     Language("rust", ".rs", "tree_sitter_rust", "rust", "rust", repairs=_MACRO_ITEMS),
     Language("java", ".java", "tree_sitter_java", "java", "packages"),
-    Language("c", ".c", "tree_sitter_c", "c", "includes", has_macros=True),
-    Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", "tree_sitter_cpp", "c cpp", "includes", has_macros=True),
+    Language("c", ".c", "tree_sitter_c", "c", "includes", has_macros=True, revision="b"),
+    Language(
+        "cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", "tree_sitter_cpp", "c cpp", "includes", has_macros=True, revision="b"
+    ),
     Language("csharp", ".cs", "tree_sitter_c_sharp", "csharp", "packages"),
     Language("ruby", ".rb .rake .gemspec gemfile rakefile", "tree_sitter_ruby", "ruby", "includes"),
     Language("php", ".php", "tree_sitter_php", "php", "php", "language_php"),
-    Language("kotlin", ".kt .kts", "tree_sitter_kotlin", "kotlin", "packages"),
+    Language("kotlin", ".kt .kts", "tree_sitter_kotlin", "kotlin", "packages", heads=_KOTLIN_HEADS, revision="b"),
+    Language("swift", ".swift", "tree_sitter_swift", "swift", "packages", heads=_SWIFT_HEADS),
     Language("bash", ".sh .bash .bashrc", "tree_sitter_bash", "bash", "includes"),
     Language("yaml", ".yaml .yml", "tree_sitter_yaml", "yaml", is_code=False, repairs=_HEADER_COMMENTS),
     Language("toml", ".toml pipfile", "tree_sitter_toml", "toml", is_code=False),

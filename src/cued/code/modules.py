@@ -110,7 +110,7 @@ def _crate_files(folder: str) -> tuple[str, str]:
 
 
 def _packages(sources: Sources, path: str, module: str, name: str) -> Iterator[Ref]:
-    """A package is a folder. A class is in the file of its name, and anything else in any Kotlin file."""
+    """A package is a folder. A class is in the file of its name, and anything else in any Kotlin or Swift file."""
     parts = [part for part in f"{module}.{name}".split(".") if part]
     depth = next((at for at, part in enumerate(parts) if part[0].isupper()), len(parts) - 1)
     inner, suffix = parts[depth:], splitext(path)[1]
@@ -118,8 +118,8 @@ def _packages(sources: Sources, path: str, module: str, name: str) -> Iterator[R
     roots = dict.fromkeys(root for home in homes for root in _folders_above(home)[: None if depth else 1])
     for folder in (join(root, *parts[:depth]) for root in roots):
         named = _first(sources, (join(folder, inner[0] + each) for each in (suffix, ".java", ".kt")), ".".join(inner))
-        others = sources.files_in(folder) if not named and suffix.startswith(".kt") else ()
-        yield from named or (Ref(file, ".".join(inner)) for file in others if file.endswith(".kt"))
+        others = sources.files_in(folder) if not named and suffix in (".kt", ".kts", ".swift") else ()
+        yield from named or (Ref(file, ".".join(inner)) for file in others if file.endswith((".kt", ".swift")))
 
 
 def _php(sources: Sources, path: str, module: str, name: str) -> list[Ref]:

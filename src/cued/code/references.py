@@ -37,17 +37,21 @@ class Scope(NamedTuple):
 class Names(NamedTuple):
     references: list[Reference]  # without locals and parameters
     on_locals: set[Reference]  # those whose receiver is a local or a parameter
+    locals_at: set[int]  # the offset of each local and parameter
 
 
 def find_names(root: Node, queries: str, definitions: list[Definition], rows: range | None = None) -> Names:
     """Given `rows`, it leaves out what is neither on them nor in a function that is."""
     finder = _Finder(queries, definitions)
     finder.walk(root, rows)
-    names = Names([], set())
-    for name, receiver, line, scope, is_call in finder.used:
+    names = Names([], set(), finder.bound)
+    for name, receiver, node, scope, is_call in finder.used:
         head, dot, rest = (receiver or name).partition(".")
         role = scope.role_of(head)
+        if not receiver and role in ("local", "self"):
+            names.locals_at.add(node.start_byte)
         if receiver or role not in ("local", "self"):
+            line = node.start_point[0] + 1
             reference = Reference(name, f"self{dot}{rest}" if role == "self" else receiver, line, scope.name, is_call)
             names.references.append(reference)
             if role == "local" and head not in SELF:
@@ -66,7 +70,8 @@ class _Finder:
         self.own_names = {definition.name_node.id for definition in definitions}
         self.roles: dict[int, str] = {}
         self.receivers: dict[int, Node | None] = {}
-        self.used: list[tuple[str, str, int, Scope, bool]] = []
+        self.used: list[tuple[str, str, Node, Scope, bool]] = []
+        self.bound: set[int] = set()
 
     def walk(self, root: Node, rows: range | None) -> None:
         roles, index, identifiers = self.roles, self.index, self.identifiers
@@ -122,12 +127,14 @@ class _Finder:
         name = text_of(node)
         if node.id in self.receivers:
             receiver = _receiver(self.receivers[node.id])
-            self.used.append((name, receiver, node.start_point[0] + 1, scope, role == "callee"))
+            self.used.append((name, receiver, node, scope, role == "callee"))
         elif role in ("local", "global", "self"):
             if scope.has_locals:
                 scope.bindings.setdefault(name, role)
+                if scope.bindings[name] != "global":
+                    self.bound.add(node.start_byte)
         elif name and name not in ("self", "this"):
-            self.used.append((name, "", node.start_point[0] + 1, scope, role == "callee"))
+            self.used.append((name, "", node, scope, role == "callee"))
 
 
 def _receiver(node: Node | None) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from cued.code.import_paths import read_paths
+
 Spelling = str | list[str | Node]
 
 _C_LITERAL = r""""(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,8}'"""
@@ -93,8 +95,6 @@ def _rust_string(text: str, _: Node) -> str:
 
 
 def _use_paths(text: str, _: Node) -> Spelling:
-    from cued.code.import_lines import read_paths
-
     return [*sorted(" ".join(each[:3]) for each in read_paths(text, 0))]
 
 

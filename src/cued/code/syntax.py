@@ -1,6 +1,7 @@
 """A source file as its grammar reads it: symbols, fingerprints and the names in use."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from hashlib import blake2b
 from itertools import groupby
@@ -15,13 +16,19 @@ from cued.code.grammars import load_grammar
 from cued.code.languages import Language, language_of
 from cued.code.limits import MAX_BYTES, is_too_deep, is_too_tall
 from cued.code.outline import CLOSE, OPEN, Fingerprint, Import, Outline, Reference, Symbol, Token
+from cued.code.scanning import Scanned, scan_braces, scan_indentation
 from cued.code.tokens import TokenReader
 
 if TYPE_CHECKING:
     from cued.code.references import Names
+    from cued.code.words import Word
 
 NORMALISATION = 1  # raise it with any change that alters a digest
 _SIGNATURE_LENGTH = 200
+# A macro in these places can mislead the grammar without any error.
+_MISLEADING_MACRO = rb"(?m)^[ \t]*[A-Z][A-Z0-9_]+[ \t]*$|\b(?:class|struct)\s+[A-Z][A-Z0-9_]+\s+\w+[^;()]*\{"
+
+Overload = Definition | Scanned
 
 
 def parse(path: str, source: bytes) -> "Parsed | None":
@@ -52,7 +59,9 @@ def _substituted(source: bytes, substitutions: tuple[tuple[bytes, bytes], ...]) 
 
 def scheme_of(language: Language) -> str:
     """Digests can be compared only within one scheme."""
-    return f"{NORMALISATION}/{language.name}-{load_grammar(language.package, language.entry).version}"
+    return (
+        f"{NORMALISATION}{language.revision}/{language.name}-{load_grammar(language.package, language.entry).version}"
+    )
 
 
 class Parsed:
@@ -66,6 +75,7 @@ class Parsed:
         self._damage = Damage(root, source, language)
         self._aliases = Aliases(root, language.queries)
         self._names_by_rows: dict[range, Names] = {}
+        self._words_by_rows: dict[range, list[Word]] = {}
 
     @property
     def sound(self) -> bool:
@@ -74,6 +84,11 @@ class Parsed:
 
     def is_sound(self, first_line: int, last_line: int) -> bool:
         return not self._damage.touches(first_line, last_line)
+
+    @property
+    def is_delimited(self) -> bool:
+        """Whether each symbol is known to lie within its lines, which an error leaves open unless there was a scan."""
+        return self.sound or (bool(self._scanned) and not self._damage.has_conflicts)
 
     def symbols(self) -> tuple[Symbol, ...]:
         return self._symbols
@@ -99,9 +114,11 @@ class Parsed:
         """What the symbol's text names, once each: no annotation, local or parameter, nor a member of one."""
         used: dict[tuple[str, str], Reference] = {}
         symbol = self.symbol(name)
+        spans = [each[2:4] for each in self._overloads(name) if isinstance(each, Scanned)]
         names = self._names_on(symbol.first_line, symbol.last_line) if symbol else self._names
         for reference in names.references:
-            if f"{reference.within}.".startswith(f"{name}.") and reference not in names.on_locals:
+            is_inside = f"{reference.within}.".startswith(f"{name}.") or any(a <= reference.line <= b for a, b in spans)
+            if is_inside and reference not in names.on_locals:
                 key = (reference.receiver, reference.name)
                 if key not in used or reference.is_call > used[key].is_call:
                     used[key] = reference
@@ -112,6 +129,14 @@ class Parsed:
         names = self._names_on(first_line, last_line)
         inside = [each for each in names.references if first_line <= each.line <= last_line]
         return [each for each in inside if on_locals or each not in names.on_locals]
+
+    def words(self, first_line: int, last_line: int) -> list["Word"]:
+        from cued.code.words import words_on
+
+        if (rows := range(first_line - 1, last_line)) not in self._words_by_rows:
+            locals_at = self._names_on(first_line, last_line).locals_at
+            self._words_by_rows[rows] = words_on(self._root, rows, locals_at, self.language.is_indented)
+        return self._words_by_rows[rows]
 
     def fingerprint(self, name: str, formerly: str = "") -> Fingerprint | None:
         """Of every overload of the name, with decorators, attributes and modifiers. None if there is no such symbol.
@@ -125,6 +150,12 @@ class Parsed:
         unnamed: list[str] = []
         sound, word = True, name.rpartition(".")[2] if self.language.is_code else ""
         for definition in overloads:
+            if isinstance(definition, Scanned):
+                part = self._damage.words(definition.first_line, definition.last_line)
+                sound &= self._damage.may_be_valid(definition.first_line, definition.last_line)
+                texts += part
+                unnamed += _without_name(part, word, formerly)
+                continue
             nodes, first, last = extent_of(definition, self.language.queries, self.source)
             reach = self._damage.reach(first, last)
             reader = TokenReader(self.language, self.source)
@@ -137,6 +168,10 @@ class Parsed:
             texts += part + borrowed
             unnamed += _without_name([*part[:start], "", *part[stop:]], word, formerly) + borrowed
         return Fingerprint(_digest(texts), _digest(unnamed), len(texts) - 2 * texts.count(OPEN), sound)
+
+    def spelling(self, name: str) -> list[str]:
+        """A symbol word by word, which unlike its fingerprint does not depend on how the grammar fared with it."""
+        return [word for each in self._overloads(name) for word in self._damage.words(*self._span(each))]
 
     def file_fingerprint(self) -> Fingerprint:
         """Top-level statements that have errors count by their text, and the others as usual."""
@@ -193,14 +228,41 @@ class Parsed:
         return tuple(self._symbol(overloads) for overloads in self._by_name.values())
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Definition]]:
-        return _grouped(self._definitions)
+    def _by_name(self) -> dict[str, list[Overload]]:
+        """Where the grammar and the scan disagree on a definition, or an error touches it, the scan counts."""
+        if not self._scanned:
+            return _grouped(self._definitions)
+        scanned = {(each.line, each.name.rpartition(".")[2]): each for each in self._scanned}
+        kept: list[Overload] = []
+        for definition in self._definitions:
+            place = (definition.name_node.start_point[0] + 1, definition.name.rpartition(".")[2])
+            if (rival := scanned.get(place)) is None:
+                kept.append(definition)
+            elif (rival.name, rival.last_line) == (definition.name, self._span(definition)[1]):
+                is_same_kind = (rival.kind in FUNCTION_KINDS) == (definition.kind in FUNCTION_KINDS)
+                if is_same_kind and self.is_sound(*self._span(definition)) and self.is_sound(*rival[2:4]):
+                    kept.append(definition)
+                    del scanned[place]
+        return _grouped(sorted([*kept, *scanned.values()], key=self._span))
 
     @cached_property
-    def _outer(self) -> dict[str, list[Definition]]:
+    def _scanned(self) -> list[Scanned]:
+        if self.language.has_macros and (self._root.has_error or re.search(_MISLEADING_MACRO, self.source)):
+            return scan_braces(self.source.decode("utf-8", "replace"))
+        if not self.language.heads:
+            return []
+        scanned = scan_indentation(self.source.decode("utf-8", "replace"), self.language.heads)
+        # Without any error, a grammar may still take an annotated definition for an expression.
+        known = set() if self._root.has_error else {each.name_node.start_point[0] + 1 for each in self._definitions}
+        return [each for each in scanned if each.line not in known]
+
+    @cached_property
+    def _outer(self) -> dict[str, list[Overload]]:
+        if self._scanned:
+            return self._by_name
         return _grouped(find_definitions(self._root, self.language.queries, into_functions=False))
 
-    def _overloads(self, name: str) -> list[Definition]:
+    def _overloads(self, name: str) -> list[Overload]:
         if "_definitions" in vars(self) or self._is_in_function(name):
             return self._by_name.get(name, [])
         return self._outer.get(name, [])
@@ -215,9 +277,18 @@ class Parsed:
         texts = [token.text for token in TokenReader(self.language, self.source).read(nodes)]
         return [str(place), *texts] if place else texts
 
-    def _symbol(self, overloads: list[Definition]) -> Symbol:
-        spans = tuple(extent_of(definition, self.language.queries, self.source)[1:] for definition in overloads)
-        name, kind, node, name_node = overloads[0][:4]
+    def _span(self, overload: Overload) -> tuple[int, int]:
+        if isinstance(overload, Scanned):
+            return overload.first_line, overload.last_line
+        return extent_of(overload, self.language.queries, self.source)[1:]
+
+    def _symbol(self, overloads: list[Overload]) -> Symbol:
+        spans, first = tuple(map(self._span, overloads)), overloads[0]
+        if isinstance(first, Scanned):
+            line = " ".join(self._damage.lines[first.line - 1].decode("utf-8", "replace").partition("{")[0].split())
+            last_line = max(last for _, last in spans)
+            return Symbol(*first[:3], last_line, first.line, line[:_SIGNATURE_LENGTH], spans)
+        name, kind, node, name_node = first[:4]
         body = node.child_by_field_name("body")
         end = min(body.start_byte if body else node.end_byte, node.start_byte + 4 * _SIGNATURE_LENGTH)
         head = self.source[node.start_byte : end].decode("utf-8", "replace")
@@ -225,8 +296,8 @@ class Parsed:
         return Symbol(name, kind, spans[0][0], max(spans)[1], name_node.start_point[0] + 1, signature, spans)
 
 
-def _grouped(definitions: list[Definition]) -> dict[str, list[Definition]]:
-    by_name: dict[str, list[Definition]] = {}
+def _grouped(definitions: Iterable[Overload]) -> dict[str, list[Overload]]:
+    by_name: dict[str, list[Overload]] = {}
     for definition in definitions:
         by_name.setdefault(definition.name, []).append(definition)
     return by_name

@@ -1,14 +1,18 @@
 """Where a note stands now: its state against the code, and the evidence for it."""
 
 import json
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cued.code.anchors import STATES, Verdict
 from cued.notes.store import Store, Stored
+from cued.workspace.files import read_text
+from cued.workspace.text import one_line
 
 DOUBTFUL = ("suspect", "changed", "missing", "unchecked")
 WITHDRAWN = ("revoked", "superseded")
+_LONGEST_CHAIN = 20
 
 
 class Check(NamedTuple):
@@ -28,16 +32,18 @@ class Standing(NamedTuple):
     changed_depends: tuple[Verdict, ...] = ()
     check: Check | None = None
     successor: str = ""
+    caveat: str = ""  # for a doubtful note: "loud" if its claim is at risk, else "quiet"
 
     @property
     def code(self) -> str:
         return " ".join(verdict.digest for verdict in self.verdicts + self.changed_depends)
 
 
-def judge(store: Store, stored: Stored) -> Standing:
+def judge(store: Store, stored: Stored, predecessors: tuple[str, ...] = ()) -> Standing:
+    """`predecessors` are the notes that this one is being judged for, as their successor."""
     note = stored.note
     verdicts = [store.checker.judge(anchor) for anchor in note.anchors + note.depends]
-    return _standing(store, stored, verdicts, store.triggered("supersedes", [note.id]))
+    return _standing(store, stored, verdicts, store.triggered("supersedes", [note.id]), predecessors)
 
 
 def judge_all(store: Store, notes: Sequence[Stored]) -> list[Standing]:
@@ -72,23 +78,66 @@ def check_file(store: Store, note_id: str) -> str:
     return store.workspace.in_store("checks", f"{note_id}.json")
 
 
-def _standing(store: Store, stored: Stored, verdicts: list[Verdict], successors: list[Stored]) -> Standing:
+def replaced_file(store: Store, note_id: str) -> str:
+    """Holds the id of a successor that was forgotten, so that the old claim does not come back."""
+    return store.workspace.in_store("replaced", note_id)
+
+
+def _standing(
+    store: Store, stored: Stored, verdicts: list[Verdict], successors: list[Stored], predecessors: tuple[str, ...] = ()
+) -> Standing:
     note = stored.note
     own, depends = verdicts[: len(note.anchors)], verdicts[len(note.anchors) :]
     changed = tuple(verdict for verdict in depends if verdict.state not in ("fresh", "moved"))
     states = [verdict.state for verdict in own]
     states += ["unchecked" if verdict.state == "unchecked" else "suspect" for verdict in changed]
     state = max(states, key=STATES.index, default="fresh" if depends else "unanchored")
-    successor = next((other.note.id for other in successors if _may_supersede(other, stored)), "")
+    successors = [other for other in successors if _may_supersede(other, stored)]
+    in_force = (each for each in successors if _is_in_force(store, each, own, (*predecessors, note.id)))
+    successor = next((each.note.id for each in in_force), "") or _forgotten_successor(store, stored)
     state = "revoked" if note.revoked else "superseded" if successor else state
     standing = Standing(stored, state, "", tuple(own), changed, _last_check(store, stored), successor)
-    return standing._replace(evidence=_evidence(standing))
+    return standing._replace(evidence=_evidence(standing), caveat=_caveat(standing))
 
 
 def _may_supersede(successor: Stored, old: Stored) -> bool:
+    is_users = successor.place == "personal" or (successor.place == "private" and successor.note.by == "user")
+    if old.place == "personal" and not is_users:
+        return False
     if old.blocks and not (successor.approved or (successor.trusted and successor.note.by == "user")):
         return False
     return successor.note.id != old.note.id and (successor.trusted or old.place == "shared")
+
+
+def _is_in_force(store: Store, successor: Stored, old: list[Verdict], predecessors: tuple[str, ...]) -> bool:
+    """A note that was replaced because its code changed still holds wherever that change is absent."""
+    if not successor.note.anchors or successor.note.id in predecessors or len(predecessors) > _LONGEST_CHAIN:
+        return True
+    standing = judge(store, successor, predecessors)
+    if standing.state == "superseded":
+        return True
+    unchanged = {verdict.ref for verdict in old if verdict.state in ("fresh", "moved")}
+    is_undone = len(unchanged) == len(old) and any(
+        verdict.ref in unchanged and verdict.state in ("changed", "suspect") for verdict in standing.verdicts
+    )
+    return not is_undone and all(verdict.state != "other-branch" for verdict in standing.verdicts)
+
+
+def _forgotten_successor(store: Store, stored: Stored) -> str:
+    if stored.blocks or not os.path.isfile(path := replaced_file(store, stored.note.id)):
+        return ""
+    return one_line(read_text(path))[:40]
+
+
+def _caveat(standing: Standing) -> str:
+    if standing.state not in DOUBTFUL:
+        return ""
+    from cued.code.bearing import LOUD, QUIET, strength_of
+
+    note = standing.stored.note
+    is_refuted = standing.check and not standing.check.passed
+    strengths = (strength_of(f"{note.text} {note.quote}", verdict) for verdict in standing.verdicts)
+    return LOUD if is_refuted or standing.changed_depends or LOUD in strengths else QUIET
 
 
 def _last_check(store: Store, stored: Stored) -> Check | None:

@@ -11,13 +11,17 @@ _EVIDENCE = {"user-said": 1.0, "validated": 0.95, "observed": 0.85, "agent-claim
 _CONTRADICTED = 0.4
 _KIND = {"gotcha": 1.15, "decision": 1.05, "reference": 0.9}
 _IN_VIEW = 1.3
+_DOUBTED, _MOST_DOUBTS = 0.75, 6
 # The discovery cost, and the number of uses, at which half of the bonus for each is earned.
 _TYPICAL_TOKENS, _TYPICAL_USES = 5000, 2
 _TOKENS_PER_CALL = 500
 
 
-def worth(stored: Stored, evidence: str, relevance: float, uses: int = 0) -> tuple[int, float, str]:
-    """A sort key, higher first. Deliveries are no sign of use, or the first note to fire would win for ever."""
+def worth(stored: Stored, evidence: str, relevance: float, uses: int = 0, doubts: int = 0) -> tuple[int, float, str]:
+    """A sort key, higher first. Deliveries are no sign of use, or the first note to fire would win for ever.
+
+    `doubts` is 0 unless the note has a loud caveat; then it is 1, and 1 more for each session that has had it so.
+    """
     note = stored.note
     confirmations = max((len(anchor.stamps) - 1 for anchor in note.anchors), default=0)
     cost = note.cost_tokens or note.cost_calls * _TOKENS_PER_CALL
@@ -27,6 +31,7 @@ def worth(stored: Stored, evidence: str, relevance: float, uses: int = 0) -> tup
         * _KIND.get(note.kind, 1)
         * (1 + 0.3 * _saturating(cost, _TYPICAL_TOKENS))
         * (1 + 0.3 * _saturating(uses + max(confirmations, 0), _TYPICAL_USES))
+        * _DOUBTED ** min(max(doubts - uses, min(doubts, 1)), _MOST_DOUBTS)
     )
     return _tier(stored), round(value, 4), note.created
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from cued.code.anchors import Verdict, parse_ref
+from cued.code.anchors import DiffLine, Verdict, parse_ref
 from cued.notes.standing import WITHDRAWN, Standing
-from cued.workspace.text import count_tokens, counted, one_line
+from cued.workspace.text import count_tokens, counted, one_line, shortened
 
-HEADING = "Project memory from earlier work in this repository:"
+HEADING = "Project memory:"
 
 _STATES = {
     "changed": "CHANGED since written",
@@ -19,19 +19,32 @@ _STATES = {
 _MOST_PLACES = 3
 _MOST_IDS = 5
 _RETRACTED_CHARACTERS = 70
-_LONGEST_DIFF = 400
+_DIFF_LINES, _WIDEST_LINE, _LONGEST_DIFF = 6, 120, 400
+_CHECKED = "compared just now and unchanged"
+# A quote that points at something, or is a word or two, says too little without its paraphrase.
+_POINTING = (
+    r"(?i)\b(?:this|that|these|those|it|them|so)\b(?:\W*$|\s*[,.;!]| (?:again|here|way|any ?more|from|instead)\b)"
+)
+_FEWEST_WORDS = 4
 
 
-def render_note(standing: Standing, own_edit: bool = False, rival: str = "", brief: bool = False) -> str:
-    """One line. `own_edit` adds a second, on settling a note that the agent has outdated; `brief` drops the diff."""
+def render_note(
+    standing: Standing, own_edit: bool = False, rival: str = "", brief: bool = False, in_view: bool = False
+) -> str:
+    """One line. `own_edit` adds a second, on settling a note that the agent has outdated; `brief` drops the diff.
+
+    Unless the code is `in_view`, a fresh note says what was checked, which spares the model reading it again.
+    """
     note = standing.stored.note
     if standing.state in WITHDRAWN:
         return _retraction(standing)
-    label = ", ".join(filter(None, [_state(standing), _origin(standing), _places(standing.verdicts)]))
-    parts = [f"- [{note.id} {label}] {inert(_with_code_lines_marked(note.text))}"]
-    if note.quote and standing.stored.trusted:
-        parts.append(f"The user's own words (user-said): “{inert(note.quote)}”")
-    parts += _caveats(standing, brief or note.kind == "episode")  # it claims nothing that a diff could bear on
+    places = _places(standing.verdicts)
+    if standing.state in ("fresh", "moved") and places and not in_view and note.kind != "trail":
+        places += f", {_CHECKED}"
+    label = ", ".join(filter(None, [_state(standing), _origin(standing), places]))
+    parts = [f"- [{note.id} {label}] {_wording(standing)}"]
+    if standing.caveat == "loud":
+        parts += _caveats(standing, brief or note.kind == "episode")  # it claims nothing that a diff could bear on
     if rival:
         parts.append(f"(Compare {rival}, on the same code.)")
     # Nothing follows the check on its line, or a reader could take it for part of the command.
@@ -39,12 +52,13 @@ def render_note(standing: Standing, own_edit: bool = False, rival: str = "", bri
     if parts[1:] and parts[0][-1].isalnum():
         parts[0] += "."
     line = " ".join(parts)
-    if not own_edit:
+    if not own_edit or standing.caveat == "quiet":
         return line
-    return (
-        f"{line}\n  This edit changed it. If the note still holds: `cued confirm {note.id}`. "
-        f'If not: `cued remember "NEW CLAIM" --supersedes {note.id}`.'
-    )
+    return f"{line}\n  This edit changed it. {how_to_renew(note.id)}"
+
+
+def how_to_renew(note_id: str) -> str:
+    return f'If it still holds: `cued confirm {note_id}`. If not: `cued remember "NEW CLAIM" --supersedes {note_id}`.'
 
 
 def render_notes(standings: Sequence[Standing], budget: int) -> str:
@@ -70,23 +84,58 @@ def _with_code_lines_marked(text: str) -> str:
     return "```".join(" ⏎ ".join(piece.splitlines()) if at % 2 else piece for at, piece in enumerate(pieces))
 
 
+def _wording(standing: Standing) -> str:
+    """A user's rule comes once, in the user's words."""
+    note = standing.stored.note
+    text = inert(_with_code_lines_marked(note.text))
+    if not note.quote or not standing.stored.trusted or (quote := inert(note.quote)) == text:
+        return text
+    if _is_in_the_users_words(standing):
+        return f"“{quote}”"
+    return f"{text}{'.' * text[-1:].isalnum()} The user's own words (user-said): “{quote}”"
+
+
+def _is_in_the_users_words(standing: Standing) -> bool:
+    note = standing.stored.note
+    is_whole = len(note.quote.split()) >= _FEWEST_WORDS and not re.search(_POINTING, note.quote)
+    return note.kind == "directive" and standing.stored.trusted and is_whole and standing.evidence != "contradicted"
+
+
 def _state(standing: Standing) -> str:
     state = _STATES.get(standing.state, standing.state)
-    return f"CONTRADICTED by its check, {state}" if standing.evidence == "contradicted" else state
+    if standing.caveat == "quiet":
+        state = _quiet_state(standing)
+    if standing.evidence == "contradicted":
+        return f"CONTRADICTED by its check, {state}"
+    is_rule = standing.stored.note.kind == "directive" and standing.stored.trusted
+    return "" if is_rule and state == "unanchored" else state  # a rule is about no code
+
+
+def _quiet_state(standing: Standing) -> str:
+    from cued.code.bearing import alters_behaviour
+
+    if standing.state == "suspect":
+        return "suspect: what changed seems unrelated"
+    is_elsewhere = any(map(alters_behaviour, standing.verdicts))
+    return "changed in lines that seem unrelated" if is_elsewhere else "changed in form only"
 
 
 def _origin(standing: Standing) -> str:
+    """The date is given only where nothing better says how current a claim is."""
     stored, check = standing.stored, standing.check
+    is_dated = not standing.verdicts and stored.note.kind != "directive"
+    date = stored.note.created[:10] * (is_dated or stored.note.kind == "episode")
     if standing.evidence == "validated" and check:
         origin = f"validated {check.date[:10]}"
     elif not stored.trusted:
-        origin = stored.note.created[:10]
+        origin = date
     else:
         evidence = standing.evidence if standing.evidence != "contradicted" else f"{stored.note.by}'s note"
         if evidence == "unknown":
             evidence = f"from {_label(stored.note.source)}" if stored.note.source else "unknown origin"
-        origin = f"{evidence} {stored.note.created[:10]}"
-    return (origin if stored.trusted else f"repository file {origin}").strip()
+        origin = f"{'user-said' if _is_in_the_users_words(standing) else evidence} {date}"
+    origin = (origin if stored.trusted else f"repository file {origin}").strip()
+    return f"{origin}, for all projects" if stored.place == "personal" else origin
 
 
 def _places(verdicts: Sequence[Verdict]) -> str:
@@ -108,14 +157,36 @@ def _place(verdict: Verdict) -> str:
 
 
 def _caveats(standing: Standing, brief: bool) -> list[str]:
-    doubtful = [verdict for verdict in standing.verdicts if verdict.state not in ("fresh", "moved")][:_MOST_PLACES]
+    from cued.code.bearing import LOUD, strength_of
+
+    claim = f"{standing.stored.note.text} {standing.stored.note.quote}"
+    doubtful = [verdict for verdict in standing.verdicts if strength_of(claim, verdict) == LOUD][:_MOST_PLACES]
     details = [verdict.detail for verdict in doubtful if verdict.detail]
     details += [f"{verdict.ref} is {verdict.state}" for verdict in standing.changed_depends[:_MOST_PLACES]]
-    diff = "" if brief else inert(" ".join(verdict.diff for verdict in doubtful))
+    diff = "" if brief else inert(" ".join(_diff(claim, verdict) for verdict in doubtful))
     if len(diff) > _LONGEST_DIFF:
         diff = diff[:_LONGEST_DIFF] + "…"
     caveats = [f"Since then: {diff}"] if diff else []
     return [*caveats, f"({inert('; '.join(details))})"] if details else caveats
+
+
+def _diff(claim: str, verdict: Verdict) -> str:
+    from cued.code.bearing import telling_lines
+
+    if not (runs := telling_lines(claim, verdict, _DIFF_LINES)):
+        return verdict.diff
+    pieces = []
+    for run in runs:
+        pieces += [f"in {run[0].source}:"] * bool(run[0].source) + [f"{line.sign}{_clipped(line)}" for line in run]
+    more = sum(bool(line.words) for line in verdict.lines) - sum(map(len, runs))
+    return " ".join(pieces + [f"(and {counted(more, 'more line')})"] * (more > 0))
+
+
+def _clipped(line: DiffLine) -> str:
+    """A long line is shown from just before what differs."""
+    text = line.text.strip()
+    start = max(text.find(line.words.partition(" ")[0]) - _WIDEST_LINE // 3, 0) if len(text) > _WIDEST_LINE else 0
+    return "…" * bool(start) + shortened(text[start:], _WIDEST_LINE)
 
 
 def _check(standing: Standing) -> str:

@@ -45,10 +45,10 @@ def note(project):
 def test_a_read_brings_the_note_again_only_when_its_state_changes(project, note):
     assert f"[{note} fresh" in project.read(PATH)
     assert project.read(PATH) == ""
-    project.replace(PATH, "1.1", "1.2")
+    project.replace(PATH, "ATTEMPTS = 3", "ATTEMPTS = 4")
     told = project.read(PATH)
     assert f"[{note} SUSPECT" in told
-    assert "uses jitter, which changed" in told
+    assert "uses MAX_ATTEMPTS, which changed" in told
     project.replace(PATH, "2**attempt", "3**attempt")
     project.commit()
     told = project.read(PATH)

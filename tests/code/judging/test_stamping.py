@@ -44,7 +44,7 @@ def test_a_stamp_holds_no_absolute_path(project):
         ("net/dialling.py::connect", "ambiguous in net/dialling.py; did you mean net/dialling.py::Client.connect or"),
         ("net/retyr.py", f"did you mean {PATH}"),
         ("Retry.py::backoff", f"did you mean {PATH}"),
-        ("backoff", f"did you mean {PATH}::backoff"),
+        ("connect", "did you mean net/dialling.py::Client.connect or"),
         ("net", "is a folder"),
         (f"{PATH}:20-400", "has 24 lines"),
         (f"{PATH}:9-3", "no range"),

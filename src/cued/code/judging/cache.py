@@ -6,7 +6,7 @@ from binascii import crc32
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cued.code.anchors import Anchor, Verdict, parse_ref
+from cued.code.anchors import Anchor, DiffLine, Verdict, parse_ref
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.paths import Workspace
 
@@ -54,7 +54,10 @@ class VerdictCache:
     def get(self, key: tuple[str, int]) -> Entry | None:
         query = "SELECT verdict, signatures, search_words FROM verdicts WHERE ref = ? AND stamps = ?"
         row = self._database.execute(query, key).fetchone()
-        return Entry(Verdict(*json.loads(row[0])), json.loads(row[1]), row[2]) if row else None
+        if not row:
+            return None
+        *fields, lines = json.loads(row[0])
+        return Entry(Verdict._make([*fields, tuple(map(DiffLine._make, lines))]), json.loads(row[1]), row[2])
 
     def put(self, key: tuple[str, int], entry: Entry) -> None:
         ref, now = parse_ref(key[0]), parse_ref(entry.verdict.now)

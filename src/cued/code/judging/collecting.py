@@ -4,7 +4,7 @@ import os
 
 from cued.code.anchors import AnchorSource
 from cued.code.judging.cache import VerdictCache, name_for
-from cued.workspace.files import list_files, remove
+from cued.workspace.files import remove
 from cued.workspace.paths import Workspace, common_dir
 
 _SNAPSHOTS_PER_CALL = 500
@@ -20,12 +20,16 @@ def collect(workspace: Workspace, cache: VerdictCache, source: AnchorSource) -> 
         remove(os.path.join(folder, name))
     if after or len(names) > _SNAPSHOTS_PER_CALL:
         cache.set_mark("collected", "", names[_SNAPSHOTS_PER_CALL - 1] if len(names) > _SNAPSHOTS_PER_CALL else "")
-    databases = [entry for entry in list_files(workspace.in_store("cache"), "") if entry.name.startswith("verdicts-")]
-    if others := [entry for entry in databases if not entry.name.startswith(name_for(workspace.root))]:
+    per_worktree = [name for name in os.listdir(workspace.in_store("cache")) if name.startswith("verdicts-")]
+    if others := [name for name in per_worktree if not name.startswith(name_for(workspace.root))]:
         in_use = tuple(map(name_for, _worktrees(workspace)))
-        for entry in others:
-            if not entry.name.startswith(in_use):
-                remove(entry.path)
+        for path in (workspace.in_store("cache", name) for name in others if not name.startswith(in_use)):
+            if os.path.isdir(path):
+                import shutil
+
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                remove(path)
 
 
 def _worktrees(workspace: Workspace) -> list[str]:

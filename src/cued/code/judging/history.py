@@ -3,7 +3,7 @@
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from hashlib import sha1, sha256
 
@@ -45,6 +45,41 @@ class History:
     def _version(self, revision: str, path: str) -> Version | None:
         text = git(self.workspace, "cat-file", "blob", "--end-of-options", f"{revision}:{path}")
         return None if text is None else Version(self.workspace, path, text.encode())
+
+    def at_tip(self, branch: str, path: str) -> Version | None:
+        return self.version(f"refs/heads/{branch}", path) if _is_branch_name(branch) else None
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether git is not installed or will not read the repository, as when another user owns it."""
+        return bool(self.workspace.git_dir) and self._ask("rev-parse", "--git-dir") is None
+
+    def why_not_checked_out(self, path: str) -> str:
+        """For an absent file. Empty unless git has left it out on purpose."""
+        if self._is_sparse and (self._ask("ls-files", "-t", "--", path) or "").startswith("S "):
+            return f"{path} is outside the sparse checkout"
+        folder = path
+        while folder and not os.path.isdir(os.path.join(self.workspace.root, folder)):
+            folder = folder.rpartition("/")[0]
+        if folder and self.workspace.relative(folder) and not os.listdir(self.workspace.inside(folder)):
+            is_submodule = (self._ask("ls-files", "--stage", "--", folder) or "").startswith("160000 ")
+            return f"{path} is in the submodule {folder}, which is not checked out" * is_submodule
+        return ""
+
+    def outside_sparse_checkout(self, words: Sequence[str], like: str) -> str:
+        """A file that git has left out, with the same extension as `like` and all these words."""
+        if not self._is_sparse or not words:
+            return ""
+        wanted = (part for word in words for part in ("-e", word))
+        listing = self._ask("grep", "-lzwF", "--all-match", *wanted, "HEAD") or ""
+        paths = (name.removeprefix("HEAD:") for name in listing.split("\0") if name.endswith(os.path.splitext(like)[1]))
+        absent = (path for path in paths if path and not os.path.lexists(os.path.join(self.workspace.root, path)))
+        return next(filter(self.why_not_checked_out, absent), "")
+
+    @property
+    def _is_sparse(self) -> bool:
+        own = self.workspace.git_dir
+        return bool(own) and os.path.isfile(os.path.join(own, "info", "sparse-checkout"))
 
     def list_at_head(self, paths: Iterable[str]) -> None:
         """Ask git once about all these files, for `is_at_head`."""

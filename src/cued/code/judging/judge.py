@@ -7,10 +7,10 @@ from cued.code.anchors import STATES, Anchor, Ref, Stamp, Verdict, parse_ref
 from cued.code.judging.cache import STALE, Entry, VerdictCache, key_of
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.history import History
-from cued.code.judging.past import in_current_scheme, is_foreign, old_lines
+from cued.code.judging.past import in_current_scheme, is_foreign, old_code, old_lines
 from cued.code.judging.pieces import basis_of, digest_in, find, stamped_lines
 from cued.code.judging.snapshots import may_show, save_snapshot
-from cued.code.judging.uses import Uses
+from cued.code.judging.uses import ChangedUse, Uses
 from cued.code.judging.version import PLAIN, Piece, Version
 from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.paths import Workspace
@@ -82,6 +82,14 @@ class Judge:
             return in_current_scheme(self.history, ref, stamp, self.checkout.read_if_possible(ref.path))
         return stamp
 
+    def holds_on_its_branch(self, anchor: Anchor) -> bool:
+        ref = parse_ref(anchor.ref)
+        stamps = [
+            stamp for stamp in anchor.stamps[-_MOST_STAMPS:] if stamp.branch not in ("", self.history.head.branch)
+        ]
+        versions = ((stamp, self.history.at_tip(stamp.branch, ref.path)) for stamp in stamps)
+        return any(digest_in(ref, stamp)(version) == stamp.digest for stamp, version in versions if version)
+
     def full_diff(self, anchor: Anchor, verdict: Verdict) -> str:
         from cued.code.judging.diffs import unified_diff
 
@@ -128,6 +136,7 @@ class Judge:
 
         why = "it has no stamp; `cued confirm` makes one"
         found = self.checkout.read(ref.path)
+        self._refuse_if_unseen(ref)
         try:
             version, ref = resolve(self.checkout, ref)
         except OutOfTimeError:
@@ -139,23 +148,34 @@ class Judge:
         symbol = version.defined(ref.symbol) if ref.symbol else None
         return Verdict("", "unchecked", str(ref), *(symbol[2:4] if symbol else ref[2:]), detail=why)
 
+    def _refuse_if_unseen(self, ref: Ref) -> None:
+        """Code that cued could not look for is not missing."""
+        if self.checkout.read(ref.path) is None and (why := self.history.why_not_checked_out(ref.path)):
+            raise CuedError(why)
+
     def _same(self, ref: Ref, stamp: Stamp, piece: Piece) -> Verdict:
         version = self.checkout.read(piece.ref.path)
         if ref.first_line and not piece.sound and version and re.search(r"(?m)^<{7} ", version.text):
             return _at(piece, "unchecked", "it is inside a merge conflict")
-        state, why = self.uses.compare(version, piece.ref, stamp) if version else ("fresh", "")
-        if piece.ref[:2] == ref[:2]:
-            return _at(piece, state, why)
-        return _at(piece, "moved" if state == "fresh" else state, _joined(f"moved from {ref}", why))
+        state, why, changed_uses = self.uses.compare(version, piece.ref, stamp) if version else ("fresh", "", [])
+        if piece.ref[:2] != ref[:2]:
+            state, why = "moved" if state == "fresh" else state, _joined(f"moved from {ref}", why)
+        verdict = _at(piece, state, why)
+        return self._explained(verdict, ref, stamp, piece, None, changed_uses) if changed_uses else verdict
 
     def _absent(self, ref: Ref, stamps: list[Stamp], last_seen: Ref | None) -> Verdict:
         from cued.code.judging.moves import find_moved, search_words
         from cued.code.judging.successors import find_successor
 
+        self._refuse_if_unseen(ref)
         moves = [(stamp, find_moved(self.checkout, self.history, ref, stamp, last_seen)) for stamp in stamps]
         if followed := [self._same(ref, stamp, pieces[0]) for stamp, pieces in moves if len(pieces) == 1]:
             return min(followed, key=lambda verdict: STATES.index(verdict.state))
         self._search_words = " ".join(set.intersection(*(set(search_words(ref, stamp)) for stamp in stamps)))
+        if self.history.is_refused:
+            raise CuedError(
+                "git cannot read this repository, so moved code cannot be found; see what `git status` says"
+            )
         self._depend_on_git(*(stamp.branch for stamp in stamps))
         if tied := next((pieces for _, pieces in moves if pieces), None):
             places = " and ".join(str(piece.ref) for piece in tied[:4]) + " and more" * (len(tied) > 4)
@@ -168,6 +188,8 @@ class Judge:
             return branch
         if piece := find_successor(self.checkout, self.history, ref, stamps[0], last_seen):
             return self._changed(ref, stamps[0], piece, f"moved from {ref}, and changed")
+        if unseen := self.history.outside_sparse_checkout(search_words(ref, stamps[0]), ref.path):
+            raise CuedError(f"it may have moved to {unseen}, which is outside the sparse checkout")
         what = "removed" if self.checkout.read(ref.path) else "its file was removed"
         return Verdict("", "missing", detail=what)
 
@@ -187,10 +209,35 @@ class Judge:
         from cued.code.judging.diffs import short_diff
 
         version = self.checkout.read(piece.ref.path)
-        old = old_lines(self.history, ref, stamp) if version and may_show(version) else None
-        new = version.between(piece.first_line, piece.last_line) if version else []
-        diff = short_diff(old, new, piece.ref.path, stamp.scheme != PLAIN) if old else ""
-        return _at(piece, "changed", why)._replace(diff=diff)
+        if not version or not may_show(version) or not (old := old_code(self.history, ref, stamp)):
+            return _at(piece, "changed", why)
+        if ref.symbol and _is_only_parsed_differently(old[0], ref, version, piece.ref):
+            return self._same(ref, stamp, piece._replace(digest=stamp.digest))
+        new = version.between(piece.first_line, piece.last_line)
+        diff = short_diff(old[0].between(*old[1:]), new, piece.ref.path, stamp.scheme != PLAIN)
+        verdict = _at(piece, "changed", why)._replace(diff=diff)
+        if stamp.scheme == PLAIN or piece.ref[:2] != ref[:2]:
+            return verdict
+        return self._explained(verdict, ref, stamp, piece, old, self.uses.compare(version, piece.ref, stamp)[2])
+
+    def _explained(
+        self,
+        verdict: Verdict,
+        ref: Ref,
+        stamp: Stamp,
+        piece: Piece,
+        old: tuple[Version, int, int] | None,
+        changed_uses: list[ChangedUse],
+    ) -> Verdict:
+        from cued.code.judging.differences import Side
+        from cued.code.judging.explaining import Explainer
+
+        explainer = Explainer(self.checkout, self.history, self.uses, ref, stamp)
+        try:
+            return verdict._replace(lines=explainer.lines(old and Side(*old), piece, changed_uses))
+        except OutOfTimeError:  # the caveat is loud until there is time
+            self.checkout.signatures |= STALE
+            return verdict
 
     def _other_branch(self, ref: Ref, stamps: list[tuple[Stamp, str]]) -> Verdict | None:
         branches = []
@@ -214,5 +261,12 @@ def _joined(*phrases: str) -> str:
     return "; ".join(filter(None, phrases))
 
 
+def _is_only_parsed_differently(old: Version, ref: Ref, new: Version, now: Ref) -> bool:
+    """Where a scan stands in for the grammar, an edit elsewhere in the file may decide which of them reads a symbol."""
+    if not old.parsed or not new.parsed or not (new.parsed.language.has_macros or new.parsed.language.heads):
+        return False
+    return new.kind_of(now.symbol) != "constant" and old.parsed.spelling(ref.symbol) == new.parsed.spelling(now.symbol)
+
+
 def _may_be_unreadable(version: Version, ref: Ref) -> bool:
-    return bool(ref.symbol and ref.name in version.text and version.parsed and not version.parsed.sound)
+    return bool(ref.symbol and ref.name in version.text and version.parsed and not version.parsed.is_delimited)

@@ -5,7 +5,7 @@ from itertools import islice
 
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.history import History, is_commit
-from cued.code.judging.pieces import describe, stamped_lines, untouched
+from cued.code.judging.pieces import describe, same_lines, stamped_lines, untouched
 from cued.code.judging.snapshots import load_snapshot, may_show
 from cued.code.judging.uses import without_digests
 from cued.code.judging.version import PLAIN, Version, current_scheme
@@ -13,14 +13,18 @@ from cued.code.judging.version import PLAIN, Version, current_scheme
 _LATER_COMMITS_TRIED = 8
 
 
-def old_lines(history: History, ref: Ref, stamp: Stamp) -> list[str] | None:
-    """The stamped text, with or without its secrets."""
+def old_code(history: History, ref: Ref, stamp: Stamp) -> tuple[Version, int, int] | None:
+    """The stamped version of the file, with or without its secrets, and the first and last line of the code."""
     if snapshot := load_snapshot(history.workspace, ref.path, stamp.file):
-        return snapshot.between(*stamped_lines(stamp))
+        return snapshot, *stamped_lines(stamp)
     for version in _committed(history, ref, stamp):
         if may_show(version) and (place := _place_in(version, ref, stamp)):
-            return version.between(*place)
+            return version, *place
     return None
+
+
+def old_lines(history: History, ref: Ref, stamp: Stamp) -> list[str] | None:
+    return old[0].between(*old[1:]) if (old := old_code(history, ref, stamp)) else None
 
 
 def is_foreign(ref: Ref, stamp: Stamp) -> bool:
@@ -70,10 +74,4 @@ def _place_in(version: Version, ref: Ref, stamp: Stamp) -> tuple[int, int] | Non
         return piece[2:4] if piece and is_same else None
     if not ref.first_line:
         return (1, len(version.lines)) if version.whole(stamp.scheme == PLAIN).digest == stamp.digest else None
-    length = last - first
-    starts = []
-    for start in range(1, len(version.lines) - length + 1):
-        version.workspace.check_time("looking for the stamped lines")
-        if version.text_hash(start, start + length) == stamp.text:
-            starts.append(start)
-    return (starts[0], starts[0] + length) if len(starts) == 1 else None
+    return same_lines(version, stamp)

@@ -54,7 +54,24 @@ def find(version: Version | None, ref: Ref, stamp: Stamp) -> Piece | None:
 
     if not is_readable(stamp):
         raise CuedError("its stamp is damaged; `cued confirm` stamps it again")
-    return find_range(version, stamp)
+    piece = find_range(version, stamp)
+    if (piece and piece.digest == stamp.digest) or stamp.scheme == PLAIN or not version.parsed or version.parsed.sound:
+        return piece
+    # After an error a grammar may misread lines that nobody touched.
+    if not (place := same_lines(version, stamp)):
+        return piece
+    return Piece(Ref(version.path, "", *place), stamp.digest, *place, sound=version.parsed.is_sound(*place))
+
+
+def same_lines(version: Version, stamp: Stamp) -> tuple[int, int] | None:
+    """The one place that has the very text of the stamped lines."""
+    first, last = stamped_lines(stamp)
+    starts = []
+    for start in range(1, len(version.lines) - (last - first) + 1):
+        version.workspace.check_time("looking for the stamped lines")
+        if version.text_hash(start, start + last - first) == stamp.text:
+            starts.append(start)
+    return (starts[0], starts[0] + last - first) if len(starts) == 1 else None
 
 
 def untouched(version: Version, ref: Ref, stamp: Stamp) -> Piece | None:
@@ -107,5 +124,8 @@ def _describe_range(version: Version, ref: Ref) -> tuple[bool, Piece | None, tup
     for plain in (False, True) if parsed else (True,):
         stream = stream_of(version, plain)
         if run := stream.on_lines(ref.first_line, ref.last_line):
-            return plain, stream.piece(run), describe_range(stream, run)
+            piece = stream.piece(run)
+            if parsed and not plain and not parsed.sound and (piece.first_line < ref[2] or piece.last_line > ref[3]):
+                continue  # the grammar has taken code for one long string
+            return plain, piece, describe_range(stream, run)
     return True, None, ()

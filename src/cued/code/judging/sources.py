@@ -12,7 +12,7 @@ from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.version import CONTAINERS, Version, current_scheme, digest_of
 from cued.code.languages import language_of
-from cued.code.outline import Import
+from cued.code.outline import Import, Symbol
 
 UNTOUCHED = "untouched"
 
@@ -107,16 +107,17 @@ def _may_define(version: Version, word: str) -> bool:
     return not is_only_called or bool(re.search(language.function_head.replace("NAME", word), version.text))
 
 
-def definition(version: Version, name: str, is_call: bool, user: str = "", text: str = "") -> Used | None:
-    """A class counts by its constructor alone: with all of its methods, most users would be suspect.
-
-    If the definition's text still has the hash `text`, its digest is not worked out, and is UNTOUCHED.
-    """
+def symbols_used(version: Version, name: str, is_call: bool, user: str) -> list[Symbol]:
+    """A class counts by its constructor alone: with all of its methods, most users would be suspect."""
     names = [name]
     if version.parsed and version.kind_of(name) in CONTAINERS:
         names = [each for each in version.parsed.constructors(name) if each != user] if is_call else []
-    symbols = [symbol for each in names if (symbol := version.defined(each))]
-    if not symbols:
+    return [symbol for each in names if (symbol := version.defined(each))]
+
+
+def definition(version: Version, name: str, is_call: bool, user: str = "", text: str = "") -> Used | None:
+    """If the definition's text still has the hash `text`, its digest is not worked out, and is UNTOUCHED."""
+    if not (symbols := symbols_used(version, name, is_call, user)):
         return None
     now = digest_of((version.text_hash(each.first_line, each.last_line) for each in symbols), 6)
     if now == text and all(version.deciding_text(each.name) for each in symbols):

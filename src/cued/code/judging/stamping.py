@@ -64,9 +64,14 @@ def _resolve_typed(checkout: Checkout, ref: Ref) -> tuple[Version, Ref]:
     try:
         return resolve(checkout, ref)
     except CuedError:
-        name = _dotted(ref.symbol or ref.path)
+        # In `Schema::load` no file is named either.
+        names_no_file = not version and ref.symbol and ref.path.isidentifier()
+        name = _dotted(str(ref) if names_no_file else ref.symbol or ref.path)
         is_lost = ref.symbol and (not version or name.rpartition(".")[2] not in version.text)
-        if (is_lost or (not version and "/" not in name)) and (elsewhere := checkout.definitions(name)):
+        is_bare = not version and (names_no_file or not ref.symbol) and "/" not in name and not ref.first_line
+        if (is_lost or is_bare) and (elsewhere := checkout.definitions(name.strip("`"))):
+            if is_bare and len(elsewhere) == 1:
+                return resolve(checkout, elsewhere[0])
             raise CuedError(f"there is no {ref}; {_suggest(list(map(str, elsewhere[:_SUGGESTIONS])), '')}") from None
         raise
 
@@ -75,15 +80,21 @@ def _dotted(symbol: str) -> str:
     return symbol.removesuffix("()").replace("::", ".").replace("#", ".").strip(". ")
 
 
+def _as_heading(text: str) -> str:
+    """Without the marks that a person copies along with a heading or a name."""
+    return " ".join(text.replace("`", "").lstrip("# ").split())
+
+
 def _full_name(version: Version, wanted: str) -> str:
     path = version.path
     if not version.parsed:
         raise CuedError(f"cued cannot read symbols in {path}; anchor the whole file, or lines as {path}:10-20")
     if version.defined(wanted):
         return wanted
-    name = _dotted(wanted)
+    name, heading = _dotted(wanted), _as_heading(wanted)
     fitting = [each for each in version.names if each == name]
     fitting = fitting or [each for each in version.names if each.endswith((f".{name}", f".{wanted}"))]
+    fitting = fitting or [each for each in version.names if f".{_as_heading(each)}".endswith(f".{heading}")]
     if len(fitting) == 1:
         return fitting[0]
     if fitting:

@@ -1,5 +1,7 @@
 """The functions, constants and constructors that anchored code uses directly, and whether they have changed."""
 
+from typing import NamedTuple
+
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
@@ -13,6 +15,12 @@ _MOST_USES = 60
 _MOST_NAMED = 3
 _OWN = ("self", "this", "cls", "Self", "static")
 _NEEDS_SELF = ("python", "javascript", "typescript", "tsx", "php", "go", "rust")  # a bare name is never a member
+
+
+class ChangedUse(NamedTuple):
+    label: str
+    text: str  # the hash of its lines as they were stamped
+    now: Used | None
 
 
 class Uses:
@@ -34,9 +42,9 @@ class Uses:
                 paths |= on_the_way
         return tuple(entries), tuple(sorted(paths - {ref.path}))
 
-    def compare(self, version: Version, ref: Ref, stamp: Stamp) -> tuple[str, str]:
-        """The state that the uses give to unchanged code, and why."""
-        changed, unknown = [], []
+    def compare(self, version: Version, ref: Ref, stamp: Stamp) -> tuple[str, str, list[ChangedUse]]:
+        """The state that the uses give to unchanged code, why, and those that have changed."""
+        changed, unknown, uses = [], [], []
         for entry in stamp.uses[:_MOST_USES]:
             label, _, hashes = entry.rpartition("=")
             digest, _, text = hashes.partition(".")
@@ -49,16 +57,25 @@ class Uses:
                 continue
             if not digest:
                 unknown.append(name)
-            elif used:
+                continue
+            uses.append(ChangedUse(label, text, used))
+            if used:
                 changed.append(f"{name}{f' in {used.path}' * (used.path != ref.path)}, which changed")
             else:
                 changed.append(f"{name}, which is no longer where it was")
         if changed:
             more = f"; and {len(changed) - _MOST_NAMED} more" * (len(changed) > _MOST_NAMED)
-            return "suspect", f"uses {'; '.join(changed[:_MOST_NAMED])}{more}"
-        if unknown:
-            return "unchecked", f"uses {unknown[0]}, which was stamped by another version of cued and may have changed"
-        return "fresh", ""
+            return "suspect", f"uses {'; '.join(changed[:_MOST_NAMED])}{more}", uses
+        why = "which was stamped by another version of cued and may have changed"
+        return ("unchecked", f"uses {unknown[0]}, {why}", []) if unknown else ("fresh", "", [])
+
+    def named(self, version: Version, ref: Ref, name: str) -> Used | None:
+        """The definition that the code at `ref` means by a name, whatever stands before its dot."""
+        labels = (_label(each) for each in _references(version, ref) if each.name == name and each.receiver != "?")
+        used, paths = self._find(version, ref, label) if (label := next(labels, "")) else (None, ())
+        for path in paths:
+            self._checkout.depend_on(path)
+        return used
 
     def _digest_then(self, used: Used, label: str, text: str, ref: Ref, stamp: Stamp) -> str:
         """Today's digest of a definition as it was stamped in another scheme, if that text is at hand."""

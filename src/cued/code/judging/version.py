@@ -125,7 +125,7 @@ class Version:
         That is not so beside an error, or for a value that may come from outside them, as in an enumeration.
         """
         symbol = self.defined(name)
-        if not symbol or symbol.kind in ("constant", "key") or not (self.parsed and self.parsed.sound):
+        if not symbol or symbol.kind in ("constant", "key") or not (self.parsed and self.parsed.is_delimited):
             return ""
         return self.text_hash(symbol.first_line, symbol.last_line)
 
