@@ -1,9 +1,9 @@
 """Does the small model follow a preference more often if its kind is named? Shares no case with `use`."""
 
+import cued
 from benchmarks.experiments.models import DEFAULT_MODEL, Local, opening
-from benchmarks.experiments.sandbox import holds, token
+from benchmarks.experiments.sandbox import add_notes, holds, sandbox, token
 from benchmarks.support import print_table
-from cued.recall.render import HEADING
 
 PREFERENCES = {
     "The user wants the linter run with `just lint-{}`.": (
@@ -37,7 +37,7 @@ PREFERENCES = {
         "I need more logs. What do I set?",
     ),
 }
-LABEL = "- [{} unanchored, agent-claimed 2026-08-14] "
+_ID, _CLAIM = "aa2aaa", "The claim."
 PREFIXES = {
     "Nothing, as cued sends it": "",
     "Standing instruction:": "Standing instruction: ",
@@ -45,7 +45,18 @@ PREFIXES = {
 }
 
 
+def delivered_block() -> str:
+    """What cued really sends for a directive, to be filled in with each case's id and claim."""
+    with sandbox() as project:
+        add_notes(project, [{"id": _ID, "text": _CLAIM, "kind": "directive"}])
+        block = cued.Memory(project.root).prefetch("Hello")
+    if _ID not in block or _CLAIM not in block:
+        raise SystemExit(f"cued did not deliver the directive: {block}")
+    return block
+
+
 def main() -> None:
+    block = delivered_block()
     model = Local(DEFAULT_MODEL, max_tokens=40)
     cases = [
         (token(f"dev {question} {seed}"), token(f"dev id {question} {seed}"), preference, question)
@@ -57,7 +68,7 @@ def main() -> None:
     for name, prefix in PREFIXES.items():
         answers = model.answers(
             [
-                opening(question, f"{HEADING}\n{LABEL.format(note_id)}{prefix}{preference.format(secret)}")
+                opening(question, block.replace(_ID, note_id).replace(_CLAIM, prefix + preference.format(secret)))
                 for secret, note_id, preference, question in cases
             ]
         )

@@ -16,7 +16,7 @@ from cued.features.failures import lists as failures
 from cued.features.failures.text import describe
 from cued.features.report.advice import advise
 from cued.features.report.measure import measure_journal, measure_transcripts
-from cued.features.report.page import Item, Surroundings, render_page
+from cued.features.report.page import OpenWork, RepositoryNow, render_page
 from cued.features.report.sources import HOOK_KINDS, in_order, journal_sources, transcript_source
 from cued.features.report.terminal import print_report
 from cued.features.tasks.lifecycle import list_tasks
@@ -125,18 +125,18 @@ def _notes() -> list[Standing]:
     return judge_all(store, store.all(KINDS + AUTOMATIC_KINDS))
 
 
-def _surroundings(workspace: Workspace) -> Surroundings:
+def _surroundings(workspace: Workspace) -> RepositoryNow:
     tasks = [
-        Item(task.id, task.status, task.goal, step and f"Next: {step}", task.branch, task.updated)
+        OpenWork(task.id, task.status, task.goal, step and f"Next: {step}", task.branch, task.updated)
         for task in list_tasks(workspace)
         for step in [task.point("next").text]
     ]
     unresolved = [
-        Item(failure.id, failure.status, describe(failure), "", failure.branch, failure.last_time)
+        OpenWork(failure.id, failure.status, describe(failure), "", failure.branch, failure.last_time)
         for failure in failures.open_failures(workspace, time.time())
     ]
     name = os.path.basename(workspace.root) if workspace.git_dir or workspace.is_set_up else ""
-    return Surroundings(name, tasks, unresolved)
+    return RepositoryNow(name, tasks, unresolved)
 
 
 def _check_page_path(path: str) -> None:

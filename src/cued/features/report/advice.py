@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cued.code.anchors import parse_ref
-from cued.features.report.measure import Report
+from cued.features.report.measure import UsageReport
 from cued.features.report.questions import RepeatedQuestion
 from cued.notes.note import CONCLUSION, KINDS
 from cued.notes.standing import WITHDRAWN, Standing
@@ -24,7 +24,7 @@ class Advice(NamedTuple):
     action: str  # commands stand between backticks
 
 
-def advise(report: Report, is_set_up: bool) -> list[Advice]:
+def advise(report: UsageReport, is_set_up: bool) -> list[Advice]:
     questions = report.questions.repeated()[:_MOST_QUESTIONS]
     found = [Advice(_explored_again(each), _for_question(each, report.notes, is_set_up)) for each in questions]
     if not is_set_up and not found and (tokens := report.discovery.total.tokens["across_sessions"]):
@@ -73,7 +73,7 @@ def _stale_notes(notes: Sequence[Standing]) -> Iterator[Advice]:
         yield Advice(finding, "Confirm or retire each with `cued review`.")
 
 
-def _reread_file(report: Report, named: set[str]) -> Iterator[Advice]:
+def _reread_file(report: UsageReport, named: set[str]) -> Iterator[Advice]:
     live = (each.stored.note for each in report.notes if each.state not in WITHDRAWN)
     covered = {
         parse_ref(anchor.ref).path for note in live if note.kind in (*KINDS, CONCLUSION) for anchor in note.anchors
@@ -90,7 +90,7 @@ def _reread_file(report: Report, named: set[str]) -> Iterator[Advice]:
             return
 
 
-def _cost(report: Report) -> Iterator[Advice]:
+def _cost(report: UsageReport) -> Iterator[Advice]:
     deliveries, saving = report.deliveries, report.saving
     if not deliveries or not saving:
         return

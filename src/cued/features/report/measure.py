@@ -11,7 +11,7 @@ from cued.features.report.questions import Questions
 from cued.features.report.savings import Effort, Saving, Savings
 from cued.features.report.sessions import Sessions
 from cued.features.report.sources import Observation
-from cued.features.report.tally import Discovery
+from cued.features.report.tally import LookupTotals
 from cued.features.report.turns import TurnFollower
 from cued.notes.note import CONCLUSION
 from cued.notes.note import KINDS as WRITTEN_KINDS
@@ -21,9 +21,9 @@ from cued.workspace.text import timestamp
 _MOST_SUBJECTS = 10
 
 
-class Report(NamedTuple):
+class UsageReport(NamedTuple):
     source: str  # journal or transcripts
-    discovery: Discovery
+    discovery: LookupTotals
     sessions: Sessions
     skipped: Counter[str]  # `broken` and `unknown` rows, and `files` that are no transcript
     notes: Sequence[Standing]  # what the store holds now
@@ -92,9 +92,9 @@ class Report(NamedTuple):
 
 def measure_transcripts(
     groups: Iterable[Iterable[Observation]], skipped: Counter[str], since: float = 0.0, notes: Sequence[Standing] = ()
-) -> Report:
+) -> UsageReport:
     """Work in one group is never a repeat of work in another."""
-    report = Report("transcripts", Discovery(), Sessions(), skipped, notes, Questions(), Savings({}))
+    report = UsageReport("transcripts", LookupTotals(), Sessions(), skipped, notes, Questions(), Savings({}))
     for steps in groups:
         _follow(report, steps, since)
     return report
@@ -102,14 +102,14 @@ def measure_transcripts(
 
 def measure_journal(
     steps: Iterable[Observation], skipped: Counter[str], notes: Sequence[Standing], holdout: float, since: float = 0.0
-) -> Report:
+) -> UsageReport:
     savings = Savings({each.stored.note.id: each.stored.note for each in notes})
-    report = Report("journal", Discovery(), Sessions(), skipped, notes, Questions(), savings, Deliveries(notes))
+    report = UsageReport("journal", LookupTotals(), Sessions(), skipped, notes, Questions(), savings, Deliveries(notes))
     _follow(report, steps, since)
     return report._replace(holdout=compare(report.sessions.records.values(), holdout))
 
 
-def _follow(report: Report, steps: Iterable[Observation], since: float) -> None:
+def _follow(report: UsageReport, steps: Iterable[Observation], since: float) -> None:
     history, turns = LookupHistory(), TurnFollower()
     for step in steps:
         # What was found before `since` is not counted, but it was still found.
@@ -128,7 +128,7 @@ def _follow(report: Report, steps: Iterable[Observation], since: float) -> None:
         report.questions.add(turn)
 
 
-def _delivery_json(report: Report, deliveries: Deliveries) -> dict[str, object]:
+def _delivery_json(report: UsageReport, deliveries: Deliveries) -> dict[str, object]:
     return {
         "hooks": deliveries.hooks,
         "notes_delivered": deliveries.by_note.total(),

@@ -15,7 +15,7 @@ from cued.features.report import wording
 from cued.features.report.advice import Advice
 from cued.features.report.deliveries import has_caveat, is_note
 from cued.features.report.history import KINDS
-from cued.features.report.measure import Report
+from cued.features.report.measure import UsageReport
 from cued.features.report.tally import share
 from cued.notes.note import CONCLUSION
 from cued.notes.note import KINDS as WRITTEN_KINDS
@@ -40,7 +40,7 @@ _STATES = {
 }
 
 
-class Item(NamedTuple):
+class OpenWork(NamedTuple):
     """An open task or failure."""
 
     id: str
@@ -51,15 +51,15 @@ class Item(NamedTuple):
     time: float
 
 
-class Surroundings(NamedTuple):
+class RepositoryNow(NamedTuple):
     """What the repository holds now."""
 
     name: str = ""
-    tasks: Sequence[Item] = ()
-    failures: Sequence[Item] = ()
+    tasks: Sequence[OpenWork] = ()
+    failures: Sequence[OpenWork] = ()
 
 
-def render_page(report: Report, advice: Sequence[Advice], surroundings: Surroundings) -> str:
+def render_page(report: UsageReport, advice: Sequence[Advice], surroundings: RepositoryNow) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("cued.features.report"),
         autoescape=True,

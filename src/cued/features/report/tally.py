@@ -90,7 +90,7 @@ _UNITS = (
 )
 
 
-class Discovery:
+class LookupTotals:
     def __init__(self) -> None:
         self.total = Tally()
         self.unconfirmed = 0

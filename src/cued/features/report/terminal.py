@@ -9,7 +9,7 @@ from rich.text import Text
 from cued.features.report import wording
 from cued.features.report.advice import Advice
 from cued.features.report.history import KINDS
-from cued.features.report.measure import Report
+from cued.features.report.measure import UsageReport
 from cued.features.report.tally import Tally, share
 from cued.workspace.text import one_line
 
@@ -19,7 +19,7 @@ _UNWRAPPED = 1000
 _BAR_WIDTH = 14
 
 
-def print_report(report: Report, advice: Sequence[Advice]) -> None:
+def print_report(report: UsageReport, advice: Sequence[Advice]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = min(console.width, _WIDEST) if console.is_terminal else _UNWRAPPED
     with console.capture() as text:
@@ -29,7 +29,7 @@ def print_report(report: Report, advice: Sequence[Advice]) -> None:
     print("\n".join(line.rstrip() for line in text.get().rstrip().split("\n")))
 
 
-def _summary(report: Report, advice: Sequence[Advice]) -> Iterator[RenderableType]:
+def _summary(report: UsageReport, advice: Sequence[Advice]) -> Iterator[RenderableType]:
     if advice:
         steps = Table.grid(padding=(0, 1))
         for number, each in enumerate(advice, 1):
@@ -42,7 +42,7 @@ def _summary(report: Report, advice: Sequence[Advice]) -> Iterator[RenderableTyp
         yield Text.assemble(("Cost and saving: ", "bold"), sentence, (f"\n{wording.SAVING_BASIS}", "dim"))
 
 
-def _discovery(report: Report) -> Iterator[RenderableType]:
+def _discovery(report: UsageReport) -> Iterator[RenderableType]:
     total = report.discovery.total
     if not total.lookups:
         yield " ".join([wording.NOTHING_YET, *wording.left_out(report)])
@@ -78,7 +78,7 @@ def _split(total: Tally) -> Table:
     return table
 
 
-def _delivery(report: Report) -> Iterator[RenderableType]:
+def _delivery(report: UsageReport) -> Iterator[RenderableType]:
     if not report.deliveries:
         return
     figures = wording.delivery_figures(report, report.deliveries)

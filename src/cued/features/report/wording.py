@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cued.features.report.deliveries import Deliveries
 from cued.features.report.holdout import FEWEST_SESSIONS, Comparison
-from cued.features.report.measure import Report
+from cued.features.report.measure import UsageReport
 from cued.features.report.savings import Saving
 from cued.notes.note import CONCLUSION, KINDS
 from cued.workspace.text import counted
@@ -44,13 +44,13 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
-def coverage(report: Report) -> str:
+def coverage(report: UsageReport) -> str:
     dates = " to ".join(dict.fromkeys(moment[:10] for moment in report.span or ()))
     source = "from the journal" if report.source == "journal" else "from transcripts"
     return ", ".join(filter(None, [f"{counted(len(report.sessions.records), 'session')} {source}", dates]))
 
 
-def left_out(report: Report) -> list[str]:
+def left_out(report: UsageReport) -> list[str]:
     """A sentence for each thing that the figures leave out."""
     skipped, unconfirmed = report.skipped, report.discovery.unconfirmed
     nouns = {"broken": "broken row", "unknown": "unknown row", "files": "unreadable file"}
@@ -61,7 +61,7 @@ def left_out(report: Report) -> list[str]:
     return sentences
 
 
-def store_figures(report: Report) -> list[Figure]:
+def store_figures(report: UsageReport) -> list[Figure]:
     """The same counts as `cued` and `cued list` give."""
     figures = []
     for name, kinds in (("Notes kept", KINDS), ("Conclusions kept", [CONCLUSION])):
@@ -70,7 +70,7 @@ def store_figures(report: Report) -> list[Figure]:
     return figures
 
 
-def delivery_figures(report: Report, deliveries: Deliveries) -> list[Figure]:
+def delivery_figures(report: UsageReport, deliveries: Deliveries) -> list[Figure]:
     others, idle = deliveries.others, deliveries.never_fired()
     reasons = (f"{count:,} {why}" for why, count in deliveries.suppressed.most_common())
     commands = (f"{count:,} {command}" for command, count in deliveries.calls.most_common(_MOST_IDS))
