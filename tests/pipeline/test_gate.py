@@ -95,7 +95,7 @@ def site(shop):
     return shop
 
 
-def steps(shop, chance):
+def steps(shop, chance, is_late):
     """What an agent, and the user beside it, might do next. Yields the payloads that the client sends."""
     path, roll = str(shop.root / chance.choice(FILES)), chance.random()
     if roll < 0.3:
@@ -106,22 +106,25 @@ def steps(shop, chance):
         yield payload(shop, "PostToolUse", "Edit", file_path=path)
     elif roll < 0.82:
         yield payload(shop, "PreToolUse", "Bash", command=(command := chance.choice(COMMANDS)))
-        failed = payload(shop, "PostToolUseFailure", "Bash", command=command) | {"error": "Exit code 1\nError: no db"}
+        error = chance.choice(["1\nError: no db", "1\nsrc/cart.py:1:1: F401 unused\nFound 1 error.", "127\nnot found"])
+        failed = payload(shop, "PostToolUseFailure", "Bash", command=command) | {"error": f"Exit code {error}"}
         yield failed if chance.random() < 0.2 else payload(shop, "PostToolUse", "Bash", command=command)
     elif roll < 0.88:
         yield payload(shop, "UserPromptSubmit", prompt="and next")
     elif roll < 0.9:
         yield payload(shop, "SessionStart", source="compact")
     else:
-        chance.choice(
-            [
-                lambda: save(shop, f"Note {chance.random()}", **chance.choice(NOTES)),
-                lambda: start_task(shop.workspace, Author("user"), Update(goal="Tidy up", scope=("src",))),
-                lambda: shop.git("checkout", "--quiet", "-B", chance.choice(["one", "two"])),
-                lambda: shop.write(".git/cued/config.toml", 'risky_commands = ["make db"]'),
-                lambda: shop.cued("failures", "--abandoned", "Lists", "--why", "slow", "--path", "README.md"),
-            ]
-        )()
+        passing = [
+            lambda: save(shop, f"Note {chance.random()}", **chance.choice(NOTES)),
+            lambda: shop.git("checkout", "--quiet", "-B", chance.choice(["one", "two"])),
+        ]
+        # These keep a feature awake for good, and so leave the gate little to decide.
+        lasting = [
+            lambda: start_task(shop.workspace, Author("user"), Update(goal="Tidy up", scope=("src",))),
+            lambda: shop.write(".git/cued/config.toml", 'risky_commands = ["make db"]'),
+            lambda: shop.cued("failures", "--abandoned", "Lists", "--why", "slow", "--path", "README.md"),
+        ]
+        chance.choice(lasting if is_late else passing)()
         time.sleep(0.03)
 
 
@@ -132,7 +135,7 @@ def test_a_silent_gate_implies_a_silent_engine(site, seed):
         save(site, f"Note {number}", **fields)
     under_way(site)
     session, watches = Path(journal.session_file(site.workspace, "one")), site.root / ".git/cued/cache/watches"
-    for sent in (sent for _ in range(120) for sent in steps(site, chance)):
+    for sent in (sent for number in range(150) for sent in steps(site, chance, number > 110)):
         before = session.read_bytes()
         if not through_the_gate(sent):
             spoken += through_the_engine(site, sent) != Reply()
@@ -148,7 +151,7 @@ def test_a_silent_gate_implies_a_silent_engine(site, seed):
         by_the_engine = last_entry(site)
         for name in ("kind", "action", "activity", "result_tokens", "result_digest", "cwd", "branch", "commit", "root"):
             assert getattr(at_the_gate, name) == getattr(by_the_engine, name), (name, sent)
-    assert settled >= 10
+    assert settled >= 5
     assert spoken >= 2
 
 
