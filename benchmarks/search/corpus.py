@@ -20,6 +20,11 @@ PACKAGES = {
     "axios": ("npm", "axios", "1.7.9", ""),
     "fastify": ("npm", "fastify", "5.0.0", ""),
     "net-http": ("conda", "go", "1.26.0", "go/src/net/http"),
+    "database-sql": ("conda", "go", "1.26.0", "go/src/database/sql"),
+    "log-slog": ("conda", "go", "1.26.0", "go/src/log/slog"),
+    "rxjs": ("npm", "rxjs", "7.8.2", ""),
+    "query-core": ("npm", "@tanstack/query-core", "5.0.0", ""),
+    "mobx": ("npm", "mobx", "6.13.7", ""),
 }
 
 

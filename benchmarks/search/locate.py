@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.search.corpus import checkout, options, print_table
-from cued.features.search.index import Index
+from cued.features.search.index import CodeIndex
 from cued.features.search.locating import find
 from cued.workspace.config import Config
 from cued.workspace.paths import find_workspace
@@ -31,7 +31,7 @@ def definitions(node: ast.AST, owner: str = "", in_function: bool = False):
 
 def score(root: Path, show_misses: bool) -> Counter:
     counts = Counter()
-    with closing(Index(find_workspace(str(root)), Config())) as index:
+    with closing(CodeIndex(find_workspace(str(root)), Config())) as index:
         index.update()
         wanted = {}
         for path in (path for path in index.paths if path.endswith(".py")):

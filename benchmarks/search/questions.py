@@ -12,7 +12,7 @@ from typing import NamedTuple
 from benchmarks.drift.corpus import fetch
 from benchmarks.search.corpus import checkout, options, print_table, share, store_of, with_model
 from cued.features.search.answers import search
-from cued.features.search.index import Index
+from cued.features.search.index import CodeIndex
 from cued.workspace.config import Config
 from cued.workspace.paths import find_workspace
 from cued.workspace.terms import STOP_WORDS, any_of
@@ -51,7 +51,7 @@ def with_cued(root: Path, config: Config):
 
 def with_bm25(root: Path):
     """The files that cued indexes, in windows of lines, with stemming and no other help."""
-    with closing(Index(find_workspace(str(root)), Config())) as index:
+    with closing(CodeIndex(find_workspace(str(root)), Config())) as index:
         index.update()
         paths = index.database.execute("SELECT DISTINCT path FROM files JOIN chunks ON file = files.id").fetchall()
     database = sqlite3.connect(":memory:")

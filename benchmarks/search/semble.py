@@ -15,7 +15,7 @@ from cued.workspace.config import Config
 
 PARTS = {
     "tuning": "curl flask gin gson monolog plug requests serde sinatra zod",
-    "unseen": "aiohttp click cobra commons-lang express fmtlib newtonsoft-json redux tokio trpc vapor",
+    "unseen": "aiohttp click cobra commons-lang fmtlib newtonsoft-json redux tokio trpc vapor",
 }
 PUBLISHED = "results/semble-hybrid-0332378809c5.json"
 SCOPES = ("folder", "whole")

@@ -11,8 +11,9 @@ from pathlib import Path
 from benchmarks.drift.corpus import fetch
 from benchmarks.search.corpus import checkout, options, print_table, share
 from benchmarks.search.locate import definitions
-from cued.features.search.index import Index
+from cued.features.search.index import CodeIndex
 from cued.features.search.linking import Linker
+from cued.features.search.receivers import Receivers
 from cued.features.search.tracing import follow
 from cued.workspace.config import Config
 from cued.workspace.paths import find_workspace
@@ -74,12 +75,13 @@ def score(cache: Path, name: str, show_faults: bool) -> list[list[str]]:
         truth["callers" if kind == "call" else "importers"].update((path, line, target) for target in targets)
         judged.update((path, line, each) for each in [spelling, *(bare(t) for t in targets)] if places)
     ours = {relation: {} for relation in truth}
-    with closing(Index(find_workspace(str(root)), Config())) as index:
+    with closing(CodeIndex(find_workspace(str(root)), Config())) as index:
         index.update()
         linker = Linker(index)
+        receivers = Receivers(linker)
         for ref in set(refs.values()):
             place = linker.places(ref[0])[ref[1]]
-            found = follow(linker, [place])
+            found = follow(receivers, [place])
             # `trace` counts a call of a class as a call of its constructor; jedi does not.
             callers = [edge for edge in found.callers if edge.call and place.kind != "constructor"]
             for relation, edges in (("callers", callers), ("importers", found.importers)):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cued.features.search.entry_points import entry_points
-from cued.features.search.index import Index
+from cued.features.search.index import CodeIndex
 from cued.features.search.roles import role_of
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
@@ -61,7 +61,7 @@ def contents(index):
 
 def test_after_any_changes_the_index_equals_a_new_one(project):
     chance = random.Random(6)
-    with closing(Index(project.workspace, Config())) as index:
+    with closing(CodeIndex(project.workspace, Config())) as index:
         for _ in range(40):
             file = project.root / f"m{chance.randrange(5)}.py"
             if not file.exists() or chance.random() < 0.6:
@@ -71,7 +71,7 @@ def test_after_any_changes_the_index_equals_a_new_one(project):
             else:
                 file.unlink()
             index.update()
-            with closing(Index(project.workspace._replace(store=str(project.root / "none")), Config())) as new:
+            with closing(CodeIndex(project.workspace._replace(store=str(project.root / "none")), Config())) as new:
                 new.update()
                 assert contents(index) == contents(new)
 
@@ -84,7 +84,7 @@ def test_many_files_are_read_by_workers_with_progress_and_only_once(project, ask
     assert len(paths(ask("locate", "shared", progress=lambda *step: steps.append(step)))) == 130
     assert len(steps) > 1
     assert steps[-1] == (130, 130)
-    with closing(Index(project.workspace, Config())) as index:
+    with closing(CodeIndex(project.workspace, Config())) as index:
         assert index.update() == 0
 
 

@@ -98,3 +98,104 @@ def test_many_callers_leave_room_for_callees(shop, ask):
     assert count_tokens(text) <= 400
     assert "more left out" in text
     assert "MAX_ATTEMPTS" in text
+
+
+GO_TYPES = "package a\ntype A struct{}\nfunc (a *A) Clear() {}\ntype B struct{}\nfunc (b *B) Clear() {}\n"
+TS_TYPES = "export class A {\n  Clear() {}\n}\nexport class B {\n  Clear() {}\n}\n"
+PY_TYPES = "class A:\n    def Clear(self): ...\nclass B:\n    def Clear(self): ...\n"
+CLASSES = "class A {\n  void Clear() {}\n}\nclass B {\n  void Clear() {}\n}\n"
+RUST_TYPES = "".join(f"struct {t};\nimpl {t} {{\n fn new() -> Self {{}}\n fn Clear(&self) {{}}\n}}\n" for t in "AB")
+TYPES = {
+    "go": GO_TYPES, "ts": TS_TYPES, "js": TS_TYPES, "py": PY_TYPES, "java": CLASSES, "cs": CLASSES, "rs": RUST_TYPES,
+    "cc": CLASSES.replace("\n}", "\n};"), "kt": CLASSES.replace("void", "fun"),
+    "php": "<?php\n" + CLASSES.replace("void", "function"),
+}  # fmt: skip
+
+
+def marks(ask, name):
+    return ["certain" if each["certain"] else "?" for each in ask("trace", name).as_json()["callers"] if each["call"]]
+
+
+@pytest.mark.parametrize(
+    ("extension", "use"),
+    [
+        ("go", "func use(b B) { b.Clear() }"),
+        ("go", "func use() { b := &B{}; b.Clear() }"),
+        ("go", "func use() { var b B; b.Clear() }"),
+        ("go", "func use() { b := new(B); b.Clear() }"),
+        ("go", "func open() (*B, error) { return nil, nil }\nfunc use() { b, _ := open(); b.Clear() }"),
+        ("go", "type H struct { b *B }\nfunc (h *H) use() { h.b.Clear() }"),
+        ("go", "type H struct { *B }\nfunc use(h H) { h.Clear() }"),
+        ("go", "func use(x A) { func(x B) { x.Clear() }(B{}) }"),
+        ("go", "func use(x A) { { x := B{}; x.Clear() } }"),
+        ("ts", "function use(b: B | undefined) { b?.Clear() }"),
+        ("ts", "class H {\n constructor(private b: B) {}\n use() { this.b.Clear() }\n}"),
+        ("ts", "function make(): B { return new B() }\nfunction use() { make().Clear() }"),
+        ("ts", "function use(x: unknown) { (x as B).Clear() }"),
+        ("js", "const b = new B()\nfunction use() { b.Clear() }"),
+        ("js", "class H {\n constructor() { this.b = new B() }\n use() { this.b.Clear() }\n}"),
+        ("py", "def use(b: 'B | None'):\n    b.Clear()"),
+        ("py", "class H:\n  def __init__(self, b: B):\n    self.b = b\n  def use(self):\n    self.b.Clear()"),
+        ("java", "class H {\n B b;\n void use() { b.Clear(); }\n}"),
+        ("java", "class H {\n void use() { var b = new B(); b.Clear(); }\n}"),
+        ("cs", "class H {\n void use() { var b = new B(); b.Clear(); }\n}"),
+        ("cs", "class H {\n B Held { get; }\n void use() { Held.Clear(); }\n}"),
+        ("rs", "fn run(b: &mut Box<B>) { b.Clear(); }"),
+        ("rs", "fn run(x: A) { let x = B::new(); x.Clear(); }"),
+        ("cc", "void use(const B* b) { b->Clear(); }"),
+        ("kt", "fun use(b: B?) { b?.Clear() }"),
+        ("kt", "fun use() {\n val b = B()\n b.Clear()\n}"),
+        ("php", "function run(B $b) { $b->Clear(); }"),
+    ],
+)  # fmt: skip
+def test_the_evident_type_of_a_receiver_settles_whose_method_is_called(project, ask, extension, use):
+    project.write(f"a.{extension}", f"{TYPES[extension]}{use}\n")
+    assert (marks(ask, "A.Clear"), marks(ask, "B.Clear")) == ([], ["certain"])
+
+
+@pytest.mark.parametrize(
+    ("extension", "use", "expected"),
+    [
+        ("go", 'import "bytes"\nfunc use(b *bytes.Buffer) { b.Clear() }', []),
+        ("go", "type H struct { Clear func() }\nfunc use(h H) { h.Clear() }", []),
+        ("go", "type I interface {\n Clear()\n Close()\n}\nfunc use(i I) { i.Clear() }", []),
+        ("ts", "function use(m: Map<string, A>) { m.Clear() }", []),
+        ("ts", "function use() { Atomics.Clear() }", []),
+        ("py", "class Cache:\n    def Clear(self): ...\ndef use(cache):\n    cache.Clear()", []),
+        ("py", "def use():\n    seen = []\n    seen.Clear()", []),
+        ("go", "type I interface { Clear() }\nfunc use(i I) { i.Clear() }", ["?"]),
+        ("go", 'import "x.test/lib"\nfunc use(c lib.Clearer) { c.Clear() }', ["?"]),
+        ("go", "type Alias = A\nfunc use(a Alias) { a.Clear() }", ["?"]),
+        ("go", "func use(x B, all []A) { for _, x := range all { x.Clear() } }", ["?"]),
+        ("ts", "function use<T extends A>(x: T) { x.Clear() }", ["?"]),
+        ("ts", "function use(x: A | B) { x.Clear() }", ["?"]),
+        ("ts", "function use(x: B, all: A[]) { all.forEach(x => x.Clear()) }", ["?"]),
+        ("js", "function use(a) { let x = new B(); x = a; x.Clear() }", ["?"]),
+        ("py", "def use(a):\n    x = B()\n    if a:\n        x = a\n    x.Clear()", ["?"]),
+        ("py", "def use():\n    x = x.next\n    x.Clear()", ["?"]),
+    ],
+)  # fmt: skip
+def test_a_caller_is_left_out_only_where_its_receiver_cannot_be_of_that_type(project, ask, extension, use, expected):
+    project.write(f"a.{extension}", f"{TYPES[extension]}{use}\n")
+    assert marks(ask, "A.Clear") == expected
+
+
+def test_a_call_on_a_base_class_may_reach_an_override(project, ask):
+    project.write("a.py", PY_TYPES.replace("class B:", "class B(A):") + "def use(a: A):\n    a.Clear()\n")
+    assert (marks(ask, "A.Clear"), marks(ask, "B.Clear")) == (["certain"], ["?"])
+
+
+def test_a_field_is_no_use_of_a_method_but_a_property_and_a_callback_are(project, ask):
+    project.write(
+        "a.ts",
+        """\
+        export class Req {
+          param() {}
+          get url() { return "" }
+        }
+        function field(args) { return args.param + args.url }
+        function callback(r: Req) { return r.param }
+        """,
+    )
+    assert edges(ask("trace", "Req.param"), "callers") == ["a.ts callback"]
+    assert edges(ask("trace", "Req.url"), "callers") == ["? a.ts field"]

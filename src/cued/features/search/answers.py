@@ -10,11 +10,11 @@ from cued.code.anchors import Ref
 from cued.features.search import memory
 from cued.features.search.entry_points import cache_name, keep_entry_points
 from cued.features.search.files import read_lines
-from cued.features.search.index import Index, Progress
+from cued.features.search.index import CodeIndex, Progress
 from cued.features.search.locating import INEXACT, Located, Place, find
 from cued.features.search.page import Answer, Page
-from cued.features.search.trails import heading_for
 from cued.notes.store import Store
+from cued.session.hits import heading_for
 from cued.workspace.config import Config
 from cued.workspace.database import drop_caches, is_damage
 from cued.workspace.errors import CuedError
@@ -51,12 +51,13 @@ def locate(store: Store, config: Config, name: str, budget: int = 0, progress: P
 
 def trace(store: Store, config: Config, name: str, budget: int = 0, progress: Progress | None = None) -> Answer:
     from cued.features.search.linking import Linker
+    from cued.features.search.receivers import Receivers
     from cued.features.search.tracing import Trace, follow
 
-    def look(index: Index) -> tuple[Located, Trace]:
+    def look(index: CodeIndex) -> tuple[Located, Trace]:
         places, match = find(index, name)
         places = [place for place in places if place.is_code]
-        return Located(places, match), follow(Linker(index), places if match == "exact" else [])
+        return Located(places, match), follow(Receivers(Linker(index)), places if match == "exact" else [])
 
     name, budget = _checked(name, "name"), _budget("trace", budget)
     located, found = _ask(store.workspace, config, progress, look)
@@ -126,11 +127,11 @@ def _ask(
     workspace: Workspace,
     config: Config,
     progress: Progress | None,
-    question: Callable[[Index], Found],
+    question: Callable[[CodeIndex], Found],
     remap: bool = True,
 ) -> Found:
     def attempt() -> Found:
-        with closing(Index(workspace, config)) as index:
+        with closing(CodeIndex(workspace, config)) as index:
             if index.update(progress) >= _REMAP_AT and remap:
                 _landmarks(index)
             return question(index)
@@ -144,7 +145,7 @@ def _ask(
     return attempt()
 
 
-def _landmarks(index: Index) -> "list[Landmark]":
+def _landmarks(index: CodeIndex) -> "list[Landmark]":
     from cued.features.search.linking import Linker
     from cued.features.search.mapping import landmarks
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from posixpath import basename, split, splitext
 from typing import NamedTuple
 
-from cued.features.search.index import Index
+from cued.features.search.index import CodeIndex
 from cued.features.search.locating import places_folding_to
 from cued.features.search.matching import Hit, WordMatches
 from cued.features.search.roles import role_of
@@ -39,7 +39,7 @@ class Evidence(NamedTuple):
 WEIGHTS = Evidence(3.0, 2.4, 0.7, 0.5, 2.0, 2.7, 0.8, -2.5, -1.3, 0.2, -0.25)
 
 
-def gather(index: Index, question: str, matches: WordMatches) -> Iterator[tuple[Hit, Evidence]]:
+def gather(index: CodeIndex, question: str, matches: WordMatches) -> Iterator[tuple[Hit, Evidence]]:
     definers = _definers(index, question)
     has_sources = any(path.endswith((".c", ".cc", ".cpp")) and role_of(path) == "source" for path in index.paths)
     for hit, scores in matches.best():
@@ -62,7 +62,7 @@ def gather(index: Index, question: str, matches: WordMatches) -> Iterator[tuple[
         yield hit, evidence
 
 
-def _definers(index: Index, question: str) -> defaultdict[str, float]:
+def _definers(index: CodeIndex, question: str) -> defaultdict[str, float]:
     """The files that define the question's capitalised and compound words. A name that many define counts less."""
     shares: defaultdict[str, float] = defaultdict(float)
     names = [name for name in re.findall(r"[^\W\d]\w*", question) if name[0].isupper() or len(terms(name)) > 1]

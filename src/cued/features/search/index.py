@@ -37,7 +37,7 @@ CREATE VIRTUAL TABLE file_names USING fts5(names, tokenize = "unicode61 tokencha
 """
 
 
-class Index:
+class CodeIndex:
     def __init__(self, workspace: Workspace, config: Config) -> None:
         self.workspace, self._config = workspace, config
         # After an upgrade, or a change to what is ignored, a new file replaces the old one and all that it held.

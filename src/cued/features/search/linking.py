@@ -10,15 +10,16 @@ from cued.code.imports import resolve
 from cued.code.languages import language_of
 from cued.code.outline import Import, Reference
 from cued.features.search.files import read_source
-from cued.features.search.index import Index, fold
+from cued.features.search.index import CodeIndex, fold
 from cued.features.search.locating import Place, places_folding_to, places_in
 from cued.workspace.terms import any_of
 
-_OWN = ("self", "this", "cls", "Self", "static")
+OWN = ("self", "this", "cls", "Self", "static")
 _INHERITED = ("super", "base", "parent")
-_TYPES = ("class", "type")
+TYPES = ("class", "type")
 # Module systems in which a bare name is never a member, and is defined, imported or built in.
 _EXPLICIT = ("python", "javascript", "go", "rust")
+_KEYWORDS = {"extends", "implements", "object"}  # among the names in the head of a class
 _MOST_ANCESTORS = 30
 _SHORTEST_HINT = 3
 
@@ -32,7 +33,7 @@ class Link(NamedTuple):
 class Linker:
     """Reads the index for one answer. It is also the `Sources` that imports are resolved against."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: CodeIndex) -> None:
         self.index = index
         self._places: dict[str, dict[str, Place]] = {}
         self._imports: dict[str, list[Import]] = {}
@@ -78,13 +79,13 @@ class Linker:
         if target := self.target(path, reference):
             return Link((target,), True)
         name, receiver = reference.name, reference.receiver
-        system = _system(path)
+        system = system_of(path)
         if self._is_imported(path, reference) and not self._is_on_our_value(path, reference):
             if system in ("python", "javascript") or (system == "go" and receiver):
                 return Link()
         elif not receiver and system in ("python", "go"):
             return Link()
-        wanted = [place for place in self._named(name) if _system(place.path) == system]
+        wanted = [place for place in self.named(name) if system_of(place.path) == system]
         if system in _EXPLICIT and not self._is_imported(path, reference):
             wanted = [place for place in wanted if self._is_member(place) == bool(receiver) or _is_exported(place)]
         hint = fold(receiver)
@@ -94,17 +95,17 @@ class Linker:
     def target(self, path: str, reference: Reference) -> Place | None:
         """The definition that a reference means, where that is beyond doubt."""
         name, receiver, _, within, _ = reference
-        if receiver in _OWN or receiver in _INHERITED:
-            owner = self._owner(path, within)
-            return self._member(owner, name, inherited=receiver in _INHERITED) if owner else None
+        if receiver in OWN or receiver in _INHERITED:
+            owner = self.owner(path, within)
+            return self.member(owner, name, inherited=receiver in _INHERITED) if owner else None
         if not receiver:
-            return self._in_scope(path, within, name)
-        if "?" in receiver or receiver.partition(".")[0] in _OWN:
+            return self.in_scope(path, within, name)
+        if "?" in receiver or receiver.partition(".")[0] in OWN:
             return None
-        if direct := self._in_scope(path, within, f"{receiver}.{name}"):
+        if direct := self.in_scope(path, within, f"{receiver}.{name}"):
             return direct
-        holder = self._in_scope(path, within, receiver)
-        return self._member(holder, name) if holder and holder.kind in _TYPES else None
+        holder = self.in_scope(path, within, receiver)
+        return self.member(holder, name) if holder and holder.kind in TYPES else None
 
     def imported(self, path: str, name: str) -> Place | None:
         if (path, name) not in self._resolved:
@@ -122,42 +123,51 @@ class Linker:
                 stack += reversed(self._bases_of(line[-1]))
         return [each for each in reversed(dict.fromkeys(reversed(line))) if each != owner]
 
-    def _in_scope(self, path: str, within: str, name: str) -> Place | None:
+    def in_scope(self, path: str, within: str, name: str) -> Place | None:
         places = self.places(path)
         for depth, scope in enumerate(_scopes(within)):
             outer = places.get(scope)
-            is_type = outer is None or outer.kind in _TYPES
-            if is_type and _system(path) not in _EXPLICIT and outer and (member := self._member(outer, name)):
+            is_type = outer is None or outer.kind in TYPES
+            if is_type and system_of(path) not in _EXPLICIT and outer and (member := self.member(outer, name)):
                 return member
-            if not (is_type and depth and _system(path) in _EXPLICIT) and f"{scope}.{name}" in places:
+            if not (is_type and depth and system_of(path) in _EXPLICIT) and f"{scope}.{name}" in places:
                 return places[f"{scope}.{name}"]
         return places.get(name) or self.imported(path, name)
 
-    def _owner(self, path: str, within: str) -> Place | None:
+    def owner(self, path: str, within: str) -> Place | None:
         """The type whose method this is. In Go and Rust another file may declare it."""
         places = self.places(path)
         for scope in _scopes(within):
             place = places.get(scope)
             if place is None:
                 return self.imported(path, scope) or Place(path, scope, "class", 0, 0, 0)
-            if place.kind in _TYPES:
+            if place.kind in TYPES:
                 return place
         return None
 
-    def _member(self, owner: Place, name: str, inherited: bool = False) -> Place | None:
+    def member(self, owner: Place, name: str, inherited: bool = False) -> Place | None:
         for each in [*([] if inherited else [owner]), *self.ancestors(owner)]:
             qualified = f"{each.symbol}.{name}"
             if member := self.places(each.path).get(qualified) or self.imported(each.path, qualified):
                 return member
         return None
 
+    def has_outside_base(self, owner: Place) -> bool:
+        """Whether the type derives from one that this checkout does not define."""
+        return any(
+            len(set(self._base_names(each)) - _KEYWORDS) > len(self._bases_of(each))
+            for each in (owner, *self.ancestors(owner))
+        )
+
+    def _base_names(self, owner: Place) -> list[str]:
+        query = "SELECT bases FROM symbols JOIN files ON id = file WHERE path = ? AND name = ?"
+        return [name for (row,) in self.index.database.execute(query, owner[:2]) for name in row.split()]
+
     def _bases_of(self, owner: Place) -> list[Place]:
         if owner not in self._bases:
             self._bases[owner] = []  # which ends a cycle
-            query = "SELECT bases FROM symbols JOIN files ON id = file WHERE path = ? AND name = ?"
-            names = [name for (row,) in self.index.database.execute(query, owner[:2]) for name in row.split()]
-            named = [self._in_scope(owner.path, owner.ref.container, name) for name in names]
-            self._bases[owner] = [place for place in named if place and place.kind in _TYPES and place != owner]
+            named = [self.in_scope(owner.path, owner.ref.container, name) for name in self._base_names(owner)]
+            self._bases[owner] = [place for place in named if place and place.kind in TYPES and place != owner]
         return self._bases[owner]
 
     def _is_imported(self, path: str, reference: Reference) -> bool:
@@ -170,9 +180,9 @@ class Linker:
 
     def _is_member(self, place: Place) -> bool:
         outer = self.places(place.path).get(place.ref.container)
-        return place.kind in ("method", "constructor") or bool(outer and outer.kind in (*_TYPES, "constant"))
+        return place.kind in ("method", "constructor") or bool(outer and outer.kind in (*TYPES, "constant"))
 
-    def _named(self, name: str) -> list[Place]:
+    def named(self, name: str) -> list[Place]:
         if name not in self._namesakes:
             self._namesakes[name] = [p for p in places_folding_to(self.index, name) if p.is_code and p.ref.name == name]
         return self._namesakes[name]
@@ -200,11 +210,11 @@ def _scopes(name: str) -> Iterator[str]:
         name = name.rpartition(".")[0]
 
 
-def _system(path: str) -> str:
+def system_of(path: str) -> str:
     language = language_of(path)
     return (language.modules or language.name) if language else ""
 
 
 def _is_exported(place: Place) -> bool:
     """JavaScript hangs plain functions on objects, and Rust reaches them through a path."""
-    return _system(place.path) in ("javascript", "rust") and "." not in place.symbol
+    return system_of(place.path) in ("javascript", "rust") and "." not in place.symbol

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from cued.code.anchors import Ref
-from cued.features.search.index import Index, fold
+from cued.features.search.index import CodeIndex, fold
 from cued.features.search.roles import ROLES, role_of
 
 _MOST_GUESSES = 8
@@ -44,15 +44,15 @@ INEXACT = {
 }
 
 
-def places_folding_to(index: Index, name: str) -> list[Place]:
+def places_folding_to(index: CodeIndex, name: str) -> list[Place]:
     return [Place(*row) for row in index.database.execute(f"{_SELECT} WHERE folded = ?", (fold(name),))]
 
 
-def places_in(index: Index, path: str) -> list[Place]:
+def places_in(index: CodeIndex, path: str) -> list[Place]:
     return [Place(*row) for row in index.database.execute(f"{_SELECT} WHERE path = ?", (path,))]
 
 
-def find(index: Index, written: str) -> Located:
+def find(index: CodeIndex, written: str) -> Located:
     """`name`, `Class.name`, `package.module.name` or `path::name`. Inexact matches come only if none is exact."""
     if exact := exact_places(index, written):
         return Located(exact, "exact")
@@ -63,14 +63,14 @@ def find(index: Index, written: str) -> Located:
     return Located(alike, "spelling") if alike else _guesses(index, fold(name))
 
 
-def exact_places(index: Index, written: str) -> list[Place]:
+def exact_places(index: CodeIndex, written: str) -> list[Place]:
     name = _dotted(written)
     exact = [place for place in _alike(index, name) if _answers_to(place, name)]
     # `path::save` means the function there, if the file has one, and not its methods of that name.
     return [place for place in exact if name.endswith(f".{place.symbol}")] or exact
 
 
-def guessed_places(index: Index, written: str) -> list[Place]:
+def guessed_places(index: CodeIndex, written: str) -> list[Place]:
     """A language with no grammar has no symbols to look up, but the pieces of its files are named."""
     query = (
         "SELECT path, symbol, kind, first_line, first_line, last_line FROM chunks JOIN files ON files.id = file"
@@ -85,7 +85,7 @@ def precedence(place: Place, name: str) -> tuple[int, ...]:
     return not place.is_code, ROLES.index(role_of(place.path)), *is_lesser
 
 
-def _alike(index: Index, name: str) -> list[Place]:
+def _alike(index: CodeIndex, name: str) -> list[Place]:
     return sorted(places_folding_to(index, name), key=lambda place: (precedence(place, name), place.path, place.line))
 
 
@@ -104,7 +104,7 @@ def _answers_to(place: Place, name: str) -> bool:
     return any(module != name and f".{module}." in dotted_path for module in modules)
 
 
-def _guesses(index: Index, folded: str) -> Located:
+def _guesses(index: CodeIndex, folded: str) -> Located:
     import difflib
 
     names = [row[0] for row in index.database.execute("SELECT DISTINCT folded FROM symbols")] if folded else []

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from cued.features.search.index import Index
+from cued.features.search.index import CodeIndex
 from cued.features.search.roles import role_of, role_weight
 from cued.features.search.synonyms import synonyms
 from cued.workspace.terms import STOP_WORDS, any_of, query_terms, terms
@@ -40,7 +40,7 @@ class WordScores(NamedTuple):
 
 
 class WordMatches:
-    def __init__(self, index: Index, question: str) -> None:
+    def __init__(self, index: CodeIndex, question: str) -> None:
         self.words = (query_terms(question) or terms(question))[:_MOST_WORDS]
         self.rarity: dict[str, float] = {}  # of each word among source files
         self._database = index.database

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from cued.notes.standing import Standing
 from cued.recall.asked import summary
-from cued.recall.render import HEADING, render_left_out, render_note
+from cued.recall.packing import Packer
+from cued.recall.render import render_note
+from cued.recall.situation import Block
 from cued.workspace.text import count_tokens, one_line
 
 _REMARK_TOKENS = 20  # kept back for each line that says what was left out
-_LEFT_OUT_TOKENS = 35
 _SHARE_FOR_NOTES = 0.5
 
 
@@ -56,16 +57,11 @@ class Page:
 
 
 def _memory(notes: Sequence[Standing], budget: int) -> str:
-    room = budget - count_tokens(HEADING) - _LEFT_OUT_TOKENS
-    lines, left_out = [], []
+    packer = Packer(budget, None)
     for standing in notes:
-        renderings = (render_note(standing), render_note(standing, brief=True))
-        if text := next((each for each in renderings if count_tokens(each) < room), ""):
-            lines.append(text)
-            room -= count_tokens(text) + 1
-        else:
-            left_out.append(standing.stored.note.id)
-    return "\n".join([HEADING, *lines, *([render_left_out(left_out)] if left_out else [])]) if notes else ""
+        text = whole if packer.fits(whole := render_note(standing)) else render_note(standing, brief=True)
+        packer.offer(Block(standing.stored.note.id, text), is_note=True)
+    return packer.packed().text
 
 
 def _places(standing: Standing) -> list[dict[str, object]]:

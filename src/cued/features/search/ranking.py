@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from cued.features.search.evidence import WEIGHTS, gather
-from cued.features.search.index import Index, fold
+from cued.features.search.index import CodeIndex, fold
 from cued.features.search.locating import Place, exact_places, guessed_places, precedence
 from cued.features.search.matching import Hit, WordMatches
 from cued.features.search.roles import role_of, role_weight
@@ -25,7 +25,7 @@ _MOST_DEFINITIONS = 5
 _NAME = re.compile(r"(?:(?:def|class|func|function|fn|struct|type) (?=\w*[A-Z_]))?\S+")
 
 
-def best_hits(index: Index, config: Config, question: str) -> list[Hit]:
+def best_hits(index: CodeIndex, config: Config, question: str) -> list[Hit]:
     """Found by words, then reordered by meaning. Only these few are ever embedded. A name's definitions go first."""
     index.database.execute("BEGIN")  # one view of the index, whatever another process writes meanwhile
     with index.database:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from cued.code.outline import Reference
 from cued.features.search.files import module_name
-from cued.features.search.linking import Linker
+from cued.features.search.linking import Link, Linker
 from cued.features.search.locating import Place
+from cued.features.search.receivers import Receivers
 from cued.features.search.roles import ROLES, role_of
 
 
@@ -32,8 +33,8 @@ class Trace(NamedTuple):
 _MOST_CANDIDATES = 3
 
 
-def follow(linker: Linker, places: Sequence[Place]) -> Trace:
-    trace = Trace([], [], [], [])
+def follow(receivers: Receivers, places: Sequence[Place]) -> Trace:
+    linker, trace = receivers.linker, Trace([], [], [], [])
     # Calling a class calls its constructor.
     traced = {place: place for place in places}
     for place in places:
@@ -45,42 +46,47 @@ def follow(linker: Linker, places: Sequence[Place]) -> Trace:
     for path in dict.fromkeys(path for name in names | stems for path in linker.files_using(name)):
         importers = list(_imports_of(linker, path, names, traced))
         trace.importers.extend(edge for _, edge in importers)
-        trace.callers.extend(_uses_of(linker, path, names | {alias for alias, _ in importers}, traced))
+        trace.callers.extend(_uses_of(receivers, path, names | {alias for alias, _ in importers}, traced))
     for place in places:
-        _add_callees(linker, place, trace)
+        _add_callees(receivers, place, trace)
     return Trace(_sorted(trace.callers), _sorted(trace.callees), _sorted(trace.importers), sorted(set(trace.unsure)))
 
 
 def _imports_of(linker: Linker, path: str, names: set[str], traced: dict[Place, Place]) -> Iterator[tuple[str, Edge]]:
     """An import of the name, under whatever alias, or of a module through which the name is then used."""
-    receivers = {each.receiver for each in linker.references(path) if each.name in names}
+    holders = {each.receiver for each in linker.references(path) if each.name in names}
     for each in linker.imports(path):
-        through = [f"{each.alias}.{name}" for name in names] if each.alias in receivers else []
+        through = [f"{each.alias}.{name}" for name in names] if each.alias in holders else []
         direct = [each.alias] if each.name in ("", "default", *names) else []
         for name in (*direct, *through) if each.alias else ():
             if (target := linker.imported(path, name)) and target in traced:
                 yield each.alias, Edge(path, each.line, "", True, False, str(traced[target].ref))
 
 
-def _uses_of(linker: Linker, path: str, names: set[str], traced: dict[Place, Place]) -> Iterator[Edge]:
-    for reference in linker.references(path):
-        if reference.name not in names:
+def _uses_of(receivers: Receivers, path: str, names: set[str], traced: dict[Place, Place]) -> Iterator[Edge]:
+    for reference in receivers.linker.references(path):
+        # Types are worked out only for the uses that could be of what is traced.
+        if reference.name not in names or not _fitting(receivers.linker.link(path, reference), reference, traced):
             continue
-        link = linker.link(path, reference)
-        fitting = {
-            traced[each] for each in link.targets if each in traced and (traced[each] == each or reference.is_call)
-        }
-        if fitting:
-            is_likely = not fitting.isdisjoint(link.likely)
-            target = str(fitting.pop().ref) if len(fitting) == 1 else ""
-            yield Edge(path, reference.line, reference.within, link.is_certain, reference.is_call, target, is_likely)
+        for link in receivers.links(path, reference):
+            if fitting := _fitting(link, reference, traced):
+                is_likely = not fitting.isdisjoint(link.likely)
+                target = str(fitting.pop().ref) if len(fitting) == 1 else ""
+                yield Edge(
+                    path, reference.line, reference.within, link.is_certain, reference.is_call, target, is_likely
+                )
+                break
 
 
-def _add_callees(linker: Linker, place: Place, trace: Trace) -> None:
-    for reference in linker.references(place.path):
+def _fitting(link: Link, reference: Reference, traced: dict[Place, Place]) -> set[Place]:
+    return {traced[each] for each in link.targets if each in traced and (traced[each] == each or reference.is_call)}
+
+
+def _add_callees(receivers: Receivers, place: Place, trace: Trace) -> None:
+    for reference in receivers.linker.references(place.path):
         if not _is_inside(reference, place):
             continue
-        link = linker.link(place.path, reference)
+        link = receivers.links(place.path, reference)[0]
         if not (reference.is_call or link.is_certain):
             continue
         targets = link.targets

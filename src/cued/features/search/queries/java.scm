@@ -1,0 +1,10 @@
+[(formal_parameter type: (_) @type name: (_) @variable) (enhanced_for_statement type: (_) @type name: (_) @variable)]
+(local_variable_declaration type: (_) @type declarator: (_ name: (_) @variable value: (_)? @value))
+(field_declaration type: (_) @type declarator: (_ name: (_) @field))
+(method_declaration type: (_) @type name: (_) @function)
+(type_parameter (type_identifier) @generic)
+
+[(object_creation_expression type: (_) @type) (cast_expression type: (_) @type)] @made
+(method_invocation name: (_) @callee) @call
+(parenthesized_expression (_) @value) @same
+(string_literal) @literal
