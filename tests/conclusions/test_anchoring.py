@@ -82,3 +82,25 @@ def test_a_report_loses_its_chatter_decoration_and_copied_code(newline):
     parts = split_answer(newline.join(lines))
     assert [part.text for part in parts] == ["Retries:\nThey use `2 ** n`:", "Limits:\n| a | b |\n| 1 | 2 |"]
     assert parts[0].code == tuple(code)
+
+
+GO = """\
+package pool
+
+type Pool struct{ size int }
+
+// Grow doubles the pool.
+func (p *PoolRunner) Run() int { return p.size * 2 }
+
+func (p *Pool) Shrink() int { return p.size - 17 }
+"""
+
+
+@pytest.mark.parametrize(
+    ("claim", "old"), [("`Pool` gets smaller in `Shrink`", "17"), ("`Run` doubles it", "* 2"), ("see pool.go:5", "* 2")]
+)
+def test_methods_outside_their_type_and_under_their_comment_are_anchored(shop, claim, old):
+    shop.write("pool.go", GO)
+    investigate(shop, f"As far as the code goes, the short answer here is that {claim}", paths=["pool.go"])
+    shop.replace("pool.go", old, f"{old}0")
+    assert states(shop) == ["changed"]

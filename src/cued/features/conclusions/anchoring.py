@@ -6,7 +6,7 @@ So each rule here errs towards anchoring more.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -61,6 +61,7 @@ class _Finder:
         self.named = list(dict.fromkeys(source for _, source in self._paths)) or self._above[-1:]
         self._scope: list[Source] = []
         self._refs: dict[Ref, None] = {}
+        self._somewhere_in: set[str] = set()  # files in which something that it cites stands too often to place
 
     def anchored(self, earlier: list[Source]) -> Anchored:
         """`earlier` holds the file that the passages before this one spoke of last."""
@@ -72,8 +73,8 @@ class _Finder:
         unexplained = [each for each in self.named if not any(ref.path == each.path for ref in self._refs)]
         self._add(ref for each in unexplained for ref in each.as_read())
         self._by_values()
-        if self._refs:
-            self._by_description()
+        self._by_description()
+        self._add(map(Ref, sorted(self._somewhere_in - {ref.path for ref in self._refs})))
         changed = [each for each in self._sources.all if each.seen.has_changed]
         if self._refs:
             self._add(Ref(each.path) for each in changed if each.seen.is_recent and not self.named)
@@ -166,11 +167,13 @@ class _Finder:
 
     def _by_description(self) -> None:
         """Prose says "the retry limit" for `RETRY_LIMIT`, and "backoff" with no backticks."""
-        for source in self._near():
+        for source in self._near() if self._refs else ():
             for symbol in source.symbols or ():
-                own = stems(symbol.name.rpartition(".")[2])
-                is_whole = own and own <= self._stems and source.owner(symbol.line) == symbol
-                if is_whole and source.is_in_view(symbol.line):
+                words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", symbol.name.rpartition(".")[2])
+                own = stems(" ".join(words))
+                is_described = len(own) >= min(max(len(words), 1), 2) and own <= self._stems
+                is_part = symbol.kind != "type" and source.owner(symbol.line) == symbol
+                if is_described and is_part and source.is_in_view(symbol.line):
                     self._add([Ref(source.path, symbol.name)])
 
     def _near(self) -> list[Source]:
@@ -190,8 +193,8 @@ class _Finder:
         )
         if len(refs) <= most:
             self._add(refs)
-        elif len(paths := {ref.path for ref in refs}) == 1 and not any(ref in self._refs for ref in refs):
-            self._add(map(Ref, paths))
+        elif len(paths := {ref.path for ref in refs}) == 1:
+            self._somewhere_in |= paths
 
     def _add(self, refs: Iterable[Ref]) -> None:
         self._refs.update(dict.fromkeys(refs))
@@ -224,12 +227,10 @@ def _within_limit(found: list[Anchored], sizes: dict[str, int]) -> list[Anchored
     while pieces.total() > _MOST_PIECES:
         whole.add(path := min(pieces, key=lambda path: (sizes[path] / pieces[path], path)))
         del pieces[path]
-    return [each._replace(refs=tuple(_simplified(each.refs, whole))) for each in found]
+    return [each._replace(refs=_simplified(each.refs, whole)) for each in found]
 
 
-def _simplified(refs: Sequence[Ref], whole: set[str]) -> Iterator[Ref]:
-    """Without what another of them covers."""
+def _simplified(refs: Sequence[Ref], whole: set[str]) -> tuple[Ref, ...]:
+    """Without what a whole file covers. A type does not cover its methods, which many languages put outside it."""
     whole = whole | {ref.path for ref in refs if ref == Ref(ref.path)}
-    for ref in dict.fromkeys(Ref(ref.path) if ref.path in whole else ref for ref in refs):
-        if not ref.container or ref._replace(symbol=ref.container) not in refs:
-            yield ref
+    return tuple(dict.fromkeys(Ref(ref.path) if ref.path in whole else ref for ref in refs))

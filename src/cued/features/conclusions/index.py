@@ -18,8 +18,8 @@ from cued.workspace.terms import STOP_WORDS, terms
 from cued.workspace.text import well_formed
 
 _SCHEMA = """
-CREATE TABLE conclusions(id PRIMARY KEY, signature, question, paths, cost, created, model, vectors);
-CREATE TABLE weights(stem, id, weight, is_asked, PRIMARY KEY(stem, id)) WITHOUT ROWID;
+CREATE TABLE conclusions(id PRIMARY KEY, signature, question, paths, cost, created, model, vector);
+CREATE TABLE weights(stem, id, weight, PRIMARY KEY(stem, id)) WITHOUT ROWID;
 CREATE INDEX weights_by_id ON weights(id)
 """
 _QUESTION_COUNTS = 2  # times as much as the answer
@@ -40,7 +40,6 @@ class Holder(NamedTuple):
 
     id: str
     weight: float  # the squares of a conclusion's weights add up to 1
-    is_asked: bool  # the stem is in its question
 
 
 class ConclusionIndex:
@@ -74,15 +73,15 @@ class ConclusionIndex:
         return int(self._database.execute("SELECT count(*) FROM conclusions").fetchone()[0])
 
     def holders(self, stems: Iterable[str]) -> dict[str, list[Holder]]:
-        query = "SELECT id, weight, is_asked FROM weights WHERE stem = ?"
+        query = "SELECT id, weight FROM weights WHERE stem = ?"
         return {stem: list(map(Holder._make, self._database.execute(query, (stem,)))) for stem in stems}
 
-    def vectors(self, note_id: str, model: str) -> bytes:
-        query = "SELECT vectors FROM conclusions WHERE id = ? AND model = ?"
+    def vector(self, note_id: str, model: str) -> bytes:
+        query = "SELECT vector FROM conclusions WHERE id = ? AND model = ?"
         return bytes((self._database.execute(query, (note_id, model)).fetchone() or (b"",))[0])
 
-    def keep_vectors(self, note_id: str, model: str, vectors: bytes) -> None:
-        self._database.execute("UPDATE conclusions SET model = ?, vectors = ? WHERE id = ?", (model, vectors, note_id))
+    def keep_vector(self, note_id: str, model: str, vector: bytes) -> None:
+        self._database.execute("UPDATE conclusions SET model = ?, vector = ? WHERE id = ?", (model, vector, note_id))
 
     def _add(self, note: Note, signature: str) -> None:
         paths = sorted({parse_ref(anchor.ref).path for anchor in note.anchors})
@@ -93,8 +92,8 @@ class ConclusionIndex:
         length = math.hypot(*weights.values())
         row = (note.id, signature, " ".join(asked), json.dumps(paths), note.cost_tokens, note.created)
         self._database.execute("INSERT INTO conclusions VALUES (?, ?, ?, ?, ?, ?, '', x'')", row)
-        rows = [(stem, note.id, weight / length, stem in asked) for stem, weight in weights.items()]
-        self._database.executemany("INSERT INTO weights VALUES (?, ?, ?, ?)", rows)
+        rows = [(stem, note.id, weight / length) for stem, weight in weights.items()]
+        self._database.executemany("INSERT INTO weights VALUES (?, ?, ?)", rows)
 
 
 def stem_counts(texts: Sequence[str]) -> list[Counter[str]]:

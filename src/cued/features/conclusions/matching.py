@@ -28,13 +28,14 @@ class Occasion(NamedTuple):
 
 
 # A delegation is long enough for its words to decide. A follow-up mostly leans on what its agent already has in view.
-DELEGATION = Occasion("a delegation", 0.35, 1.1, False)
-FIRST_PROMPT = Occasion("a prompt", 0.29, 1.1, True)
-FOLLOW_UP = Occasion("a follow-up prompt", 0.48, 1.8, True)
+DELEGATION = Occasion("a delegation", 0.33, 1.1, False)
+FIRST_PROMPT = Occasion("a prompt", 0.28, 1.1, True)
+FOLLOW_UP = Occasion("a follow-up prompt", 0.5, 1.8, True)
 
 # How people ask for any piece of research.
 _ASKING = (
-    "about apps better check codebase component content current currently define detail exist explore focus full "
+    "about apps better check cite codebase component content current currently decide define detail determine "
+    "exist explore focus full happen logic "
     "handle harder implement implementation improve include js lib look path pattern provide py related "
     "relevant report search specific specifically src structure summary thorough thoroughly ts tsx understand"
 )
@@ -42,9 +43,8 @@ _COMMON_WEIGHT = 0.3
 _IMAGINED_CONCLUSIONS = 30  # added to the store's, so that a word in the only one still counts as rare
 _LONGEST_QUERY = 2000
 _COVERAGE_WEIGHT = 0.1
-# The cosine with the answer, and with the question: the value that says nothing either way, and the weight.
-_MEANING = ((0.42, 0.6), (0.45, 0.3))
-_MOST_FROM_MEANING = 0.25
+# Meaning is taken from the answer alone. Two questions are close whenever they have one form, whatever their subjects.
+_USUAL_COSINE, _MEANING_WEIGHT, _MOST_FROM_MEANING = 0.42, 1.2, 0.3
 _EMBEDDED_CHARACTERS = 1000
 _CANDIDATES = 4
 _SECONDS_FOR_MODEL = 0.6  # with less time left, a hook makes do with words
@@ -84,7 +84,7 @@ class Query:
         shared: dict[str, float] = {}
         for stem, weight in self._weights.items():
             for each in self._holders[stem]:
-                gain = each.weight / length + _COVERAGE_WEIGHT * (1 + each.is_asked) / whole
+                gain = each.weight / length + _COVERAGE_WEIGHT / whole
                 scores[each.id] = scores.get(each.id, 0) + weight * gain
                 shared[each.id] = shared.get(each.id, 0) + weight
         return sorted((Likeness(id_, scores[id_], shared[id_]) for id_ in scores), key=lambda e: (-e.score, e.id))
@@ -92,25 +92,25 @@ class Query:
     def nearest(self, store: Store, config: Config, occasion: Occasion, among: Sequence[Likeness]) -> list[Likeness]:
         """The best few, by meaning too where there is a model. It is loaded only if it could change the outcome."""
         best = list(among[:_CANDIDATES])
-        within_reach = [each for each in best if each.score + _MOST_FROM_MEANING >= occasion.floor]
-        may_load = within_reach and occasion.uses_model and store.workspace.time_left() > _SECONDS_FOR_MODEL
-        model = load(config) if may_load and any(each.shared > _COMMON_WEIGHT * 2 for each in within_reach) else None
-        if not model or not model.can_read(self._text):
+        is_open = any(
+            each.shared > 2 * _COMMON_WEIGHT and each.score + _MOST_FROM_MEANING >= occasion.floor for each in best
+        )
+        may_load = is_open and occasion.uses_model and store.workspace.time_left() > _SECONDS_FOR_MODEL
+        if not may_load or not (model := load(config)) or not model.can_read(self._text):
             return best
-        notes = {stored.note.id: stored.note for stored in store.load(each.id for each in within_reach)}
         vector = model.packed(self._text[:_EMBEDDED_CHARACTERS])
-        refined = [self._by_meaning(each, notes[each.id], model, vector) for each in best if each.id in notes]
-        return sorted(refined, key=lambda each: -each.score) + [each for each in best if each.id not in notes]
+        notes = {stored.note.id: stored.note for stored in store.load(each.id for each in best)}
+        refined = (self._by_meaning(each, notes[each.id], model, vector) for each in best if each.id in notes)
+        return sorted(refined, key=lambda each: -each.score)
 
     def _by_meaning(self, likeness: Likeness, note: Note, model: "Model", vector: bytes) -> Likeness:
-        if not (vectors := self._index.vectors(note.id, model.key)):
-            vectors = b"".join(model.packed(text[:_EMBEDDED_CHARACTERS]) for text in (note.text, note.question or "?"))
-            self._index.keep_vectors(note.id, model.key, vectors)
-        cosines = (_cosine(vector, vectors[: len(vector)]), _cosine(vector, vectors[len(vector) :]))
-        gain = sum(weight * (cosine - usual) for cosine, (usual, weight) in zip(cosines, _MEANING, strict=True))
+        if not model.can_read(note.text):
+            return likeness
+        if not (answer := self._index.vector(note.id, model.key)):
+            self._index.keep_vector(note.id, model.key, answer := model.packed(note.text[:_EMBEDDED_CHARACTERS]))
+        gain = min(_MEANING_WEIGHT * (_cosine(vector, answer) - _USUAL_COSINE), _MOST_FROM_MEANING)
         # A close meaning makes up for a word that is not shared.
-        shared = likeness.shared + max(gain, 0) * 5
-        return Likeness(note.id, likeness.score + min(gain, _MOST_FROM_MEANING), shared, "meaning")
+        return Likeness(note.id, likeness.score + gain, likeness.shared + max(gain, 0) / _MOST_FROM_MEANING, "meaning")
 
     def ranked(self, passages: Sequence[AnswerPassage], keep_all: bool) -> list[int]:
         """The positions of the passages that bear on the query, the best first."""

@@ -21,7 +21,7 @@ _PARSED_BYTES = 110_000  # for one answer
 _SMALL_FILE = 12_000  # bytes; in an answer that names many files, little is lost by taking one whole
 _MANY_FILES = 6
 _LONGEST_LINE = 400
-_MOST_OCCURRENCES = 60
+_MOST_OCCURRENCES = 200
 _PROSE = (".md", ".mdx", ".rst", ".txt")
 _TO_THE_END = 10**9
 
@@ -74,7 +74,8 @@ class Source:
         """The lines in view that hold each number."""
         found: dict[str, list[int]] = {}
         for line in dict.fromkeys(bisect_right(self._line_starts, m.start()) for m in re.finditer(r"\b\d", self.text)):
-            for number in numbers_in(self.lines[line - 1][:_LONGEST_LINE]) if self.is_in_view(line) else ():
+            text = self.lines[line - 1][:_LONGEST_LINE]
+            for number in numbers_in(text) if self.is_in_view(line) and not _is_comment(text) else ():
                 found.setdefault(number, []).append(line)
         return found
 
@@ -83,8 +84,11 @@ class Source:
 
     def may_define(self, name: str) -> bool:
         """Going by the text, which spares parsing the files that only use the name."""
-        lines = (self.lines[line - 1][:_LONGEST_LINE].partition(name) for line in self.lines_holding(name))
-        return not self.is_prose and any(_may_be_definition(before, after) for before, _, after in lines)
+        for line in (self.lines[at - 1][:_LONGEST_LINE] for at in self.lines_holding(name) if not self.is_prose):
+            words = (word for word in re.finditer(r"\w+", line) if word[0] == name)
+            if any(_may_be_definition(line[: word.start()], line[word.end() :]) for word in words):
+                return True
+        return False
 
     def covering(self, first_line: int, last_line: int) -> list[Ref]:
         """The symbols on these lines, and the lines themselves where no symbol has them."""
@@ -118,9 +122,9 @@ class Source:
 
     @cached_property
     def _owners(self) -> dict[int, Symbol]:
-        """For each line the outermost function or constant, or else the innermost key or small type."""
+        """For each line the outermost function or constant, or else the innermost key, type or small class."""
         owners: dict[int, Symbol] = {}
-        symbols = [each for each in self.symbols or () if not is_large_container(each)]
+        symbols = [each for each in self.symbols or () if each.kind == "type" or not is_large_container(each)]
         for symbol in sorted(symbols, key=lambda each: each.first_line - each.last_line):
             for first, last in symbol.spans:
                 around = owners.get(first)
