@@ -58,7 +58,7 @@ def load_config_and_problems(workspace: Workspace) -> tuple[Config, list[str]]:
     if cached.get("key") != key:
         from cued.workspace.config_file import read_settings
 
-        values, problems = read_settings(workspace)
+        values, problems = read_settings(workspace, config_files(workspace), Config._field_defaults)
         cached = {"key": key, "values": values, "problems": problems}
         if workspace.is_set_up and not workspace.is_sandboxed:
             write_atomic(cache, json.dumps(cached), durable=False)

@@ -1,8 +1,8 @@
 """Reading and checking the config files."""
 
 import os
+from collections.abc import Mapping, Sequence
 
-from cued.workspace.config import Config, config_files
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
@@ -26,14 +26,15 @@ _RANGES = {
 }
 
 
-def read_settings(workspace: Workspace) -> tuple[dict[str, object], list[str]]:
-    """The valid settings of all files, merged, and a line for each thing that was passed over."""
+def read_settings(
+    workspace: Workspace, files: Sequence[str], defaults: Mapping[str, object]
+) -> tuple[dict[str, object], list[str]]:
+    """The valid settings, merged, and a line for each thing that was passed over. The repository's file is first."""
     values: dict[str, object] = {}
     problems: list[str] = []
     ignored: list[str] = []
-    repository_file, *_ = files = config_files(workspace)
     for path in filter(os.path.isfile, files):
-        from_repository = path == repository_file
+        from_repository = path == files[0]
         try:
             table = parse_toml(read_text(workspace.inside(path) if from_repository else path, MAX_CONFIG_BYTES))
         except (CuedError, OSError, ValueError) as error:
@@ -41,7 +42,7 @@ def read_settings(workspace: Workspace) -> tuple[dict[str, object], list[str]]:
             continue
         for written, value in table.items():
             name = written.strip().lower().replace("-", "_")
-            if problem := _problem(name, value, from_repository):
+            if problem := _problem(name, value, defaults.get(name), from_repository):
                 problems.append(f"{path}: `{written}` is ignored: {problem}")
             elif name == "ignored_paths":  # a later file may add to these, and never take one away
                 ignored += value
@@ -51,12 +52,11 @@ def read_settings(workspace: Workspace) -> tuple[dict[str, object], list[str]]:
     return values, problems
 
 
-def _problem(name: str, value: object, from_repository: bool) -> str:
-    if name not in Config._fields:
+def _problem(name: str, value: object, default: object, from_repository: bool) -> str:
+    if default is None:
         return "there is no such setting"
     if from_repository and name in USER_ONLY:
         return "only your own config can set it"
-    default = Config._field_defaults[name]
     if isinstance(default, tuple):
         is_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
         return "" if is_list else "it takes a list of strings"

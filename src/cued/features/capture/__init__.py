@@ -1,1 +1,1 @@
-"""When to ask what was learned, and the importers."""
+"""Asking the model for a note, and taking its answer."""

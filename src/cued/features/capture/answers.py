@@ -1,13 +1,13 @@
 """Turning the model's own answers into notes. Tool output and file content never come this way."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cued.clients.instructions import instruction_files
 from cued.features.capture import unreviewed
 from cued.features.capture.answer_format import blocks_in, parse_block
-from cued.features.capture.passages import passages_in, read_document
 from cued.features.capture.question import EXAMPLE_CLAIM, EXAMPLE_RULE
 from cued.features.capture.rules import rules_in
 from cued.notes.evidence import remember_with_evidence
@@ -19,12 +19,14 @@ from cued.recall.render import HEADING
 from cued.recall.situation import Situation
 from cued.session.discovery import RULE
 from cued.workspace.errors import CuedError, OutOfTimeError
+from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
 from cued.workspace.terms import query_terms
 from cued.workspace.text import counted
 
 # An answer with this share of its words already in one delivered note or instruction is an echo of it.
 _ECHO = 0.85
+_LARGEST_INSTRUCTIONS = 1_000_000  # bytes
 
 
 class Taken(NamedTuple):
@@ -43,20 +45,20 @@ def take_answers(situation: Situation, replies: Sequence[str]) -> Taken:
     fresh = {key: block for key, block in blocks.items() if ledger.last_delivery(key) is None}
     if not fresh:
         return Taken()
-    told = [passage.text for text in _instructions(situation.workspace) for passage in passages_in(text)]
+    told = _instructions(situation.workspace)
     saved: list[str] = []
     kept = 0
     for block in fresh.values():
         answer = parse_block(block)
         if answer.malformed:
-            kept += unreviewed.keep(situation.workspace, Note(answer.malformed), "it is not in the form of a note")
+            kept += _keep(situation, Note(answer.malformed), "it is not in the form of a note")
         for draft in answer.notes:
             try:
                 saved += [] if _is_echo(situation, draft.text, told) else _save(situation, draft)
             except OutOfTimeError:
                 raise
             except (CuedError, OSError) as error:
-                kept += unreviewed.keep(situation.workspace, draft, str(error))
+                kept += _keep(situation, draft, str(error))
     for key in fresh:
         ledger.charge(key)
     parts = [f"saved {counted(len(saved), 'note')} ({', '.join(saved)})"] if saved else []
@@ -69,14 +71,19 @@ def keep_rules_for_review(situation: Situation) -> None:
     for rule in rules_in(situation.agent.turn.prompt):
         draft = Note(rule, kind="directive")
         if not is_declined(situation.store, rule):
-            unreviewed.keep(situation.workspace, draft, "it reads like a rule, and no model confirmed that it is one")
+            _keep(situation, draft, "it reads like a rule, and no model confirmed that it is one")
+
+
+def _keep(situation: Situation, draft: Note, problem: str) -> bool:
+    return unreviewed.keep(situation.workspace, draft._replace(session=situation.event.session), problem)
 
 
 def _instructions(workspace: Workspace) -> list[str]:
+    """Each paragraph and list item of the files that clients load by themselves."""
     texts = []
     for path in instruction_files(workspace):
         with contextlib.suppress(CuedError):  # a file that cannot be read was not loaded either
-            texts.append(read_document(workspace.inside(path)))
+            texts += re.split(r"\n(?=\s*\n|[-*+|] |\d+[.)] )", read_text(workspace.inside(path), _LARGEST_INSTRUCTIONS))
     return texts
 
 

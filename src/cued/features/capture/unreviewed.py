@@ -24,6 +24,7 @@ class Unreviewed(NamedTuple):
     anchors: list[str]
     verify: str
     created: str
+    session: str = ""
 
     def as_note(self) -> Note:
         return Note(self.text, kind=self.kind, anchors=tuple(map(Anchor, self.anchors)), verify=self.verify)
@@ -37,6 +38,7 @@ def keep(workspace: Workspace, draft: Note, problem: str) -> bool:
     anchors = [excerpt(anchor.ref, 300) for anchor in draft.anchors]
     text, verify = redact(draft.text).text, redact(draft.verify).text
     record = Unreviewed(name, text, excerpt(problem, 500), excerpt(draft.kind, 40), anchors, verify, timestamp())
+    record = record._replace(session=draft.session)
     UNREVIEWED.write(workspace, f"{name}.json", json.dumps({"format": 1, **record._asdict()}, ensure_ascii=False))
     return True
 
@@ -47,7 +49,7 @@ def waiting(workspace: Workspace) -> list[Unreviewed]:
         try:
             with open(path, "rb") as file:
                 record = json.load(file)
-            found.append(Unreviewed(*(record[name] for name in Unreviewed._fields)))
+            found.append(Unreviewed(**{name: record[name] for name in Unreviewed._fields if name in record}))
         except (ValueError, KeyError, TypeError):
             continue
     return sorted(found, key=lambda each: each.created)

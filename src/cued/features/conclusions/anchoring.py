@@ -171,7 +171,9 @@ class _Finder:
             for symbol in source.symbols or ():
                 words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", symbol.name.rpartition(".")[2])
                 own = stems(" ".join(words))
-                is_described = len(own) >= min(max(len(words), 1), 2) and own <= self._stems
+                is_described = (
+                    len(own) >= (1 if len(words) == 1 and not symbol.name.count(".") else 2) and own <= self._stems
+                )
                 is_part = symbol.kind != "type" and source.owner(symbol.line) == symbol
                 if is_described and is_part and source.is_in_view(symbol.line):
                     self._add([Ref(source.path, symbol.name)])

@@ -14,7 +14,7 @@ from cued.notes.store import Store, Stored
 from cued.workspace.config import Config
 from cued.workspace.text import count_tokens
 
-_FRAME_TOKENS = 60  # the heading, and what the packer keeps free
+_FRAME_TOKENS = 20  # for the heading
 _CLEARLY_ABOVE = 0.1  # of the floor
 _SHARE_FOR_A_NEAR_MATCH = 0.7  # of the budget
 _FEWEST_TOKENS = 90

@@ -41,7 +41,8 @@ _ASKING = (
 )
 _COMMON_WEIGHT = 0.3
 _IMAGINED_CONCLUSIONS = 30  # added to the store's, so that a word in the only one still counts as rare
-_LONGEST_QUERY = 2000
+_LONGEST_QUERY, _LONGEST_COMPARED = 2000, 20_000
+_REPEATED = 0.85  # of a passage's words
 _COVERAGE_WEIGHT = 0.1
 # Meaning is taken from the answer alone. Two questions are close whenever they have one form, whatever their subjects.
 _USUAL_COSINE, _MEANING_WEIGHT, _MOST_FROM_MEANING = 0.42, 1.2, 0.3
@@ -66,6 +67,7 @@ class Likeness(NamedTuple):
 class Query:
     def __init__(self, index: ConclusionIndex, text: str) -> None:
         self._index = index
+        self._whole = text[:_LONGEST_COMPARED]
         self._text = text[:_LONGEST_QUERY]
         counts, chatter, common = stem_counts([self._text, " ".join(CHATTER), " ".join([*EVERYDAY, _ASKING])])
         self._holders = index.holders(stem for stem in counts if stem not in chatter)
@@ -113,8 +115,8 @@ class Query:
         return Likeness(note.id, likeness.score + gain, likeness.shared + max(gain, 0) / _MOST_FROM_MEANING, "meaning")
 
     def ranked(self, passages: Sequence[AnswerPassage], keep_all: bool) -> list[int]:
-        """The positions of the passages that bear on the query, the best first."""
-        counts = stem_counts([passage.text for passage in passages])
+        """The positions of the passages that bear on the query and are not part of it, the best first."""
+        said, *counts = stem_counts([self._whole, *(passage.text for passage in passages)])
         spread = Counter(stem for each in counts for stem in each)
         scores = [
             sum(weight / math.sqrt(spread[stem]) for stem, weight in self._weights.items() if stem in each)
@@ -122,7 +124,8 @@ class Query:
             * (1 if len(passage.anchors) <= _MOST_ANCHORS_OF_A_FACT else _SHARE_FOR_A_GENERALITY)
             for each, passage in zip(counts, passages, strict=True)
         ]
-        order = sorted(range(len(passages)), key=lambda at: -scores[at])
+        new = [at for at, each in enumerate(counts) if len(each.keys() & said.keys()) < _REPEATED * len(each)]
+        order = sorted(new, key=lambda at: -scores[at])
         return [at for at in order if keep_all or scores[at] >= _WEAKEST_PASSAGE * max(scores)]
 
 

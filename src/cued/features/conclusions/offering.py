@@ -31,7 +31,13 @@ def _offered(situation: Situation, question: str) -> Said:
     whole = {path for path, is_whole in in_view.items() if is_whole}
     question = without_roots(question, [situation.workspace.root])
     blocks = [
-        Block(each.id, excerpt.text, excerpt.state, f"{occasion.name} resembles it by {each.by} ({each.score:.2f})")
+        Block(
+            each.id,
+            excerpt.text,
+            excerpt.state,
+            f"{occasion.name} resembles it by {each.by} ({each.score:.2f})",
+            is_long=True,
+        )
         for each, excerpt in offers(
             situation.store, situation.config, question, occasion, situation.ledger.delivered(), whole
         )

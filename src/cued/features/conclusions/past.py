@@ -35,7 +35,7 @@ class PastSession:
     def __init__(self, store: Store, config: Config, root: str) -> None:
         """`root` is where the checkout was when the session ran."""
         self._store, self._config, self._root = store, config, root
-        self._fold = Fold()
+        self.fold = Fold()
         self._glimpses = Glimpses()
 
     def follow(self, event: Event, activity: Activity) -> FinalAnswer | None:
@@ -49,9 +49,9 @@ class PastSession:
                     hits=hits_in(without_roots(event.call.output, [self._root]), activity, here, cwd)
                 )
             self._glimpses.add(activity, entry.hits, event.call.output)
-        self._fold.add(entry)
+        self.fold.add(entry._replace(root=self._store.workspace.root))
         is_end = event.kind in ("stop", "subagent-stop") and self._config.conclusion_limit
-        answer = answer_in(event, self._fold, self._config) if is_end else None
+        answer = answer_in(event, self.fold, self._config) if is_end else None
         return answer if answer and answer.tokens >= self._config.conclusion_after_tokens else None
 
     def conclude(self, event: Event, answer: FinalAnswer, dry_run: bool) -> bool:
