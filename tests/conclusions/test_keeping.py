@@ -36,6 +36,12 @@ def test_small_talk_and_progress_are_not_kept(shop, answer):
     assert conclusions(shop) == []
 
 
+@pytest.mark.parametrize("question", ["/status payments", "Check the review comments on PR #12"])
+def test_an_answer_about_the_state_of_things_elsewhere_is_not_kept(shop, question):
+    investigate(shop, question=question)
+    assert conclusions(shop) == []
+
+
 def test_too_little_reading_or_an_edit_keeps_nothing(shop):
     shop.prompt(QUESTION)
     read(shop, "shop/retry.py", tokens=100)

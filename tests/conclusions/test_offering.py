@@ -80,6 +80,22 @@ def test_of_a_long_report_the_fitting_passages_come_within_the_budget(shop):
     assert count_tokens(shop.prompt(f"{BOTH} And which part masks receipts?", session="three")) <= 600
 
 
+@pytest.mark.parametrize("is_rewritten", [False, True])
+def test_of_a_long_report_a_rewritten_part_is_only_pointed_to(shop, is_rewritten):
+    filler = "\n\n".join(f"## Part {n}\n\n`describe` {'masks the number for receipts, ' * 12}" for n in range(15))
+    investigate(shop, f"{filler}\n\n{REPORT}", BOTH, ["shop/retry.py", "shop/cart.py"])
+    rates = "".join(f"    if weight < {n}:\n        return {n * 50}\n" for n in range(1, 9)) * is_rewritten
+    shop.replace("shop/cart.py", "    return 499", f"{rates}    return 599")
+    told = shop.prompt("What is the postage for heavy parcels?", session="two")
+    assert ("CHANGED" in told, "shop/cart.py" in told, POSTAGE in told) == (True, True, not is_rewritten)
+
+
+def test_a_prompt_that_repeats_the_answer_or_is_a_bare_command_does_not_get_it(shop):
+    investigate(shop)
+    assert shop.prompt(f"Implement this plan. {ANSWER}", session="two") == ""
+    assert shop.prompt("/retry declined payment", session="three") == ""
+
+
 def test_an_edited_paragraph_rests_on_every_anchor(shop):
     investigate(shop, REPORT, BOTH, ["shop/retry.py", "shop/cart.py"])
     shop.replace(f".git/cued/conclusions/{conclusions(shop)[0].id}.md", "heavy ones", "after 3 attempts")

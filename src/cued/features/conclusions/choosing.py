@@ -21,6 +21,7 @@ _FEWEST_TOKENS = 90
 _SHORT_ANSWER_TOKENS = 700
 _MOST_JUDGED = 10  # passages; judging each reads files
 _BEST_FEW = 3
+_LINES_OF_A_DIFF = 6
 
 
 class Offer(NamedTuple):
@@ -79,12 +80,10 @@ def _excerpt(
 
 
 def _is_slightly_changed(standing: Standing) -> bool:
-    """Whether a short diff tells all that has happened."""
+    """Whether the change seems unrelated, or a short diff tells all of it."""
     doubtful = [verdict for verdict in standing.verdicts if verdict.state not in UNCHANGED]
-    return len(doubtful) <= _BEST_FEW and all(
-        each.state == "suspect" or (each.diff and not each.diff.endswith(("more line)", "more lines)")))
-        for each in doubtful
-    )
+    changed = {line for verdict in doubtful for line in verdict.lines if line.sign != " "}
+    return standing.caveat == "quiet" or (all(each.lines for each in doubtful) and len(changed) <= _LINES_OF_A_DIFF)
 
 
 def _is_news(passage: AnswerPassage, in_view: Collection[str]) -> bool:

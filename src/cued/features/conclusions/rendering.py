@@ -51,7 +51,7 @@ def pointer_to(store: Store, stored: Stored, passages: Sequence[AnswerPassage]) 
     paths = list(dict.fromkeys(parse_ref(verdict.now).path for verdict in standing.verdicts if verdict.now))
     if standing.state in _NEVER_SHOWN or not paths:
         return Excerpt()
-    label = f"{stored.note.id} {standing.state.upper()}, agent-claimed {stored.note.created[:10]}"
+    label = f"{stored.note.id} {standing.state.upper()}, agent-claimed"
     places = ", ".join(paths[:_MOST_POINTED_TO])
     text = f"An earlier {_asked(stored)} is left out, as its code has changed. It lay in {places}."
     return Excerpt(f"- [{label}] {inert(text)}", standing.state)
@@ -63,6 +63,7 @@ def _asked(stored: Stored) -> str:
 
 def standing_of(store: Store, stored: Stored, passages: Sequence[AnswerPassage], text: str = "") -> Standing:
     anchors = tuple(dict.fromkeys(anchor for passage in passages for anchor in passage.anchors))
+    text = text or " ".join(passage.text for passage in passages)
     return judge(store, stored._replace(note=stored.note._replace(text=text, anchors=anchors)))
 
 
@@ -82,7 +83,7 @@ def _rendered(store: Store, stored: Stored, judged: Mapping[AnswerPassage, Stand
         lines += [f"  Of the code that it rests on, this is unchanged: {_places(sound)}."] if sound else []
     if fresh:
         lead = "The rest of that answer:" if doubtful else f"An earlier {inert(asked)}:"
-        lines.append(f"- [{note.id} fresh, agent-claimed {note.created[:10]}] {lead}")
+        lines.append(f"- [{note.id} fresh, agent-claimed] {lead}")
         lines += [f"  {_inert_passage(texts[each])}" for each in fresh]
         lines.append(f"  {_CHECKED}: {_places([verdict for each in fresh for verdict in judged[each].verdicts])}.")
     if total > len(judged):
