@@ -33,7 +33,7 @@ def main() -> None:
         leaked = [case for at, case in enumerate(cases) if reaches_store(case, Path(folder, str(at)))]
         missed = {"cued": leaked}
         for name, scan in SCANNERS.items() if options.scanners else ():
-            found = scan(_as_files(cases, Path(folder, name)))
+            found = scan(_as_files(cases, Path(folder, f"for-{name}")))
             missed[name] = [case for at, case in enumerate(cases) if at not in found]
     for case in leaked:
         print(f"stored: {case.place} | {case.template}")

@@ -160,6 +160,7 @@ def test_a_session_goes_with_all_that_came_from_it_and_no_other(shop):
     assert b"zebrafinch" not in stored_bytes(shop)
     assert b"doomed-session" not in stored_bytes(shop)
     assert records_of(shop) == kept
+    assert b"ostrich" in b"".join(files_of(shop, "handoff").values())
     assert "holds nothing" in shop.cued("forget", "--session", "doomed-session", status=2).stderr
 
 

@@ -5,9 +5,10 @@ import pytest
 from cued.features.upkeep.holdings import collect
 from cued.notes.note import Cue, Note
 from cued.notes.note_file import format_note
-from cued.notes.store import FORGET, open_store
+from cued.notes.outbox import FORGET
+from cued.notes.store import open_store
 from cued.workspace.events import ToolCall
-from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, save
+from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, save, stored_bytes
 
 RULE = "Always run the linter before you commit"
 
@@ -135,3 +136,16 @@ def test_a_quote_counts_only_from_a_prompt_that_a_person_typed(shop):
     assert "left out" in shop.cued("remember", "Lint first", "--quote", RULE, env=AGENT_SHELL).stderr
     shop.hook("claude-code", prompt | {"prompt": RULE})
     assert note_of(shop, shop.json("remember", "Lint", "--quote", RULE, env=AGENT_SHELL)["id"]).quote == RULE
+
+
+def test_a_personal_note_is_out_of_an_agents_reach_and_within_the_users(shop):
+    note = shop.remember("Call me Quuxblatt", "--personal", "--kind", "directive", "--by", "user")
+    for command in (["forget", note], ["revoke", note], ["edit", note, "--text", "Hi"]):
+        shop.cued(*command, env=AGENT_SHELL, status=2)
+    leave_in_outbox(shop, note_of(shop, note)._replace(revoked="No longer"))
+    assert "Call me Quuxblatt" in shop.send("session-start").context
+    assert "is personal" in shop.cued("share", note, status=2).stderr
+    shop.cued("forget", "--matching", "quuxblatt", "--yes")
+    assert b"quuxblatt" not in stored_bytes(shop)
+    shop.cued("forget", note, cwd=shop.home)
+    assert (shop.json("list"), (shop.home / ".cued").exists()) == ([], False)

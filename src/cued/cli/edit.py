@@ -12,7 +12,7 @@ import typer
 
 from cued.cli import note_options as options
 from cued.cli.author import By, current_author, is_interactive
-from cued.cli.common import Json, NoteId, notes_here, say, tell
+from cued.cli.common import Json, NoteId, notes_for, say, tell
 from cued.cli.note_views import describe_cue, say_outcome
 from cued.code.anchors import Anchor
 from cued.notes.cues import effective_cues
@@ -49,7 +49,9 @@ def command(
 
     Example: `cued edit k3v9x2 --anchor src/net/retry.py::backoff`
     """
-    store, author = notes_here(), current_author(by)
+    store, author = notes_for(note_id), current_author(by)
+    if (anchors or depends) and store.get(note_id).place == "personal":
+        raise CuedError("a personal note holds in every repository, so it takes no anchor; use --path or --command")
     workspace, old = store.workspace, store.get(note_id).note
     cues = options.cues_of(workspace, Cue(path, symbol, shell, semantic, event, unless, not_before, cooldown))
     given: dict[str, Any] = {"text": text, "kind": kind, "verify": verify, "guard": guard}

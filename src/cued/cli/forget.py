@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cued.cli.author import By, current_author, in_agent_shell, is_interactive
-from cued.cli.common import Json, Yes, note_ids, notes_here, say, say_json, say_table, tell
+from cued.cli.common import Json, Yes, note_ids, notes_for, notes_here, say, say_json, say_table, tell
 from cued.features.upkeep.erasing import (
     LONGEST_TEXT,
     Erasure,
@@ -48,7 +48,7 @@ def command(
     """
     if bool(wanted_ids) + (session is not None) + (matching is not None) != 1:
         raise CuedError("say what to forget: the ids of notes, or --session ID, or --matching TEXT")
-    store, author = notes_here(), current_author(by)
+    store, author = notes_for(wanted_ids[0]) if wanted_ids else notes_here(), current_author(by)
     # The user's own scripts have no terminal either.
     eraser = author if by or in_agent_shell() else Author("user")
     if wanted_ids:

@@ -115,6 +115,10 @@ def share(store: Store, note_id: str) -> Stored:
         stored = store.get(note_id)
         if stored.place == "shared":
             return stored
+        if stored.place == "personal":
+            raise CuedError(
+                f"{stored.note.id} is personal; save a copy for this repository with `cued remember --share`"
+            )
         if stored.note.kind == CONCLUSION:
             raise CuedError(f"a conclusion stays private; `cued review {stored.note.id}` makes it a note to share")
         # The session's id means nothing on another machine.
@@ -141,6 +145,9 @@ def record_check(store: Store, standing: Standing, passed: bool) -> None:
 def refuse_agent_on_guard(stored: Stored, author: Author) -> None:
     if stored.blocks and author.by != "user":
         raise CuedError(f"{stored.note.id} is a guard that the user set, so only the user can change it; ask them")
+    # The user's own script has no terminal, and no client either.
+    if stored.place == "personal" and author.by != "user" and author.client:
+        raise CuedError(f"{stored.note.id} is a personal note, so only the user can change it; ask them")
 
 
 def _change(store: Store, note_id: str, author: Author, change: Callable[[Stored], Note]) -> Note:

@@ -15,7 +15,7 @@ def is_users(store: Store, stored: Stored) -> bool:
     """Whether it has the user's words or consent in it, or had before an agent changed it."""
     note = stored.note
     has_words = stored.trusted and (note.by == "user" or note.evidence == "user-said" or bool(note.quote))
-    return has_words or stored.approved or os.path.exists(original_file(store, note.id))
+    return has_words or stored.approved or stored.place == "personal" or os.path.exists(original_file(store, note.id))
 
 
 def keep_original(store: Store, stored: Stored, changed: Note) -> None:

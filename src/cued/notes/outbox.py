@@ -1,12 +1,17 @@
 """Notes, and changes to notes, that a sandboxed shell left in the outbox."""
 
 from cued.notes.note import KINDS, Note
-from cued.notes.store import FORGET, Stored
+from cued.notes.stored import Stored
+
+# As the `source` of an outbox record, asks the next hook to forget the note with that id.
+FORGET = "forget"
 
 
 def as_an_agents(note: Note, path: str, original: Stored | None) -> Stored:
     """What an outbox record counts as. Anyone in the sandbox could have written it, so it vouches for nothing."""
-    if original and (original.blocks or (note.source == FORGET and original.note.by == "user")):
+    if original and (
+        original.blocks or original.place == "personal" or (note.source == FORGET and original.note.by == "user")
+    ):
         return original
     if original and _claim(note) == _claim(original.note):
         kept = original.note._replace(

@@ -5,7 +5,8 @@ import os
 from cued.features.upkeep.forgetting import forget
 from cued.notes.evidence import was_typed
 from cued.notes.originals import is_users, keep_original
-from cued.notes.store import FORGET, Store
+from cued.notes.outbox import FORGET
+from cued.notes.store import Store
 from cued.notes.writing import redacted, rewrite, write_new
 from cued.workspace.errors import CuedError
 from cued.workspace.files import remove
@@ -22,7 +23,7 @@ def adopt(store: Store, path: str) -> None:
     if written.source == FORGET:
         if original and not is_users(store, original):
             forget(store, original, is_locked=True)
-    elif not (original and original.blocks):
+    elif not (original and (original.blocks or original.place == "personal")):
         note = store.get(written.id).note
         if written.quote and was_typed(store.workspace, written.quote, written.session):
             note = note._replace(quote=written.quote)

@@ -1,16 +1,17 @@
 """Forgetting a whole session, or a text wherever it stands. What will go is worked out first, to be shown."""
 
 import contextlib
-import json
 import os
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cued.features.progress import sightings
 from cued.features.upkeep.drafts import remove_drafts
 from cued.features.upkeep.holdings import HOLDINGS, Holding
 from cued.features.upkeep.rewriting import FORGOTTEN, drop_rows, purge_caches, rewrite_file, would_change
+from cued.features.upkeep.session_parts import without_session
 from cued.notes.note import AUTOMATIC_KINDS
 from cued.notes.note_file import parse_note
 from cued.notes.originals import is_users
@@ -69,6 +70,7 @@ def plan_for_text(store: Store, text: str) -> ErasurePlan:
 
 def plan_for_session(store: Store, session: str) -> ErasurePlan:
     def finish() -> list[str]:
+        remove(store.workspace.in_store("cache", sightings.FOLDER, file_name_for(session)))
         remove(hush_file(store.workspace, session))
         mark_session_forgotten(store.workspace, session)
         _clear_derived(store, lambda column, value: column == "session" and value in (session, f"imported {session}"))
@@ -116,7 +118,9 @@ def _with_text(store: Store, holding: Holding, edit: Callable[[str], str]) -> It
             yield found._replace(is_whole=True, carry_out=partial(_erase, store, stored))
         else:
             carry_out = partial(_rewrite_note, store, stored, rewrite)
-            yield found._replace(is_users=found.is_users or is_users(store, stored), carry_out=carry_out)
+            yield found._replace(
+                is_users=found.is_users or holding.is_personal or is_users(store, stored), carry_out=carry_out
+            )
 
 
 def _of_session(store: Store, holding: Holding, file: RecordFile, session: str, times: set[float]) -> Erasure | None:
@@ -125,7 +129,12 @@ def _of_session(store: Store, holding: Holding, file: RecordFile, session: str, 
         entries = list(journal.read_entries(file.path))
         first = next((entry.text for entry in entries if entry.typed), "")
         return whole._replace(detail=f"{len(entries):,} events" + (first and f", from “{shortened(first, 60)}”"))
-    if file.place == "shared" or holding.form not in ("note", "json", "lines") or holding.what == "journal":
+    if (
+        file.place == "shared"
+        or holding.is_personal
+        or holding.form not in ("note", "json", "lines")
+        or holding.what == "journal"
+    ):
         return None
     with contextlib.suppress(CuedError, ValueError, TypeError, LookupError, AttributeError, FileNotFoundError):
         content = read_text(file.path)
@@ -134,36 +143,11 @@ def _of_session(store: Store, holding: Holding, file: RecordFile, session: str, 
                 return None
             carry_out, detail = partial(_erase, store, stored), shortened(stored.note.question or stored.note.text, 80)
             return whole._replace(is_users=is_users(store, stored), carry_out=carry_out, detail=detail)
-        change = partial(_without_session, holding, session, times)
+        change = partial(without_session, holding, session, times)
         if (rest := change(content)) != content:
             carry_out = partial(_replace, store.workspace, holding, file.path, change)
             return whole._replace(is_whole=not rest, is_users='"user-said"' in content, carry_out=carry_out)
     return None
-
-
-def _without_session(holding: Holding, session: str, times: set[float], content: str) -> str:
-    """Empty if nothing is left. What other sessions share stays, without this one's id."""
-    if holding.form == "lines":  # these name no session, but have the times of its events
-        return "".join(f"{line}\n" for line in content.splitlines() if round(json.loads(line)[0], 6) not in times)
-    record: dict[str, Any] = json.loads(content)
-    changes, sessions = record.get("changes", []), record.get("sessions", [])
-    authors = {*sessions, *(change.get("session") for change in changes)} or {
-        record.get("event", record).get("session")
-    }
-    if authors == {session}:
-        return ""
-    if session not in authors and record.get("fix_session") != session:
-        return content
-    if record.get("fix_session") == session:
-        record = {name: value for name, value in record.items() if not name.startswith("fix_")}
-    if sessions:
-        record["sessions"] = [each for each in sessions if each != session]
-    if changes:  # a task is nothing without its goal
-        kept = (change for change in changes if change.get("session") != session or "goal" in change["values"])
-        record["changes"] = [
-            change | {"session": ""} if change.get("session") == session else change for change in kept
-        ]
-    return json.dumps(record, ensure_ascii=False, indent=1 if changes else None) + "\n"
 
 
 def _replace(workspace: Workspace, holding: Holding, path: str, change: Callable[[str], str]) -> None:

@@ -37,6 +37,8 @@ def forget(store: Store, stored: Stored, is_locked: bool = False) -> list[str]:
     remove_drafts(
         workspace, holding=re.compile(f'id = "{re.escape(note.id)}"' + (f"|{pattern.pattern}" if pattern else ""))
     )
+    if stored.place == "personal":
+        remarks.append("Other repositories drop their indexed copy at their next use of cued.")
     if git(workspace, "log", "--all", "-1", "--format=%h", "--", f".cued/notes/{os.path.basename(stored.path)}"):
         remarks.append("It was committed, so git history and other clones and worktrees still hold it.")
     return remarks

@@ -6,13 +6,13 @@ missing here, and on a threat model that says otherwise.
 
 import importlib
 import os
-from fnmatch import fnmatchcase
 from functools import partial
+from glob import glob
 from typing import Literal, NamedTuple
 
 from cued.notes.store import Store
 from cued.workspace.files import list_files
-from cued.workspace.paths import Workspace
+from cued.workspace.paths import Workspace, user_folder
 from cued.workspace.records import FAILURES, NOTES, TASKS, UNREVIEWED, RecordFile, RecordFolder
 
 # How words can be taken out of it. A `wordless` file holds only ids, hashes, times and settings.
@@ -29,10 +29,11 @@ class Holding(NamedTuple):
     adopter: str = ""  # the module whose `adopt(store, path)` takes in a file from the outbox
     is_authored: bool = False  # someone wrote it on purpose, so a mere guess at a secret does not change it
     is_log: bool = False  # a trace of events, and no record that anyone lists or edits
+    is_personal: bool = False  # kept in the user's config folder, for all repositories
 
     @property
     def lock(self) -> str:
-        return "notes" if self.form == "note" else self.where.partition("/")[0].partition(".")[0]
+        return "notes" if self.form == "note" else self.where.partition("/")[0]
 
     def name_of(self, path: str) -> str:
         name = os.path.basename(path).partition(".")[0]
@@ -41,13 +42,11 @@ class Holding(NamedTuple):
     def files(self, workspace: Workspace) -> list[RecordFile]:
         if self.records:
             return self.records.files(workspace)
-        places = (pattern.rpartition("/") for pattern in self.where.split())
-        return [
-            RecordFile(entry.path, "private")
-            for folder, _, name in places
-            for entry in sorted(list_files(workspace.in_store(folder), ""), key=lambda entry: entry.name)
-            if fnmatchcase(entry.name, name)
-        ]
+        top = user_folder("config") if self.is_personal else workspace.store
+        paths = (
+            os.path.join(top, name) for pattern in self.where.split() for name in sorted(glob(pattern, root_dir=top))
+        )
+        return [RecordFile(path, "private") for path in paths if os.path.isfile(path) and not os.path.islink(path)]
 
 
 _FOR_GOOD = "Until you forget it"
@@ -61,6 +60,15 @@ HOLDINGS = (
         NOTES,
         "cued.features.upkeep.adopting",
         is_authored=True,
+    ),
+    Holding(
+        "personal note",
+        "notes/*.md",
+        "note",
+        "The same, for all of your repositories",
+        _FOR_GOOD,
+        is_authored=True,
+        is_personal=True,
     ),
     Holding(
         "set-aside note",
@@ -91,6 +99,7 @@ HOLDINGS = (
         "What you or the agent wrote in it",
         _FOR_GOOD,
         TASKS,
+        "cued.features.tasks.store",
         is_authored=True,
     ),
     Holding(
@@ -100,9 +109,15 @@ HOLDINGS = (
         "A failed command, a few lines of its error, and its fix",
         "The latest 500",
         FAILURES,
+        "cued.features.failures.records",
     ),
     Holding(
-        "change log", "failures/*.jsonl", "lines", "Edited paths and install commands", "The latest 200 kB", is_log=True
+        "change log",
+        "failures/*.jsonl",
+        "lines",
+        "Edited paths and install commands, from earlier releases",
+        "At most 200 kB",
+        is_log=True,
     ),
     Holding(
         "unsaved answer",
@@ -122,6 +137,22 @@ HOLDINGS = (
         is_log=True,
     ),
     Holding(
+        "handoff",
+        "handoffs/*/*.json handoffs/filed.json",
+        "json",
+        "A session's request, files, commands, plan and open steps",
+        "The latest 10 on each of 300 branches",
+        is_log=True,
+    ),
+    Holding(
+        "how-to",
+        "howto.json",
+        "json",
+        "Commands that check the code, and lint messages",
+        "The latest 80 of each",
+        is_log=True,
+    ),
+    Holding(
         "unfinished event",
         "backlog/*.json",
         "json",
@@ -135,7 +166,7 @@ HOLDINGS = (
     Holding("error report", "last-error.json", "json", "The last fault of a hook", "Until the next one"),
     Holding(
         "cache",
-        "cache/* cache/folds/* cache/watches/* cache/claims/*",
+        "cache/* cache/*/*",
         "cache",
         "Indexes of notes and of code, vectors, verdicts and summaries of the journal",
         "As long as what they came from; safe to delete",
@@ -143,7 +174,7 @@ HOLDINGS = (
     Holding("hush list", "hushed/*", "wordless", "A short checksum of each word that you marked as private", "7 days"),
     Holding(
         "bookkeeping",
-        "approvals/* declined/* replaced/* binding/* imported/* distilled/* failures/by-path reviewed scrubbed "
+        "approvals/* declined/* replaced/* binding/* imported/* distilled/* failures/by-* reviewed scrubbed "
         "installed.json config.toml off *.lock cued-told-*",
         "wordless",
         "Ids, hashes, times and your settings, but no words from a session",

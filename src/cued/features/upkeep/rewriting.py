@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, suppress
 from typing import Any
 
 from cued.features.upkeep.holdings import HOLDINGS, Holding
@@ -21,12 +21,13 @@ from cued.workspace.records import RecordFile
 Edit = Callable[[str], str]
 
 FORGOTTEN = "[forgotten]"
-_WORDLESS_CACHES = ("vectors-", "clients-", "claims", "config.")
+_WORDLESS_CACHES = ("vectors-", "clients-", "claims", "trees", "config.")
 _CACHES_OF_CODE = ("search@", "verdicts-")
 # Under these keys stand ids, places and fixed words, by which a record is found and understood.
 _NOT_WORDS = frozenset(
     "id keys kind status evidence by purpose outcome action client session sessions fix_session agent call_id calls "  # noqa: SIM905
-    "root cwd worktree transcript branch commit base created date code time seen captured decisions".split()
+    "root cwd worktree transcript branch commit base created date code time seen captured decisions "
+    "trees first_commit edit_commit sizes places last_branch source".split()
 )
 _LONGEST_VALUE = 2000  # of a task or a note; a label must not take one past it
 
@@ -61,7 +62,7 @@ def would_change(holding: Holding, file: RecordFile, edit: Edit) -> bool:
 
 def rewrite_file(workspace: Workspace, holding: Holding, file: RecordFile, edit: Edit) -> bool:
     """Says whether it changed. The file keeps its time, by which the journal is ordered."""
-    with nullcontext() if holding.is_log else locked(workspace, holding.lock), suppress(CuedError, FileNotFoundError):
+    with locked(workspace, holding.lock), suppress(CuedError, FileNotFoundError):
         with open(file.path, "rb") as before:
             status = os.fstat(before.fileno())
             content = before.read().decode("utf-8", "replace") if holding.form == "lines" else read_text(file.path)
@@ -143,6 +144,8 @@ def _edited_value(value: Any, key: str, edit: Edit) -> Any:
         return value
     if isinstance(value, str):
         return edit(value)[: _LONGEST_VALUE if len(value) <= _LONGEST_VALUE else None]
+    if isinstance(value, dict) and key == "runs":  # by their commands
+        return {edit(name): _edited_value(item, "run", edit) for name, item in value.items()}
     if isinstance(value, dict):
         return {name: _edited_value(item, name, edit) for name, item in value.items()}
     if not isinstance(value, list):
@@ -152,4 +155,5 @@ def _edited_value(value: Any, key: str, edit: Edit) -> Any:
         return value if (joined := edit(" ".join(value))) == " ".join(value) else joined.split(" ")
     if key == "invocation":  # two lists of words, then fixed ones
         return [_edited_value(item, "words" if isinstance(item, list) else "kind", edit) for item in value]
-    return [_edited_value(item, "invocation" if key == "invocations" else "", edit) for item in value]
+    inner = "invocation" if key in ("invocations", "run") else ""
+    return [_edited_value(item, inner if isinstance(item, list) else "", edit) for item in value]

@@ -57,7 +57,7 @@ def _scrub_file(store: Store, holding: Holding, file: RecordFile, result: Scrubb
     if not would_change(holding, file, _cleaned):
         return
     # A guard's cue or a check would stop working, and a shared file is in the user's own work tree.
-    notes = store.load([os.path.basename(file.path)[: -len(".md")]]) if holding.what == "note" else []
+    notes = store.load([os.path.basename(file.path)[: -len(".md")]]) if holding.form == "note" else []
     is_delicate = any(each.note.guard or edit(each.note.verify) != each.note.verify for each in notes)
     if file.place != "shared" and not is_delicate and rewrite_file(store.workspace, holding, file, edit):
         result.cleaned[holding.what] += 1

@@ -19,11 +19,6 @@ def observe(situation: Situation) -> Said:
         from cued.features.upkeep.holdings import collect
 
         collect(situation.store)
-        from cued.features.failures.records import adopt_outbox
-        from cued.features.tasks.store import collect_outbox
-
-        collect_outbox(workspace)
-        adopt_outbox(workspace)
     if situation.event.kind == "session-start":
         _drop_leftovers(situation)
     return Said(sleeps_on=f"{TURN_ENDS} {BEFORE_CALLS} {AFTER_CALLS}")
@@ -36,7 +31,7 @@ def _drop_leftovers(situation: Situation) -> None:
     drop_vanished_worktrees(situation.store.index)
     journal.trim(workspace, situation.config.journal_megabytes)
     situation.ledger.drop_older_than(situation.event.time - _KEPT_SECONDS)
-    for folder in (f"cache/{watch.FOLDER}", "cache/folds", hushing.FOLDER):
+    for folder in (f"cache/{watch.FOLDER}", "cache/folds", "cache/trees", hushing.FOLDER):
         for entry in list_files(workspace.in_store(folder), ""):
             if entry.stat().st_mtime < time.time() - _KEPT_SECONDS / 4:
                 remove(entry.path)
