@@ -8,8 +8,8 @@ from cued.code.anchors import Anchor
 from cued.notes.identity import content_digest
 from cued.notes.note import CONCLUSION, Author, Note
 from cued.notes.note_file import format_note
-from cued.notes.originals import drop_original, keep_original, original_of, replaced_file
-from cued.notes.standing import Check, Standing, check_file, judge
+from cued.notes.originals import drop_original, keep_original, original_of
+from cued.notes.standing import Check, Standing, check_file, judge, replaced_file
 from cued.notes.store import Store, Stored
 from cued.notes.writing import Saved, prepare, record_approval, redacted, rewrite
 from cued.workspace.database import locked

@@ -42,7 +42,3 @@ def drop_original(store: Store, note_id: str) -> None:
 
 def original_file(store: Store, note_id: str) -> str:
     return store.workspace.in_store(_FOLDER, f"{note_id}.md")
-
-
-def replaced_file(store: Store, note_id: str) -> str:
-    return store.workspace.in_store("replaced", note_id)

@@ -8,11 +8,13 @@ import os
 import re
 
 from cued.session.describe import describe
+from cued.session.fold import fold_of
 from cued.workspace.activity import Activity
 from cued.workspace.config import Config
 from cued.workspace.events import Event
 from cued.workspace.files import append_line, file_name_for, read_text
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import is_ignored
 from cued.workspace.redaction import PRIVATE, without_private
 from cued.workspace.redaction.values import is_ordinary_word
 
@@ -29,6 +31,8 @@ def hushed(workspace: Workspace, config: Config, event: Event, activity: Activit
         private = _telling_words(event.text) - _telling_words(public)
         longest = sorted(private, key=lambda word: (-len(word), word))[:_MOST_WORDS]
         append_line(path, " ".join(_checksum(event.session, word) for word in longest))
+    if event.kind == "stop" and config.ignored_paths:
+        event = _without_ignored_answer(workspace, config, event)
     if not os.path.exists(path):
         return event, activity
     known = set(read_text(path).split())
@@ -51,6 +55,14 @@ def hushed(workspace: Workspace, config: Config, event: Event, activity: Activit
 
 def hush_file(workspace: Workspace, session: str) -> str:
     return workspace.in_store(FOLDER, file_name_for(session))
+
+
+def _without_ignored_answer(workspace: Workspace, config: Config, event: Event) -> Event:
+    """An answer may quote the files that its turn read. Notes that the agent saves on purpose stay."""
+    agent = fold_of(workspace, event.session).agent(event.agent)
+    if not any(is_ignored(config, path) for path in agent.turn.reads):
+        return event
+    return event._replace(text="".join(event.text.partition("<cued-notes")[1:]))
 
 
 def _telling_words(text: str) -> set[str]:
