@@ -1,5 +1,9 @@
+import re
+from collections import Counter
+
 import pytest
 
+from cued.cli import build_app
 from tests.support.project import Project
 from tests.support.shop import BACKOFF, CLAIM, save
 
@@ -7,11 +11,11 @@ from tests.support.shop import BACKOFF, CLAIM, save
 def test_the_demo_shows_the_main_job_and_leaves_nothing(tmp_path, home):
     (tmp_path / "scratch").mkdir()
     steps = Project(tmp_path, home).json("demo", env={"TMPDIR": str(tmp_path / "scratch")})
-    _, unrelated, read, reformatted, edited, compacted = (step["model_reads"] for step in steps)
-    assert unrelated == reformatted == ""
-    assert " fresh, user-said" in read
-    for context in (edited, compacted):
-        assert context.index("CHANGED since written") < context.index("Retries stop")
+    first, fresh, changed, _, read = (step["model_reads"] for step in steps)
+    assert first == ""
+    assert all(part in fresh for part in ("fresh, agent-claimed", "unchanged"))
+    assert changed.index("CHANGED") < changed.index("3 attempts")
+    assert "user-said" in read
     assert [path.name for path in [*tmp_path.rglob("*"), *home.iterdir()]] == ["scratch"]
 
 
@@ -32,9 +36,33 @@ def test_looking_around_before_init_creates_nothing(tmp_path, home):
     assert not list(tmp_path.rglob("*cued*"))
 
 
-def test_help_is_grouped_and_plain_in_a_pipe(project):
+def test_no_help_shows_a_python_type(capsys):
+    app = build_app()
+    for name, command in app.commands.items():
+        for words in [[name], *([name, inner] for inner in getattr(command, "commands", {}))]:
+            app([*words, "--help"], "cued", standalone_mode=False)
+            assert not re.search(r"<\w+>|\{[A-Z]+\}", capsys.readouterr().out), words
+
+
+def test_counts_agree_between_the_status_the_list_and_the_report(shop):
+    shop.write("CLAUDE.md", "- `backoff()` - works out the wait\n- `total()` - adds the prices up")
+    shop.cued("import")
+    save(shop, CLAIM, anchors=[BACKOFF])
+    shop.cued("remember", "Answer briefly", "--personal")
+    shop.read("src/cart.py")
+    shop.replace("src/retry.py", "2**", "3**")
+    status, listed = shop.json(), Counter(note["state"] for note in shop.json("list"))
+    assert status["notes"] == listed == shop.json("report")["notes"] == {"changed": 2, "fresh": 1, "unanchored": 1}
+    assert status["to_review"] == 1
+    assert all("behind 1 note " in " ".join(shop.cued(*words).stdout.split()) for words in ([], ["report"]))
+
+
+def test_help_puts_the_everyday_commands_first_and_names_all(project):
     output = project.cued("--help").stdout
-    assert all(group in output for group in ("Set up", "Keep notes true", "Find code"))
+    everyday, others = output.split("More commands")
+    assert re.findall(r"(?m)^  (\w+)  ", everyday)[:4] == ["demo", "init", "import", "remember"]
+    assert all(name in everyday or name in others for name in build_app().commands)
+    assert len(output.splitlines()) <= 32
     assert "\x1b" not in output
     assert project.cued("--version").stdout.startswith("cued 0.")
 

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import sys
 import time
 
@@ -173,7 +174,9 @@ def test_distill_states_the_size_and_sends_only_on_request(shop):
     notes = f"note: {CLAIM}\nanchor: {BACKOFF}\nquote: never said\n"
     notes += "note: Use tabs\nquote: always use tabs\nnote: X\nanchor: no.py"
     model, sent = model_that_answers(shop, f"<cued-notes>\n{notes}\n</cued-notes>")
-    assert "distill_command" in shop.cued("distill", status=2).stderr
+    (bare := shop.home / "bin").mkdir()
+    (bare / "git").symlink_to(shutil.which("git"))
+    assert "no client was found" in shop.cued("distill", env={"PATH": str(bare)}, status=2).stderr
     assert re.search(r"1 session, about \d+ tokens", shop.cued("distill", "--command", model, status=2).stderr)
     shop.cued("distill", "--command", model, "--yes", env=AGENT_SHELL, status=2)
     assert not sent.exists()

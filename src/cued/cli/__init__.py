@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sqlite3
 import sys
 from typing import cast
@@ -12,42 +13,44 @@ from typer.main import get_command
 
 from cued.cli import usage
 from cued.cli.common import here
+from cued.cli.overview import EVERYDAY, overview
 from cued.workspace.database import drop_caches, is_damage
 from cued.workspace.errors import CuedError
 from cued.workspace.text import one_line
 
 # Only the module of the command in hand is imported, which keeps start-up short.
 GROUPS = {
-    "Set up": ("demo", "init", "doctor", "uninstall", "mcp"),
-    "Notes": ("remember", "list", "show", "recall", "why", "edit", "forget", "import", "export", "distill"),
-    "Keep notes true": ("check", "confirm", "verify", "revoke", "reinstate", "review", "prune"),
+    "Every day": tuple(EVERYDAY),
+    "Notes": ("recall", "why", "edit", "export", "distill"),
+    "Keep notes true": ("check", "confirm", "verify", "revoke", "reinstate", "prune"),
     "Teams": ("share", "approve"),
-    "Continue work": ("resume", "task", "finalize", "failures", "guard"),
+    "Continue work": ("task", "finalize", "failures", "guard"),
     "Find code": ("locate", "trace", "search", "map"),
-    "Measure": ("report",),
+    "Set up": ("uninstall", "mcp"),
 }
+
+
+class _Commands(TyperGroup):
+    def get_help(self, ctx: object) -> str:
+        return overview(GROUPS)
 
 
 def build_app(only: str = "") -> TyperGroup:
     app = typer.Typer(
         name="cued",
-        help="Working memory for coding agents. With no command, shows where things stand.",
-        epilog="New here? Try `cued demo`, then `cued init` in your repository.",
+        cls=_Commands,
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
         context_settings={"help_option_names": usage.HELP_FLAGS},
     )
     app.callback(invoke_without_command=True)(importlib.import_module("cued.cli.status").command)
-    known = any(only in names for names in GROUPS.values())
-    for group, names in GROUPS.items():
-        for name in names:
-            if known and name != only:
-                continue
-            module = importlib.import_module(f"cued.cli.{name}_" if name == "import" else f"cued.cli.{name}")
-            if hasattr(module, "app"):
-                app.add_typer(module.app, name=name, rich_help_panel=group)
-            else:
-                app.command(name, rich_help_panel=group)(module.command)
+    names = [name for group in GROUPS.values() for name in group]
+    for name in [only] if only in names else [] if only in usage.NEEDS_NO_COMMAND else names:
+        module = importlib.import_module(f"cued.cli.{name}_" if name == "import" else f"cued.cli.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(module.command)
     built = cast(TyperGroup, get_command(app))
     usage.name_values(built)
     return built
@@ -60,8 +63,9 @@ def main() -> None:
     words = usage.as_meant(
         [word.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for word in sys.argv[1:]]
     )
+    first = words[0] if words else "" if "_CUED_COMPLETE" in os.environ else usage.STATUS
     try:
-        sys.exit(_run(build_app(only=words[0] if words else ""), words))
+        sys.exit(_run(build_app(only=first), words))
     except typer.Abort:
         sys.exit("Stopped.")
     except typer.TyperException as error:

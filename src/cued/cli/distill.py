@@ -6,6 +6,7 @@ import typer
 
 from cued.cli.author import is_interactive, require_user
 from cued.cli.common import Json, Yes, notes_here, progress, say, say_json, tell
+from cued.clients.asking import ModelCommand, own_client
 from cued.clients.transcripts import detect, find_transcripts
 from cued.features.importing.distilling import Digest, digest, distill
 from cued.features.importing.sources import oldest_first
@@ -13,6 +14,7 @@ from cued.notes.note import Note
 from cued.workspace.config import config_files, load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import refuse_when_off
 from cued.workspace.text import counted, shortened
 
 
@@ -20,36 +22,41 @@ def command(
     transcripts: Annotated[
         list[str] | None, typer.Argument(metavar="TRANSCRIPT", help="By default, this repository's latest.")
     ] = None,
-    model: Annotated[str, typer.Option("--command", metavar="CMD", help="Instead of `distill_command`.")] = "",
+    model: Annotated[str, typer.Option("--command", metavar="CMD", help="Instead of your own client.")] = "",
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most sessions to send.")] = 10,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would be sent, and send nothing.")] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Send past sessions to a model of your choice, and save what it says they learned. States the size first.
+    """Ask your own client's model what past sessions learned, and save that as notes.
 
-    Example: `cued distill --command "llm -m MODEL"`
+    It states the size and the command, and asks before it sends anything. Example: `cued distill --limit 3`
     """
     store = notes_here()
     workspace = store.workspace
     model = model or load_config(workspace).distill_command
-    if not model and not dry_run:
-        raise CuedError(f"no model is set; pass --command, or set `distill_command` in {config_files(workspace)[1]}")
     sessions = _digests(workspace, transcripts or [], limit)
     size = sum(session.size for session in sessions)
-    plan = f"{counted(len(sessions), 'session')}, about {counted(size, 'token')} in all, for `{model or 'a model'}`."
+    # The client that ran a session comes first, since its provider has seen that session already.
+    commands = [ModelCommand(model) if model else own_client(session.author.client) for session in sessions]
+    if None in commands and not dry_run:
+        where = config_files(workspace)[1]
+        raise CuedError(f"no client was found to ask; pass --command, or set `distill_command` in {where}")
+    asked = " and ".join(dict.fromkeys(f"`{each.line}`" for each in commands if each)) or "a model"
+    plan = f"{counted(len(sessions), 'session')}, about {counted(size, 'token')} in all, for {asked}."
     tell(plan if sessions else "There is no past session that has not been distilled.")
     saved: list[Note] = []
     kept = 0
     if dry_run and not as_json:
         say("\n\n".join(session.request for session in sessions))
     if sessions and not dry_run:
+        refuse_when_off()
         _get_consent(yes)
         workspace.set_up()
         with progress("Distilling") as advance:
-            for done, session in enumerate(sessions):
+            for done, (session, each) in enumerate(zip(sessions, filter(None, commands), strict=True)):
                 advance(done, len(sessions))
-                notes, unusable = distill(store, model, session)
+                notes, unusable = distill(store, each, session)
                 saved, kept = saved + notes, kept + unusable
     if as_json:
         notes_saved = [{"id": note.id, "text": note.text} for note in saved]

@@ -15,18 +15,25 @@ from cued.workspace.git import git, git_paths
 from cued.workspace.paths import Workspace
 
 _SECONDS_IN_HISTORY = 20
+_LONGEST_BLOCK = 40  # lines
+_LONGEST_INTRODUCTION = 500
+_PART_OF_A_BLOCK = r"\s*(?:$|[-*+|] |\d+[.)] )"
 # A sentence like this names something without saying that it is there.
 _ABSENT = (
     r"(?i)\b(no longer|removed|deleted|renamed|formerly|previously|used to|replac\w+|deprecated|instead of|there is no"
     r"|(do not|don't|never) (re-?)?(create|add|introduce|commit)|does not exist|doesn't exist)\b"
 )
 _IMAGINED = (
-    r"(?i)\b(e\.g|for example|example|such as|like|creat\w+|add|adding|new|generat\w+|writ\w+ to|outputs?|produc\w+"
-    r"|will|would|if|optional\w*|not|never|don't|avoid|named?|copy|save[ds]?|todo|planned|upstream|repo|repository)\b"
+    r"(?i)\b(e\.g|examples?|for instance|say|suppose|such as|like|creat\w+|add|adding|new|generat\w+"
+    r"|writ\w+ to|outputs?|produc\w+|will|would|if|optional\w*|not|never|don't|avoid|named?|copy|save[ds]?|todo"
+    r"|planned|upstream|repo|repository)\b"
 )
+# What follows such words was made up, even if it is a link or has the name of something that was once here.
+_EXAMPLE = r"(?i)\b(e\.g\b|for (example|instance)\b|examples?\b[^.:]{0,30}:)|^#+ .*\bexamples?\b"
+_ADDRESSED_TO_THE_READER = r"Your[A-Z]|(?<![a-zA-Z])your(?![a-z])"
 _PLACEHOLDER = (
     r"(?i:(?<![a-z])(foo|bar|baz|qux|x{3,}|xyz|abc|my|your|some|example|sample|name|path/to)(?![a-z]))"
-    r"|\b(My|Your|Some|Foo|my)[A-Z]|[a-z]Name\b|\.\.\.|NNN|YYYY|\["
+    r"|(My|Your|Some|Foo|Example|\bmy|\byour)[A-Z]|[a-z]Name\b|\.\.\.|NNN|YYYY|\["
 )
 
 
@@ -46,7 +53,8 @@ class StaleFinder:
 
     def find(self, text: str, folder: str = "") -> list[Stale]:
         """`folder` is where the text lies."""
-        mentions = find_mentions(text)
+        lines = text.split("\n")
+        mentions = [mention for mention in find_mentions(text) if not _is_example(mention, lines)]
         found: dict[tuple[int, str], Stale] = {}
         for mention in mentions:
             if re.search(_ABSENT, _prose(mention)):
@@ -71,7 +79,8 @@ class StaleFinder:
             return None
         is_bare = "/" not in path.rstrip("/") and mention.style != "link"
         was_here = any(whole in self._removed for whole in wholes) or self._was_further_down(path)
-        was_here = was_here and not (is_bare and _is_imagined(mention))
+        is_prose = mention.style == "word" and not posixpath.splitext(path)[1] and not path.endswith("/")  # read/write
+        was_here = was_here and not is_prose and not (is_bare and _is_imagined(mention))
         if not was_here and (is_bare or not any(self._should_exist(mention, whole) for whole in wholes)):
             return None
         forms = [f"./{whole}{end}" for whole in wholes for end in ("", "/")]
@@ -115,6 +124,8 @@ class StaleFinder:
         if mention.style == "fenced" or not is_code_like(mention) or self._mentions.places(mention.text, folder):
             return None
         if self._mentions.checkout.holding_anywhere(ref.name) or self._mentions.places(ref.name, folder):
+            return None
+        if re.search(_ADDRESSED_TO_THE_READER, ref.symbol):
             return None
         if was := self._once_defined(ref):
             return Stale(mention.line, mention.text, f"is no longer defined; it was in {was}")
@@ -167,6 +178,18 @@ class StaleFinder:
 
 def _prose(mention: Mention) -> str:
     return re.sub(r"`[^`]*`|\S*/\S*", " ", mention.sentence)
+
+
+def _is_example(mention: Mention, lines: list[str]) -> bool:
+    """Whether its sentence, or the line that introduces its list or its code block, announces an example."""
+    if re.search(_EXAMPLE, mention.sentence.partition(mention.text)[0]):
+        return True
+    is_part = mention.style == "fenced" or re.match(_PART_OF_A_BLOCK, lines[mention.line - 1])
+    above = lines[max(0, mention.line - _LONGEST_BLOCK) : mention.line - 1] if is_part else []
+    if mention.style == "fenced":
+        above = above[: max((at for at, line in enumerate(above) if line.lstrip()[:3] in ("```", "~~~")), default=0)]
+    introduction = next((line for line in reversed(above) if not re.match(_PART_OF_A_BLOCK, line)), "")
+    return bool(re.search(_EXAMPLE, introduction[:_LONGEST_INTRODUCTION]))
 
 
 def _is_imagined(mention: Mention) -> bool:

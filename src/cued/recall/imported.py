@@ -70,7 +70,7 @@ def _why_not_now(situation: Situation, stored: Stored) -> str:
     note, standing = stored.note, judge(situation.store, stored)
     if _is_loaded(situation, stored):
         is_first = situation.ledger.last_delivery(note.id, standing.state) is None
-        return "" if _is_outdated(standing) or (is_first and _may_be_outdated(standing)) else "loaded"
+        return "" if is_outdated(standing) or (is_first and _may_be_outdated(standing)) else "loaded"
     is_second_hand = (
         note.loaded_by and not note.cues and note.kind != "directive" and not note.source.startswith(MEMORY)
     )
@@ -79,7 +79,7 @@ def _why_not_now(situation: Situation, stored: Stored) -> str:
     return ""
 
 
-def _is_outdated(standing: Standing) -> bool:
+def is_outdated(standing: Standing) -> bool:
     """Whether the text names code that is gone, or a value that has left it. A memory is about how its code works."""
     note = standing.stored.note
     for verdict in standing.verdicts:

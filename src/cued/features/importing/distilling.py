@@ -1,18 +1,17 @@
-"""Asking a command of the user's choice what a past session learned. This happens only on request."""
+"""Asking the user's own model what a past session learned. This happens only on request."""
 
 import re
-import shlex
-import subprocess
-import tempfile
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from cued.clients.asking import ModelCommand, ask
 from cued.features.capture import unreviewed
 from cued.features.capture.answer_format import blocks_in, parse_block
 from cued.features.capture.importers.sessions import Bookmark, described
 from cued.features.capture.question import FORM, WHAT
 from cued.notes.evidence import anchored_as_of, occurs_in
 from cued.notes.note import KINDS, Author, Note
+from cued.notes.removal import is_forgotten_session
 from cued.notes.store import Store
 from cued.notes.writing import is_declined, remember
 from cued.workspace.activity import Activity
@@ -20,13 +19,13 @@ from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event
 from cued.workspace.paths import Workspace
-from cued.workspace.redaction import excerpt
+from cued.workspace.privacy import holds_secrets, is_ignored
+from cued.workspace.redaction import excerpt, without_private
 from cued.workspace.text import count_tokens, one_line, timestamp
 
 _LONGEST_DIGEST = 60_000  # characters
 _LONGEST_MESSAGE, _LONGEST_COMMAND, _LONGEST_OUTPUT = 2000, 300, 400
 _FEWEST_CALLS = 3  # a session with fewer was a chat
-_SECONDS = 600
 
 
 class Digest(NamedTuple):
@@ -52,12 +51,12 @@ def digest(workspace: Workspace, config: Config, transcript: str, events: Iterab
     prompts: list[str] = []
     author, calls, tokens, ended = Author(), 0, 0, since
     for event, activity in described(workspace, config, (event for event in events if event.time > since)):
-        lines += _lines(event, activity)
+        lines += _lines(event, activity, config)
         prompts += [event.text] if event.typed else []
         if event.call:
             calls, tokens = calls + 1, tokens + count_tokens(event.call.output)
         author, ended = Author("agent", event.client, event.session), max(ended, event.time)
-    if calls < _FEWEST_CALLS:
+    if calls < _FEWEST_CALLS or is_forgotten_session(workspace, author.session):
         return None
     record = re.sub(r"(?i)<(/?(?:cued-notes|record))", r"(\1", "\n".join(lines))
     if len(record) > _LONGEST_DIGEST:
@@ -69,13 +68,13 @@ def digest(workspace: Workspace, config: Config, transcript: str, events: Iterab
     return Digest(transcript, request, author, prompts, calls, tokens, ended)
 
 
-def distill(store: Store, command: str, session: Digest) -> tuple[list[Note], int]:
+def distill(store: Store, command: ModelCommand, session: Digest) -> tuple[list[Note], int]:
     """The new notes, and the number of answers that were kept for review."""
     workspace = store.workspace
-    blocks = blocks_in(_ask(command, session.request).replace(FORM, ""))  # some commands echo their input
+    blocks = blocks_in(ask(command, session.request).replace(FORM, ""))  # some commands echo their input
     if not blocks:
         raise CuedError(
-            f"`{command}` answered with no <cued-notes> block; it must read stdin and print a model's reply"
+            f"`{command.line}` answered with no <cued-notes> block; it must read stdin and print a model's reply"
         )
     answer = parse_block(blocks[-1])
     saved: list[Note] = []
@@ -99,7 +98,7 @@ def distill(store: Store, command: str, session: Digest) -> tuple[list[Note], in
     return saved, kept
 
 
-def _lines(event: Event, activity: Activity) -> list[str]:
+def _lines(event: Event, activity: Activity, config: Config) -> list[str]:
     def line(label: str, text: str, limit: int = _LONGEST_COMMAND) -> list[str]:
         return [f"{label}: {one_line(excerpt(text, limit))}"] if text.strip() else []
 
@@ -107,32 +106,15 @@ def _lines(event: Event, activity: Activity) -> list[str]:
     if call is None:
         speaker = "User" if event.typed else "Agent" if event.kind in ("stop", "subagent-stop", "summary") else ""
         return line(speaker, event.text, _LONGEST_MESSAGE) if speaker else []
+    paths = [*(read.path for read in activity.reads), *activity.edits, *(p for s in activity.searches for p in s.paths)]
+    if any(is_ignored(config, path) or holds_secrets(path) for path in paths):
+        return []
     if call.command:
-        ending = excerpt(call.output[-3000:], 3000)[-_LONGEST_OUTPUT:] if activity.outcome == "failed" else ""
+        output = without_private(call.output)[-3000:] if activity.outcome == "failed" else ""
+        ending = excerpt(output, 3000)[-_LONGEST_OUTPUT:]
         return line(f"Ran ({activity.outcome})", call.command) + line("Its output ended", ending, _LONGEST_OUTPUT)
     return [
         *line("Read", ", ".join(read.path for read in activity.reads)),
         *line("Searched", ", ".join(search.query for search in activity.searches)),
         *line("Edited", ", ".join(activity.edits)),
     ]
-
-
-def _ask(command: str, request: str) -> str:
-    # In an empty folder, an agent used as the model starts no hook and leaves no session of this repository's.
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            done = subprocess.run(
-                shlex.split(command),
-                input=request,
-                cwd=folder,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=_SECONDS,
-                check=False,
-            )
-        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-            raise CuedError(f"`{command}` gave no answer ({error}); check `distill_command`") from None
-    if done.returncode:
-        raise CuedError(f"`{command}` failed ({one_line(done.stderr[-200:])}); check `distill_command`")
-    return done.stdout
