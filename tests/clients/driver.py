@@ -26,6 +26,7 @@ OUT_OF_SCRIPT = "(end of script)"
 class Driver:
     name = ""
     pinned = ""  # the program, from .ci/
+    command_mark = "/"
     variable = ""  # names another copy of the program
 
     def __init__(self, project):

@@ -15,7 +15,7 @@ import termios
 import time
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_].*?(?:\x07|\x1b\\))", re.DOTALL)
-_PATIENCE = 100
+_PATIENCE = 60
 _PAUSE = 1.0  # clients take an Enter that closely follows other keys for part of a paste
 
 

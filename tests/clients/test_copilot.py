@@ -12,7 +12,7 @@ pytestmark = pytest.mark.client
 CLAIM = "The gateway drops a fourth attempt without an error."
 
 
-def test_the_hooks_do_nothing_and_the_tools_work(project):
+def test_claude_codes_hooks_do_nothing_in_it_and_the_tools_work(project):
     copilot = driver_for("copilot", project)
     project.write("retry.py", "ATTEMPTS = 3\n")
     project.cued("init", "--no-model", "--harness", "claude-code")

@@ -51,8 +51,9 @@ class Harness:
         from collections import Counter
 
         from cued.clients.prompts import vetted
+        from cued.clients.rows import named_if_unreadable
 
-        return map(vetted, self._transcript.read(path, Counter() if skipped is None else skipped))
+        return map(vetted, named_if_unreadable(path, self._transcript.read, Counter() if skipped is None else skipped))
 
     def replies(self, event: "Event") -> list[str]:
         """The model's own recent messages, oldest first."""

@@ -3,11 +3,12 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import IO, cast
 
 from cued.clients.payloads import Fields, paths, text
+from cued.workspace.events import Event
 from cued.workspace.file_names import below
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -41,6 +42,24 @@ def read_rows(path: str, skipped: Counter[str]) -> Iterator[Fields]:
                     skipped["broken"] += 1
         except (EOFError, zlib.error, gzip.BadGzipFile):
             skipped["broken"] += 1
+
+
+def named_if_unreadable(
+    path: str, read: Callable[[str, Counter[str]], Iterator[Event]], skipped: Counter[str]
+) -> Iterator[Event]:
+    """A transcript's events. One that cannot be made out must not pass for a session in which nothing happened."""
+    own: Counter[str] = Counter()
+    has_content = False
+    try:
+        for event in read(path, own):
+            has_content = has_content or event.kind not in ("session-start", "subagent-start")
+            yield event
+    finally:
+        skipped.update(own)
+    if own.total() and not has_content:
+        import logging
+
+        logging.getLogger("cued").warning("Left out %s: it is damaged, or in a format that cued cannot read.", path)
 
 
 def last_rows(path: str, containing: str = "") -> Iterator[Fields]:

@@ -1,5 +1,7 @@
 """`/cued:remember TEXT`, typed in a client: the words become a note as they are, with no model in between."""
 
+import os
+
 from cued.recall.situation import Said, Situation
 from cued.workspace.errors import CuedError
 from cued.workspace.opting import REMEMBER, words_to_remember
@@ -20,11 +22,23 @@ def observe(situation: Situation) -> Said:
 
 
 def _save(situation: Situation, words: str) -> tuple[str, tuple[str, ...]]:
-    from cued.notes.note import Author, Note
+    from cued.code.anchors import Anchor
+    from cued.code.mentions import find_mentions
+    from cued.notes.note import Author, Cue, Note
     from cued.notes.saving import save
 
     if not words:
         raise CuedError(f"put the note after the command, as in `/{REMEMBER} Deploy only from main`")
     event = situation.event
-    saved = save(situation.store, situation.config, Note(words), Author("user", event.client, event.session))
+    # A file that the words name brings the note back. Only a symbol is narrow enough to be its anchor as well.
+    refs = [ref for mention in find_mentions(words) if (ref := mention.ref).path and _exists(situation, ref.path)]
+    anchors = tuple(dict.fromkeys(Anchor(str(ref)) for ref in refs if ref.symbol))
+    cues = tuple(dict.fromkeys(Cue(path=ref.path) for ref in refs if not ref.symbol))
+    draft = Note(words, anchors=anchors, cues=cues and (Cue(), *cues))
+    saved = save(situation.store, situation.config, draft, Author("user", event.client, event.session))
     return " ".join([*[f"Saved {saved.note.id}."] * saved.is_new, *saved.remarks]), (saved.note.id,) * saved.is_new
+
+
+def _exists(situation: Situation, path: str) -> bool:
+    workspace = situation.workspace
+    return workspace.relative(path) == path and os.path.isfile(os.path.join(workspace.root, path))

@@ -13,6 +13,7 @@ class Codex(Driver):
     pinned = "clients/node_modules/.bin/codex"
     variable = "CUED_TEST_CODEX"
     greeting, farewell = "Ask Codex", "/quit"
+    command_mark = "$"
     model = "gpt-5.5"
     sandbox = "danger-full-access"
     trust_flags = ("--trust", "--dangerously-bypass-hook-trust")
