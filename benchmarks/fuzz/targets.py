@@ -13,8 +13,8 @@ from cued.clients.transcripts import read_transcript
 from cued.code.checker import Checker
 from cued.code.mentions import find_mentions
 from cued.features.capture.answer_format import blocks_in, parse_block
-from cued.features.capture.passages import MAX_DOCUMENT_BYTES, passages_in
 from cued.features.failures.signatures import signature_of
+from cued.features.importing.statements import statements_in
 from cued.install.layouts import installation_of
 from cued.install.plan import Target as Place
 from cued.notes.exchange import import_notes, parse_lines
@@ -29,6 +29,7 @@ from cued.workspace.config_file import read_settings
 from cued.workspace.errors import CuedError
 from cued.workspace.events import ToolCall
 from cued.workspace.globs import matches_path
+from cued.workspace.loading import MAX_DOCUMENT_BYTES
 from cued.workspace.redaction import redact
 from tests.adapters.test_forwarded_input import TRANSCRIPTS
 from tests.faults.hooks import FILE, payloads
@@ -126,7 +127,7 @@ def _match(shop: Project, pattern: str) -> None:
 
 
 def _read_markdown(text: str) -> None:
-    passages_in(text)
+    statements_in(text)
     find_mentions(text)
 
 

@@ -14,6 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from cued.clients.mcp_calls import McpCaller, caller_of
+from cued.features.asked import recalled_text
 from cued.features.brief.finalize import finalize
 from cued.features.brief.resume import resume as brief
 from cued.features.guards.questions import guard_command, guard_edit, guard_final
@@ -25,8 +26,7 @@ from cued.notes.note import Author, Cue, Note
 from cued.notes.saving import anchor_from, save
 from cued.notes.standing import judge
 from cued.notes.store import Store, open_store
-from cued.recall.asked import recall as recall_notes
-from cued.recall.render import render_note, render_notes
+from cued.recall.render import render_note
 from cued.session import journal
 from cued.workspace.config import Config, load_config
 from cued.workspace.database import closing_caches
@@ -59,7 +59,7 @@ class _Server(MCPServer):
 def recall(query: str) -> str:
     """Find saved project notes by question, path or symbol. Each says whether its code has changed since."""
     store, config = _opened()
-    return render_notes(recall_notes(store, config, query), config.window_budget) or "No note matches."
+    return recalled_text(store, config, query) or "No note matches."
 
 
 def remember(

@@ -44,13 +44,14 @@ def clone(tmp_path, home):
     return source.root
 
 
+@pytest.mark.parametrize("name", ["cued", "cued[model]"])
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_main_job_runs_from_an_installed_copy(uv, clone, tmp_path, origin):
-    requirement = f"git+{clone.as_uri()}"
+def test_the_main_job_runs_from_an_installed_copy(uv, clone, tmp_path, origin, name):
+    address = f"git+{clone.as_uri()}"
     if origin == "wheel":
         uv("build", clone, "--out-dir", tmp_path / "dist")
-        [requirement] = (tmp_path / "dist").glob("*.whl")
-    uv("tool", "install", "--python", sys._base_executable, requirement)
+        [address] = (wheel.as_uri() for wheel in (tmp_path / "dist").glob("*.whl"))
+    uv("tool", "install", "--python", sys._base_executable, f"{name} @ {address}")
     shutil.rmtree(clone)
     cued = tmp_path / "bin/cued"
     (tmp_path / "home").mkdir()
@@ -58,7 +59,7 @@ def test_the_main_job_runs_from_an_installed_copy(uv, clone, tmp_path, origin):
     project.write("retry.go", "package retry\n\nfunc Attempts() int { return 3 }\n")
 
     shown = project.run(cued, "demo").stdout
-    assert re.findall(r"- \[\w+ (fresh|CHANGED)", shown)[:3] == ["fresh", "CHANGED", "CHANGED"]
+    assert re.findall(r"- \[\w+ (fresh|CHANGED)", shown)[:3] == ["fresh", "CHANGED", "fresh"]
 
     project.run(cued, "init", "--no-model", *(f"--harness={name}" for name in ("claude-code", "opencode", "hermes")))
     project.run(cued, "remember", "The fourth attempt is dropped.", "--anchor", "retry.go::Attempts")
@@ -70,6 +71,16 @@ def test_the_main_job_runs_from_an_installed_copy(uv, clone, tmp_path, origin):
     assert str(tmp_path / "tools") in command
     assert "The fourth attempt is dropped." in reply
     assert all((project.root / path).is_file() for path in PLUGIN_FILES)
+    has_runtime = bool(list((tmp_path / "tools").glob("**/site-packages/onnxruntime")))
+    assert has_runtime == (name != "cued" or sys.platform != "linux")
+    assert ("onnxruntime is not installed" in project.run(cued, "doctor", "--json").stdout) != has_runtime
+    prompt = {
+        "hook_event_name": "UserPromptSubmit",
+        "prompt": "Why is the fourth attempt dropped?",
+        "session_id": "two",
+    }
+    assert "The fourth attempt is dropped." in project.run("sh", "-c", command, stdin=json.dumps(prompt)).stdout
+    assert "retry.go" in project.run(cued, "search", "how many attempts").stdout
     assert "report" in project.run(cued, "--help").stdout  # this imports every command
     project.run(tmp_path / "tools/cued/bin/python", "-m", "cued.mcp")
 

@@ -128,7 +128,7 @@ def test_doctor_says_that_an_older_command_is_due_and_init_moves_it(project):
     new = installed_command(file)
     older = f"{new.split()[0]} -E -P -m cued.hook claude-code 2>/dev/null || true"
     project.replace(SETTINGS, new, older)
-    assert [(level, "older" in text) for level, text in checks(project, "claude-code", 0)] == [
+    assert [(level, "slower" in text) for level, text in checks(project, "claude-code", 0)] == [
         ("warning", True),
         ("ok", False),
     ]
@@ -160,7 +160,7 @@ def test_a_submodule_shares_the_memory_around_it_until_it_is_set_up_itself(proje
     other.commit()
     project.git("-c", "protocol.file.allow=always", "submodule", "add", other.root, "vendor/my lib")
     inside = Project(project.root / "vendor/my lib", project.home)
-    project.remember("Never push", "--command", "git push", "--guard", "block")
+    project.remember("Never push", "--command", "git push", "--guard", "block", "--by", "user")
     note = inside.remember("It is patched upstream.", "--anchor", "lib.py::f")
 
     assert note in project.read("vendor/my lib/lib.py")

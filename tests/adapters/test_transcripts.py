@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from cued.clients import load
-from cued.clients.transcripts import detect, find_transcripts, native_memory, read_transcript
+from cued.clients.transcripts import detect, find_transcripts, read_transcript
 from cued.workspace.errors import CuedError
 from tests.adapters.samples import assert_well_formed, damaged, write_rows
 
@@ -199,7 +199,3 @@ def test_finding_a_repositorys_sessions_and_not_its_namesakes(project, home):
     ours |= sessions(project.root.parent / "linked", "c")
     sessions(f"{project.root}-web", "d")
     assert {path for _, path in find_transcripts(project.workspace)} == ours
-
-    assert native_memory(project.workspace) == []
-    (claude_folder(project.root) / "memory").mkdir()
-    assert native_memory(project.workspace) == [str(claude_folder(project.root) / "memory")]

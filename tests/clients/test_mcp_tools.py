@@ -1,9 +1,15 @@
 """The real clients start the server that `init` registered, and call its tools."""
 
+import os
+
 import pytest
 
+from cued.clients import NAMES
+from cued.notes.store import open_store
+from cued.session import journal
 from tests.clients.drivers import driver_for
-from tests.clients.script import Mcp, Say
+from tests.clients.script import Mcp, Say, Shell, Tool
+from tests.clients.terminal import Dialogue
 
 pytestmark = pytest.mark.client
 
@@ -54,3 +60,51 @@ def test_claude_code_finds_the_server_where_a_team_has_its_own_list(project, sou
     claude.install()
     locate = Mcp("locate", {"name": "attempts"})
     assert "retry.py:1" in claude.run("Go ahead.", locate, Say()).after(locate)
+
+
+def test_claude_codes_calls_follow_it_into_a_worktree_and_a_new_session(project, sources):
+    claude = driver_for("claude-code", project)
+    claude.allowed += ",EnterWorktree"
+    claude.install()
+    moved, locate = Shell("git mv retry.py moved.py"), Mcp("locate", {"name": "attempts"})
+    dialogue = Dialogue(
+        (claude.greeting, "Hello"),
+        ("First.", "/clear"),
+        ("/clear", "Go on"),
+        ("Second.", "/exit"),
+        ("Keep worktree", ""),
+    )
+
+    run = claude.run(
+        dialogue,
+        Mcp("remember", {"text": "Before."}),
+        Say("First."),
+        Tool("EnterWorktree", {"name": "side"}),
+        moved,
+        locate,
+        Mcp("remember", {"text": "After."}),
+        Say("Second."),
+    )
+
+    assert "moved.py:1" in new_in(run, locate)
+    assert len({stored.note.session for stored in open_store(project.workspace).all()} - {""}) == 2
+
+
+def test_sandboxed_codex_may_write_and_its_session_is_known(project, sources):
+    codex = driver_for("codex", project)
+    codex.sandbox = "workspace-write"
+    codex.install()
+    codex.run("Go ahead.", Mcp("remember", {"text": CLAIM}), Say())
+    [stored] = open_store(project.workspace).all()
+    assert stored.note.client == "codex"
+    assert os.path.exists(journal.session_file(project.workspace, stored.note.session))
+    assert stored.note.session
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_session_that_is_off_saves_nothing_through_the_server(project, sources, name):
+    driver = driver_for(name, project)
+    driver.install("--user")
+    saving = Mcp("remember", {"text": CLAIM})
+    assert "CUED=off" in driver.run("Go ahead.", saving, Say(), env={"CUED": "off"}).after(saving)
+    assert project.json("list") == []

@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+import re
 import shutil
 import sys
 import threading
@@ -12,7 +13,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.recall_set import note_id, note_texts, store_of
-from cued.recall.model import NETWORKS, TOKENIZER, cache_folder, download, find, load, status
+from cued.recall.model import download, find, load, status
+from cued.recall.model_files import NETWORKS, TOKENIZER, cache_folder
 from cued.recall.similarity import scored, similar
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
@@ -117,6 +119,19 @@ def test_a_failed_download_names_its_cause_and_leaves_nothing(project, folder, h
     (folder / NETWORKS[0]).unlink()
     assert cause in fetch(project, name, status=1).stderr.splitlines()[-1]
     assert list(Path(cache_folder(Config())).parent.iterdir()) == []
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+def test_with_a_proxy_that_the_hubs_client_cannot_use_init_goes_on_with_no_model(project, hub, scheme):
+    proxy = {"ALL_PROXY": project.env["HF_ENDPOINT"].replace("http", scheme)}
+    said = project.cued("init", "--harness", "claude-code", env=proxy).stdout
+    assert "words alone for now" in said
+    assert "proxy" in said
+
+
+def test_the_default_model_is_asked_for_by_its_revision(project, hub):
+    fetch(project, Config().model, status=1)
+    assert re.search(r"/resolve/[0-9a-f]{40}/", str(hub))
 
 
 def test_offline_mode_is_named_as_the_cause(project):

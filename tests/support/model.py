@@ -14,7 +14,8 @@ CACHE = Path(__file__).resolve().parents[2] / ".ci" / "tools" / "model-cache"
 EXPORT = CACHE / "export"  # the same model as its hub has it
 _DOWNLOAD = """
 import os, sys
-from cued.recall.model import NETWORKS, TOKENIZER, download
+from cued.recall.model import download
+from cued.recall.model_files import NETWORKS, TOKENIZER
 from cued.workspace.config import Config
 download(Config())
 for name in (TOKENIZER, NETWORKS[0]):

@@ -9,12 +9,15 @@ from typing import NamedTuple, TypeVar
 
 from cued.workspace.database import drop_caches, is_damage, open_cache
 from cued.workspace.events import Event
+from cued.workspace.files import list_files
 from cued.workspace.paths import find_workspace
 from cued.workspace.privacy import is_off
 
 Record = TypeVar("Record", bound=NamedTuple)
 
 _LONGEST_WAIT = 0.5
+_LONGEST_MARKED = 100_000
+_NAME = "clients"
 _KEPT_SECONDS = 30 * 86_400
 _SCHEMA = """
 CREATE TABLE records(session, kind, value, time, PRIMARY KEY(session, kind)) WITHOUT ROWID;
@@ -58,7 +61,7 @@ def kept(event: Event) -> Iterator[Kept]:
     """Where cued is off or was never set up, it starts empty and reaches no disk."""
     workspace = find_workspace(event.cwd).with_time_limit(_LONGEST_WAIT)
     try:
-        with closing(_in_memory() if is_off() else open_cache(workspace, "clients", _SCHEMA)) as database:
+        with closing(_in_memory() if is_off() else open_cache(workspace, _NAME, _SCHEMA)) as database:
             memory = Kept(database, event)
             if event.kind in ("session-start", "stop"):
                 memory.drop_old()
@@ -69,9 +72,14 @@ def kept(event: Event) -> Iterator[Kept]:
         raise
 
 
+def has_kept_any(event: Event) -> bool:
+    """Far cheaper than opening the cache."""
+    return any(file.name.startswith(_NAME) for file in list_files(find_workspace(event.cwd).in_store("cache"), ".db"))
+
+
 def mark_of(words: str) -> str:
     """Enough to know a text again, however it is spaced, without storing it."""
-    data = " ".join(words.split()).encode("utf-8", "replace")
+    data = " ".join(words[:_LONGEST_MARKED].split()).encode("utf-8", "replace")
     return f"{binascii.crc32(data):08x}{len(data):x}"
 
 

@@ -34,9 +34,15 @@ def vetted(event: Event) -> Event:
         return event
     words = _without_blocks(event.text.lstrip("\ufeff").strip()) if "</" in event.text else event.text
     opening = words.lstrip("\ufeff \t\r\n")
-    if event.agent or opening.startswith(_MACHINE_MADE) or re.match(f"{_WRAPPED}|{_RELAYED}", opening):
+    if event.agent or _is_machine_made(opening):
         return event._replace(typed=False)
     return event._replace(text=words) if opening else event._replace(typed=False)
+
+
+def _is_machine_made(opening: str) -> bool:
+    # Compiling the patterns would add a twentieth to a plain prompt's hook.
+    may_match = opening.startswith(("<", "[", "Activity ")) or " sent a message" in opening[:120]
+    return opening.startswith(_MACHINE_MADE) or bool(may_match and re.match(f"{_WRAPPED}|{_RELAYED}", opening))
 
 
 def _without_blocks(prompt: str) -> str:

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cued.clients import HARNESSES, Harness
-from cued.clients.claude_code.transcript import memory_folder
 from cued.clients.rows import open_bytes
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event
@@ -41,11 +40,6 @@ def find_transcripts(workspace: Workspace) -> list[tuple[Harness, str]]:
         for harness in HARNESSES
         for path in sorted({path for root in roots for path in harness.find_transcripts(root)})
     ]
-
-
-def native_memory(workspace: Workspace) -> list[str]:
-    """The folders of Markdown files in which clients keep their own memory of this repository."""
-    return [folder for folder in [memory_folder(workspace.main_root)] if os.path.isdir(folder)]
 
 
 def _head(path: str) -> str:

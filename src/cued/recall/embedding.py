@@ -13,7 +13,7 @@ import numpy as np
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
-from cued.recall.model import PREPARED, ModelFiles
+from cued.recall.model_files import PREPARED, ModelFiles
 from cued.recall.tokenizing import open_tokenizer
 from cued.workspace.errors import CuedError
 

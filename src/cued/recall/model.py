@@ -1,36 +1,33 @@
-"""The embedding model: where it is, getting it, and loading it. Importing this module is cheap."""
+"""The embedding model: finding it, getting it, and loading it. Importing this module is cheap."""
 
-import binascii
 import os
-from collections.abc import Callable
 from functools import lru_cache
 from importlib.machinery import PathFinder
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from cued.recall.model_files import (
+    NETWORKS,
+    PREPARED,
+    RULES,
+    TOKENIZER,
+    ModelFiles,
+    Progress,
+    cache_folder,
+    local_folder,
+    network_in,
+)
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
-from cued.workspace.paths import user_folder
 
 if TYPE_CHECKING:
     from cued.recall.embedding import Model
 
-Progress = Callable[[int, int], None]
+__all__ = ["Progress", "download", "find", "load", "status"]
 
-TOKENIZER = "tokenizer.json"
-RULES = "rules.json"  # a tokenizer without its vocabulary
-PREPARED = "prepared.onnx"
-# Where exports keep the network, the smallest first.
-NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _NO_RUNTIME = (
     "onnxruntime is not installed; install cued with its `model` extra, "
     "if onnxruntime has a release for this Python and system"
 )
-
-
-class ModelFiles(NamedTuple):
-    key: str  # differs between models, so that their vectors are never mixed
-    tokenizer: str
-    network: str
 
 
 def download(config: Config, progress: Progress | None = None) -> None:
@@ -88,24 +85,6 @@ def find(config: Config) -> ModelFiles | None:
 @lru_cache(maxsize=1)
 def has_runtime() -> bool:
     return PathFinder.find_spec("onnxruntime") is not None
-
-
-def local_folder(config: Config) -> str:
-    """The folder that the setting names, if it names one. A relative path could lead into a cloned repository."""
-    path = os.path.expanduser(config.model)
-    return path if os.path.isabs(path) else ""
-
-
-def network_in(folder: str) -> str:
-    paths = [os.path.join(folder, name) for name in NETWORKS if folder]
-    return next(filter(os.path.isfile, paths), "")
-
-
-def cache_folder(config: Config) -> str:
-    identity = config.model
-    if network := network_in(local_folder(config)):
-        identity += f":{os.path.getsize(network)}:{os.path.getmtime(network)}"
-    return os.path.join(user_folder("cache"), "models", f"{binascii.crc32(os.fsencode(identity)):08x}")
 
 
 @lru_cache(maxsize=1)

@@ -7,7 +7,7 @@ import tempfile
 from typing import Any
 
 from cued.recall.embedding import Model
-from cued.recall.model import NETWORKS, TOKENIZER, ModelFiles, Progress, cache_folder, local_folder, network_in
+from cued.recall.model_files import NETWORKS, TOKENIZER, ModelFiles, Progress, cache_folder, local_folder, network_in
 from cued.recall.tokenizing import prepare_tokenizer
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError

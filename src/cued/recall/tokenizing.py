@@ -13,7 +13,7 @@ from contextlib import closing
 from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 
-from cued.recall.model import RULES, TOKENIZER
+from cued.recall.model_files import RULES, TOKENIZER
 
 _VOCABULARY = "vocabulary.db"
 _MAX_TOKENS = 256

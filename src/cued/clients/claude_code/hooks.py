@@ -95,8 +95,10 @@ def _note_schedules(event: Event, payload: Fields) -> None:
 
 
 def _was_scheduled(prompt: Event) -> bool:
-    from cued.clients.kept import kept
+    from cued.clients.kept import has_kept_any, kept
 
+    if not has_kept_any(prompt):
+        return False
     with kept(prompt) as memory:
         return memory.is_marked(f"scheduled {prompt.text}")
 

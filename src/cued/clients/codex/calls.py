@@ -50,8 +50,8 @@ class Calls:
         if name in _SHELLS:
             call = ToolCall("run", call_id, command=_command(arguments.get("cmd") or arguments.get("command")))
             return self._ran((call, "".join(paths(arguments.get("workdir")))), shown)
-        call = _from_request(request, arguments, shown)
-        return call and (call, "")
+        other = _from_request(request, arguments, shown)
+        return other and (other, "")
 
     def _ran(self, placed: Placed, shown: str) -> Placed | None:
         call, folder = placed

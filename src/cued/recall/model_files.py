@@ -1,0 +1,41 @@
+"""The files of an embedding model, and where they are kept."""
+
+import binascii
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cued.workspace.config import Config
+from cued.workspace.paths import user_folder
+
+Progress = Callable[[int, int], None]
+
+TOKENIZER = "tokenizer.json"
+RULES = "rules.json"  # a tokenizer without its vocabulary
+PREPARED = "prepared.onnx"
+# Where exports keep the network, the smallest first.
+NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+
+class ModelFiles(NamedTuple):
+    key: str  # differs between models, so that their vectors are never mixed
+    tokenizer: str
+    network: str
+
+
+def local_folder(config: Config) -> str:
+    """The folder that the setting names, if it names one. A relative path could lead into a cloned repository."""
+    path = os.path.expanduser(config.model)
+    return path if os.path.isabs(path) else ""
+
+
+def network_in(folder: str) -> str:
+    paths = [os.path.join(folder, name) for name in NETWORKS if folder]
+    return next(filter(os.path.isfile, paths), "")
+
+
+def cache_folder(config: Config) -> str:
+    identity = config.model
+    if network := network_in(local_folder(config)):
+        identity += f":{os.path.getsize(network)}:{os.path.getmtime(network)}"
+    return os.path.join(user_folder("cache"), "models", f"{binascii.crc32(os.fsencode(identity)):08x}")
