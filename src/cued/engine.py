@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable
 from typing import TypeVar
 
-from cued.features.waking import Waking, finish_backlog, must_finish
+from cued.features.waking import Waking, finish_backlog
 from cued.recall.catching_up import catch_up, opening_due
 from cued.recall.deliver import deliver
 from cued.recall.guarding import denial
@@ -62,7 +62,7 @@ def _answer(situation: Situation, when_ready: Callable[[Reply], None]) -> Reply:
     waking = Waking(situation)
     # A tool call is waiting for its own file; at any other event, what is left over may be what it needs.
     notice = "" if event.call else finish_backlog(workspace, config, share_of_time=0.4)
-    with must_finish(situation):
+    with waking.must_finish():
         entry = record(workspace, config, event, situation.activity, waking.head)
         said, context = _mending(situation, lambda situation: _consider(situation, waking))
     reply = Reply(context, notice="\n".join(filter(None, [notice, said.notice])))

@@ -10,9 +10,11 @@ import pytest
 
 from benchmarks.interruptions import run_trials
 from cued import engine
+from cued.features import waking
 from cued.notes import store as stores
 from cued.notes.note import Cue
 from cued.session import journal
+from cued.session.ledger import Ledger
 from cued.workspace.errors import OutOfTimeError
 from cued.workspace.events import ToolCall
 from tests.faults.hooks import DISK_FULL, hook_words
@@ -25,6 +27,10 @@ def many_notes(shop, count):
     (folder := Path(shop.workspace.in_store("notes"))).mkdir(exist_ok=True)
     for number in range(count):
         (folder / f"a{number}.md").write_text(f'+++\nanchors = ["src/cart.py"]\n+++\nFiller {number}\n')
+
+
+def out_of_time(*arguments, **options):
+    raise OutOfTimeError("out of time")
 
 
 def hurried(shop, kind, seconds=0.6, **fields):
@@ -73,17 +79,12 @@ def test_cooldowns_and_use_counts_outlive_the_caches(shop):
     shop.shell("pytest")
     shutil.rmtree(shop.workspace.in_store("cache"))
     assert shop.read("src/retry.py", session="two") == ""
-    from cued.session.ledger import Ledger
-
     assert Ledger(shop.workspace, "", "", 0).uses([note]) == {note: 1}
 
 
 def test_a_failure_that_a_deadline_cut_off_is_recorded_by_the_next_hook(shop, monkeypatch):
-    def late(*arguments, **options):
-        raise OutOfTimeError("out of time")
-
     with monkeypatch.context() as patch:
-        patch.setattr(engine, "catch_up", late)
+        patch.setattr(engine, "catch_up", out_of_time)
         with pytest.raises(OutOfTimeError):
             shop.send("post-tool", call=ToolCall("run", command="pytest", exit_code=1, output="FAILED t.py::test_a"))
     assert shop.json("failures") == []
@@ -106,3 +107,19 @@ def test_a_note_edited_in_place_is_noticed_within_a_known_number_of_prompts(shop
         shop.prompt("Rename the invoice")
     assert len([path for path in looked_at if path.endswith(".md")]) <= 40
     assert "Edited by hand" in shop.read("src/retry.py")
+
+
+def test_a_feature_that_runs_out_of_time_costs_no_directive_and_no_answer(shop, monkeypatch):
+    save(shop, "Answer in British English", kind="directive")
+    shop.write(".git/cued/config.toml", "capture_after = 3")
+    for _ in range(3):
+        shop.read("src/retry.py", attended=True)
+    assert shop.send("stop", attended=True).ask
+    with monkeypatch.context() as patch:
+        patch.setattr(waking, "_observe", out_of_time)
+        started = shop.send("session-start", session="two")
+        assert shop.send("stop", text=f"<cued-notes>\nnote: {CLAIM}\n</cued-notes>").notice == ""
+    assert "British English" in started.context
+    assert "out of time" in started.notice
+    shop.send("session-start", session="three")
+    assert CLAIM in [each["text"] for each in shop.json("list")]

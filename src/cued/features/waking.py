@@ -20,6 +20,7 @@ from cued.workspace.files import list_files, signature
 from cued.workspace.git import Head, head, head_files
 from cued.workspace.paths import Workspace, find_workspace
 
+_SECONDS_FOR_NOTES = 0.2  # of a hook's time, which no feature may take
 _AT_THE_GATE = ("after-read", "before-edit", "after-edit", "before-run")
 
 
@@ -29,7 +30,7 @@ class Waking:
     def __init__(self, situation: Situation) -> None:
         workspace, event = situation.workspace, situation.event
         self._situation = situation
-        self._is_settled = False
+        self._is_settled = self._has_work_left = False
         found = load_watch(workspace.store, workspace.root, event.session, event.agent)
         self._watch = found or Watch(workspace.root, {path: signature(path) for path in _depended_on(workspace)})
         self._before = repr(vars(found)) if found and event.call else ""
@@ -44,11 +45,15 @@ class Waking:
         situation, asleep = self._situation, self._watch.asleep
         signals = signals_of(situation.event, situation.activity) | ({"opening"} if situation.opening else set())
         answers = []
-        for feature in FEATURES:
-            if self._is_woken(feature, signals):
-                answers.append(said := _observe(feature, situation))
+        workspace = situation.workspace
+        situation.workspace = workspace._replace(deadline=workspace.deadline - _SECONDS_FOR_NOTES)
+        try:
+            for feature in filter(lambda feature: self._is_woken(feature, signals), FEATURES):
+                answers.append(said := self._answer_of(feature))
                 if said.sleeps_on is not None:
                     asleep[feature.module] = (said.sleeps_on, said.waking_words)
+        finally:
+            situation.workspace = workspace
         self._is_settled = is_settled
         return _joined(answers)
 
@@ -71,6 +76,28 @@ class Waking:
         if repr(vars(watch)) != self._before and situation.event.kind != "session-end":
             save_watch(situation.workspace.store, situation.event.session, situation.event.agent, watch)
 
+    def must_finish(self) -> contextlib.AbstractContextManager[None]:
+        """Around the work on an event that some feature must see to the end."""
+        event = self._situation.event
+        if not (_finishers(self._situation) and (event.text or event.call)):
+            return contextlib.nullcontext()
+        from cued.session.backlog import until_finished
+
+        return until_finished(self._situation.workspace, event, lambda: not self._has_work_left)
+
+    def _answer_of(self, feature: Feature) -> Said:
+        """A feature that runs out of time costs the others nothing, nor the notes."""
+        situation = self._situation
+        try:
+            return _observe(feature, situation)
+        except OutOfTimeError as error:
+            if feature in _finishers(situation):
+                self._has_work_left = True
+                return Said()
+            from cued.workspace.faults import report_fault
+
+            return Said(notice=report_fault(situation.workspace, situation.event.session, error))
+
     def _listens_to(self, feature: Feature) -> set[str]:
         sleeps_on, _ = self._watch.asleep.get(feature.module, ("", ()))
         return {*feature.wakes_on.split()}.difference(sleeps_on.split()).union(feature.finishes_on.split())
@@ -87,16 +114,6 @@ class Waking:
         if may_edit_or_be_risky(call.command):
             return True
         return bool(waking_words) and ((words := words_in(call.command)) is None or not words.isdisjoint(waking_words))
-
-
-def must_finish(situation: Situation) -> contextlib.AbstractContextManager[None]:
-    """Around the work on an event that some feature must see to the end."""
-    event = situation.event
-    if not (_finishers(situation) and (event.text or event.call)):
-        return contextlib.nullcontext()
-    from cued.session.backlog import until_finished
-
-    return until_finished(situation.workspace, event)
 
 
 def finish_backlog(workspace: Workspace, config: Config, share_of_time: float = 1) -> str:

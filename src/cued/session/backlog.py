@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -27,8 +27,8 @@ class Unfinished(NamedTuple):
 
 
 @contextmanager
-def until_finished(workspace: Workspace, event: Event) -> Iterator[None]:
-    """Keep the event for a later hook, unless the block runs to its end."""
+def until_finished(workspace: Workspace, event: Event, is_done: Callable[[], bool]) -> Iterator[None]:
+    """Keep the event for a later hook, unless the block runs to its end and `is_done` by then."""
     kept = _discreet(event)
     fields = kept._asdict() | {"call": kept.call and kept.call._asdict()}
     path = workspace.in_store(BACKLOG, f"{time.time_ns()}-{os.urandom(3).hex()}{_SUFFIX}")
@@ -36,7 +36,8 @@ def until_finished(workspace: Workspace, event: Event) -> Iterator[None]:
     with lock_if_free(workspace, BACKLOG, shared=True):
         write_atomic(path, json.dumps({"format": 1, "root": workspace.root, "event": fields}), durable=False)
         yield
-        remove(path)
+        if is_done():
+            remove(path)
 
 
 def unfinished(workspace: Workspace) -> Iterator[Unfinished]:
