@@ -128,8 +128,8 @@ def test_doctor_scrubs_what_an_earlier_release_stored_and_damages_nothing(shop):
         for file in (shop.root / folder).rglob("*.*"):
             if file.suffix in (".md", ".json", ".jsonl") and "cache" not in file.parts:
                 file.write_text(file.read_text().replace("PLACEHOLDER", TOKEN).replace("OTHERHOLDER", TOKEN[:3:-1]))
-    old = {"time": 1, "kind": "post-tool", "session": "old", "text": f"docker login -p {WORD}"}
-    words = ["docker", "login", "-p", WORD]
+    old = {"time": 1, "kind": "post-tool", "session": "old", "text": f"echo {WORD} | docker login"}
+    words = ["echo", WORD]
     old["activity"] = {"invocations": [[words, words, ".", "failed", "", False]]}
     shop.write(".git/cued/journal/old.jsonl", f'{json.dumps(old)}\n{{"text": "sshpass -p {WORD}')
     shop.write(".git/cued/cache/sessions-0123abcd.db", WORD)

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 from cued.features.upkeep.holdings import HOLDINGS, Holding
@@ -17,6 +18,7 @@ from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
 from cued.workspace.paths import Workspace
 from cued.workspace.records import RecordFile
+from cued.workspace.redaction import secrets_in, without_known
 
 Edit = Callable[[str], str]
 
@@ -124,7 +126,8 @@ def _edited_cue(cue: Cue, edit: Edit) -> Cue:
 def _edited_json(content: str, edit: Edit) -> str:
     """Empty if it is not JSON."""
     try:
-        new = _edited_value(old := json.loads(content), "", edit)
+        old = json.loads(content)
+        new = _edited_value(_without_echoes(old, edit), "", edit)
     except (ValueError, RecursionError):
         return ""
     if new == old:
@@ -132,6 +135,16 @@ def _edited_json(content: str, edit: Edit) -> str:
     if content.startswith("{\n"):
         return json.dumps(new, ensure_ascii=False, indent=1) + "\n"
     return json.dumps(new, ensure_ascii=False, separators=(",", ":")) + "\n" * content.endswith("\n")
+
+
+def _without_echoes(record: Any, edit: Edit) -> Any:
+    """A secret that the edit takes out of a command also stands among its words and errors, with no sign beside it."""
+    command = record.get("command") or record.get("text") if isinstance(record, dict) else None
+    parts = [name for name in ("activity", "words", "errors") if isinstance(command, str) and name in record]
+    if not command or not parts or (cleaned := edit(command)) == command:
+        return record
+    known = {secret: label for secret, label in secrets_in(command).items() if secret not in cleaned}
+    return record | {name: _edited_value(record[name], name, partial(without_known, secrets=known)) for name in parts}
 
 
 def _edited_torn_line(line: str, edit: Edit) -> str:
