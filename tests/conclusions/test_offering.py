@@ -1,5 +1,6 @@
 import pytest
 
+from cued.clients import NAMES
 from cued.workspace.text import count_tokens
 from tests.clients.drivers import driver_for
 from tests.clients.script import Read, Say, Subagent
@@ -123,16 +124,31 @@ def test_with_the_model_other_words_for_the_question_bring_it(shop, model):  # n
     assert shop.prompt("Show the card layout in the gallery while we wait for images", session="three") == ""
 
 
-@pytest.mark.client
-def test_through_the_real_claude_code(shop):
+def installed(shop, client):
     shop.write("shop/retry.py", RETRY + "# Notes on the gateway, to make this a file of a usual size.\n" * 40)
     shop.commit()
-    claude = driver_for("claude-code", shop)
-    claude.install("--no-mcp")
-    first = claude.run(QUESTION, Read("shop/retry.py"), Say(ANSWER))
-    assert (first.stdout.strip(), len(first.requests)) == (ANSWER, 2)
+    driver = driver_for(client, shop)
+    driver.install("--no-mcp")
+    return driver
 
-    assert ANSWER in claude.run(SIMILAR, Say()).first
+
+@pytest.mark.client
+@pytest.mark.parametrize("client", NAMES)
+def test_through_each_real_client_headless(shop, client):
+    driver = installed(shop, client)
+    answer = Say(ANSWER)
+    first = driver.run(QUESTION, Read("shop/retry.py"), answer)
+    assert first.stdout.strip().endswith(ANSWER)
+    assert answer not in first.followed
+    told = driver.run(SIMILAR, Say()).first
+    assert ANSWER in told
+    assert CHECKED in told
+
+
+@pytest.mark.client
+def test_a_real_claude_code_subagent_gets_a_changed_one_and_replaces_it(shop):
+    claude = installed(shop, "claude-code")
+    claude.run(QUESTION, Read("shop/retry.py"), Say(ANSWER))
     shop.replace("shop/retry.py", "= 3", "= 5")
     read = Read("shop/retry.py")
     run = claude.run("Go ahead.", Subagent(SIMILAR, (read, Say(ANSWER.replace("3", "5")))), Say())

@@ -71,9 +71,7 @@ def _excerpt(
     if is_short:
         return excerpt_of(store, stored, passages, ranked, room)
     standings = {at: standing_of(store, stored, [passages[at]]) for at in ranked[:_MOST_JUDGED]}
-    usable = [
-        at for at, each in standings.items() if each.state in UNCHANGED or (is_clear and _is_slightly_changed(each))
-    ]
+    usable = [at for at, each in standings.items() if each.state in UNCHANGED or _is_slightly_changed(each)]
     if any(at in usable for at in ranked[:_BEST_FEW]):
         return excerpt_of(store, stored, passages, usable, room if is_clear else int(room * _SHARE_FOR_A_NEAR_MATCH))
     return pointer_to(store, stored, [passages[at] for at in ranked[:_BEST_FEW]]) if is_clear and ranked else Excerpt()

@@ -39,7 +39,7 @@ class Holder(NamedTuple):
     """A conclusion that holds a stem."""
 
     id: str
-    weight: float  # the squares of a conclusion's weights add up to 1
+    weight: float
 
 
 class ConclusionIndex:
@@ -86,14 +86,18 @@ class ConclusionIndex:
     def _add(self, note: Note, signature: str) -> None:
         paths = sorted({parse_ref(anchor.ref).path for anchor in note.anchors})
         asked, answered = stem_counts([note.question, " ".join([note.text, *(each.ref for each in note.anchors)])])
-        weights = {
-            stem: 1 + math.log(answered[stem] + _QUESTION_COUNTS * asked[stem]) for stem in asked.keys() | answered
-        }
-        length = math.hypot(*weights.values())
+        weights = weights_of(answered + Counter({stem: _QUESTION_COUNTS * count for stem, count in asked.items()}))
         row = (note.id, signature, " ".join(asked), json.dumps(paths), note.cost_tokens, note.created)
         self._database.execute("INSERT INTO conclusions VALUES (?, ?, ?, ?, ?, ?, '', x'')", row)
-        rows = [(stem, note.id, weight / length) for stem, weight in weights.items()]
+        rows = [(stem, note.id, weight) for stem, weight in weights.items()]
         self._database.executemany("INSERT INTO weights VALUES (?, ?, ?)", rows)
+
+
+def weights_of(counts: Counter[str]) -> dict[str, float]:
+    """A stem's weight grows slowly with its count, and the squares add up to 1."""
+    weights = {stem: 1 + math.log(count) for stem, count in counts.items()}
+    length = math.hypot(*weights.values())
+    return {stem: weight / length for stem, weight in weights.items()}
 
 
 def stem_counts(texts: Sequence[str]) -> list[Counter[str]]:

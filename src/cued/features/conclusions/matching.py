@@ -5,11 +5,11 @@ The weights and floors were fitted on the development sessions of `benchmarks.re
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from cued.features.conclusions.index import ConclusionIndex, stem_counts
-from cued.features.conclusions.record import AnswerPassage
+from cued.features.conclusions.index import ConclusionIndex, stem_counts, weights_of
+from cued.features.conclusions.record import AnswerPassage, passages_of
 from cued.notes.note import Note
 from cued.notes.store import Store
 from cued.recall.lexical import CHATTER, EVERYDAY
@@ -24,7 +24,7 @@ class Occasion(NamedTuple):
     name: str
     floor: float
     least_shared: float  # a word that no other conclusion holds counts 1
-    uses_model: bool
+    is_typed: bool  # and so short that a closer look is needed
 
 
 # A delegation is long enough for its words to decide. A follow-up mostly leans on what its agent already has in view.
@@ -48,6 +48,9 @@ _COVERAGE_WEIGHT = 0.1
 _USUAL_COSINE, _MEANING_WEIGHT, _MOST_FROM_MEANING = 0.42, 1.2, 0.3
 _EMBEDDED_CHARACTERS = 1000
 _CANDIDATES = 4
+_FEW_PASSAGES = 3
+_LEAST_SHARED_WITH_A_PASSAGE = 1.6
+_FOR_MANY_CHANCES = 0.08  # the best of thirty passages is often close by chance
 _SECONDS_FOR_MODEL = 0.6  # with less time left, a hook makes do with words
 # A passage that rests on nearly everything is an introduction or an opinion.
 _MOST_ANCHORS_OF_A_FACT, _SHARE_FOR_A_GENERALITY = 9, 0.5
@@ -80,39 +83,51 @@ class Query:
         }
 
     def by_words(self) -> list[Likeness]:
-        """The best first. A score is a cosine, and a little for the share of the query that is found at all."""
-        length, whole = math.hypot(*self._weights.values()), sum(self._weights.values())
-        scores: dict[str, float] = {}
-        shared: dict[str, float] = {}
-        for stem, weight in self._weights.items():
-            for each in self._holders[stem]:
-                gain = each.weight / length + _COVERAGE_WEIGHT / whole
-                scores[each.id] = scores.get(each.id, 0) + weight * gain
-                shared[each.id] = shared.get(each.id, 0) + weight
-        return sorted((Likeness(id_, scores[id_], shared[id_]) for id_ in scores), key=lambda e: (-e.score, e.id))
+        """Each conclusion that shares a word, the best first."""
+        weights: dict[str, dict[str, float]] = {}
+        for stem, holders in self._holders.items():
+            for each in holders:
+                weights.setdefault(each.id, {})[stem] = each.weight
+        return sorted((self._likeness(*item) for item in weights.items()), key=lambda each: (-each.score, each.id))
 
     def nearest(self, store: Store, config: Config, occasion: Occasion, among: Sequence[Likeness]) -> list[Likeness]:
-        """The best few, by meaning too where there is a model. It is loaded only if it could change the outcome."""
+        """The best few, looked at closely. The model is loaded only if it could change the outcome."""
         best = list(among[:_CANDIDATES])
-        is_open = any(
-            each.shared > 2 * _COMMON_WEIGHT and each.score + _MOST_FROM_MEANING >= occasion.floor for each in best
-        )
-        may_load = is_open and occasion.uses_model and store.workspace.time_left() > _SECONDS_FOR_MODEL
-        if not may_load or not (model := load(config)) or not model.can_read(self._text):
+        within_reach = (each for each in best if each.score + _MOST_FROM_MEANING >= occasion.floor)
+        if not occasion.is_typed or not any(each.shared > 2 * _COMMON_WEIGHT for each in within_reach):
             return best
-        vector = model.packed(self._text[:_EMBEDDED_CHARACTERS])
+        model = load(config) if store.workspace.time_left() > _SECONDS_FOR_MODEL else None
+        meaning = _Meaning(model, self._text) if model and model.can_read(self._text) else None
         notes = {stored.note.id: stored.note for stored in store.load(each.id for each in best)}
-        refined = (self._by_meaning(each, notes[each.id], model, vector) for each in best if each.id in notes)
+        refined = (self._closely(each, notes[each.id], meaning) for each in best if each.id in notes)
         return sorted(refined, key=lambda each: -each.score)
 
-    def _by_meaning(self, likeness: Likeness, note: Note, model: "Model", vector: bytes) -> Likeness:
-        if not model.can_read(note.text):
-            return likeness
-        if not (answer := self._index.vector(note.id, model.key)):
-            self._index.keep_vector(note.id, model.key, answer := model.packed(note.text[:_EMBEDDED_CHARACTERS]))
-        gain = min(_MEANING_WEIGHT * (_cosine(vector, answer) - _USUAL_COSINE), _MOST_FROM_MEANING)
-        # A close meaning makes up for a word that is not shared.
-        return Likeness(note.id, likeness.score + gain, likeness.shared + max(gain, 0) / _MOST_FROM_MEANING, "meaning")
+    def _closely(self, likeness: Likeness, note: Note, meaning: "_Meaning | None") -> Likeness:
+        """A prompt may be about the whole of an answer, or about one passage of a long report."""
+        part, text = self._best_passage(note) if likeness.shared >= _LEAST_SHARED_WITH_A_PASSAGE else (likeness, "")
+        if meaning and meaning.model.can_read(note.text):
+            if not (vector := self._index.vector(note.id, meaning.model.key)):
+                self._index.keep_vector(note.id, meaning.model.key, vector := meaning.vector_of(note.text))
+            likeness = meaning.added_to(likeness, vector)
+            part = meaning.added_to(part, meaning.vector_of(text)) if text else part
+        return part if text and part.score > likeness.score else likeness
+
+    def _best_passage(self, note: Note) -> tuple[Likeness, str]:
+        texts = [passage.text for passage in passages_of(note)]
+        found = [(Likeness(note.id, 0, 0), "")]
+        for text, counts in zip(texts, stem_counts(texts), strict=True) if len(texts) > _FEW_PASSAGES else ():
+            weights = weights_of(counts)
+            likeness = self._likeness(note.id, {stem: weights[stem] for stem in self._weights if stem in weights})
+            if likeness.shared >= _LEAST_SHARED_WITH_A_PASSAGE:
+                found.append((likeness._replace(score=likeness.score - _FOR_MANY_CHANCES), text))
+        return max(found, key=lambda pair: pair[0].score)
+
+    def _likeness(self, note_id: str, weights: Mapping[str, float]) -> Likeness:
+        """A cosine, and a little for the share of the query that is found at all."""
+        shared = sum(self._weights[stem] for stem in weights)
+        product = sum(self._weights[stem] * weight for stem, weight in weights.items())
+        score = product / math.hypot(*self._weights.values()) + _COVERAGE_WEIGHT * shared / sum(self._weights.values())
+        return Likeness(note_id, score, shared)
 
     def ranked(self, passages: Sequence[AnswerPassage], keep_all: bool) -> list[int]:
         """The positions of the passages that bear on the query and are not part of it, the best first."""
@@ -129,6 +144,19 @@ class Query:
         return [at for at in order if keep_all or scores[at] >= _WEAKEST_PASSAGE * max(scores)]
 
 
-def _cosine(one: bytes, other: bytes) -> float:
-    first, second = memoryview(one).cast("b"), memoryview(other).cast("b")
-    return sum(a * b for a, b in zip(first, second, strict=True)) / (math.hypot(*first) * math.hypot(*second))
+class _Meaning:
+    def __init__(self, model: "Model", query: str) -> None:
+        self.model = model
+        self._query = memoryview(self.vector_of(query)).cast("b")
+
+    def vector_of(self, text: str) -> bytes:
+        return self.model.packed(text[:_EMBEDDED_CHARACTERS])
+
+    def added_to(self, likeness: Likeness, vector: bytes) -> Likeness:
+        other = memoryview(vector).cast("b")
+        product = sum(a * b for a, b in zip(self._query, other, strict=True))
+        cosine = product / (math.hypot(*self._query) * math.hypot(*other))
+        gain = min(_MEANING_WEIGHT * (cosine - _USUAL_COSINE), _MOST_FROM_MEANING)
+        # A close meaning makes up for a word that is not shared.
+        shared = likeness.shared + max(gain, 0) / _MOST_FROM_MEANING
+        return Likeness(likeness.id, likeness.score + gain, shared, "meaning")
