@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from cued.shell.arguments import git_command, program_of
 from cued.shell.purposes import PURPOSES, is_idle, named_purpose, purpose_of, targets_of
 from cued.shell.reading import view_of
-from cued.shell.steps import Step
+from cued.shell.steps import ShellStep
 from cued.shell.wrappers import Words, unwrap
 from cued.workspace.config import Config
 from cued.workspace.events import ToolCall
 
 if TYPE_CHECKING:
-    from cued.shell.reports import Report
+    from cued.shell.reports import ReportLine
 
 _MANAGING = ("install", "i", "ci", "add", "remove", "sync", "update", "logs", "ls", "list", "info", "view", "why")
 _ECHO_MARKS = ("$ ", "> ")  # before a script that a package manager is about to run
@@ -22,7 +22,7 @@ _ECHOED_LINES = 12
 class Checks:
     """The steps of one command against its output. Steps are known by their position."""
 
-    def __init__(self, steps: list[Step], call: ToolCall, config: Config) -> None:
+    def __init__(self, steps: list[ShellStep], call: ToolCall, config: Config) -> None:
         self._steps, self._call = steps, call
         named = {at: purpose_of(step.words, step.written, config) for at, step in enumerate(steps) if step.words}
         self.purposes = {at: purpose for at, purpose in named.items() if purpose}
@@ -53,14 +53,14 @@ class Checks:
         return plain_output(self._call.output)
 
     @cached_property
-    def _reports(self) -> "list[Report]":
+    def _reports(self) -> "list[ReportLine]":
         if not self._working or not self._call.output:
             return []
         from cued.shell.reports import reports_in  # most commands only look around, and never pay for this
 
         return reports_in(self._text)
 
-    def _printers(self, report: "Report", among: set[int]) -> list[int]:
+    def _printers(self, report: "ReportLine", among: set[int]) -> list[int]:
         """The steps that may have printed a report: its own tool, or else those that can have started that tool."""
         working = [at for at in self._working if at in among]
         own = [at for at in working if self._steps[at].words[0].rpartition("/")[2] in report.programs.split()]
@@ -107,7 +107,7 @@ class Checks:
         commands = (part for line in lines for part in line.lstrip("$> ").split(" && "))
         return [words for part in commands if (words := unwrap(tuple(part.split()))) and words[0] != "build"]
 
-    def _did_not_start(self, step: Step) -> bool:
+    def _did_not_start(self, step: ShellStep) -> bool:
         end, names = self._call.output[-2000:] + "\n", {step.words[0], step.written[0]}
         signs = ("{}: command not found", "{}: not found\n", "command not found: {}", "Failed to spawn: `{}`")
         names.update([""] * _is_runner(step.words))  # whatever its script starts

@@ -12,7 +12,7 @@ from cued.shell.places import place
 from cued.shell.programs import known
 from cued.shell.reading import WHOLE, Span, narrow, view_of
 from cued.shell.searching import search_of
-from cued.shell.steps import Plan, Step
+from cued.shell.steps import Plan, ShellStep
 from cued.shell.walk import plan
 from cued.shell.words import Glob, Unknown
 from cued.shell.wrappers import Words
@@ -82,7 +82,7 @@ def _found(planned: Plan) -> int:
 
 
 class _Effects:
-    def __init__(self, steps: list[Step], root: str) -> None:
+    def __init__(self, steps: list[ShellStep], root: str) -> None:
         self.reads: list[Read] = []
         self.searches: list[Search] = []
         self.edits: list[str] = []
@@ -132,7 +132,7 @@ class _Effects:
         later = self._stages_shown(self._piped_into[at])
         return later and own + later
 
-    def _search(self, step: Step, words: Words, folder: str | None) -> None:
+    def _search(self, step: ShellStep, words: Words, folder: str | None) -> None:
         search = search_of(words)
         if search is None:
             return
@@ -149,7 +149,7 @@ class _Effects:
                 where, folder = view.files, source.folder
         self.searches.append(search._replace(query=str(search.query), paths=tuple(self._files(where, folder))))
 
-    def _follow_find(self, step: Step) -> None:
+    def _follow_find(self, step: ShellStep) -> None:
         """What `find` does with the files that it finds."""
         start = next((at + 1 for at, word in enumerate(step.words) if word in ("-exec", "-execdir")), len(step.words))
         inner = tuple(ANY_FILE if word == "{}" else word for word in step.words[start:] if word not in (";", "+"))
@@ -168,7 +168,7 @@ class _Effects:
             if not outside and (not paths or "." in paths) and file not in ("", "-"):
                 self.edits_unknown_files = True
 
-    def _given(self, step: Step) -> str:
+    def _given(self, step: ShellStep) -> str:
         source = step.streams.source
         return step.streams.input_text if source is None else self._steps[source].streams.input_text
 

@@ -2,7 +2,7 @@
 
 from cued.shell.arguments import program_of
 from cued.shell.checks import Checks
-from cued.shell.steps import ELSEWHERE, Plan, Step
+from cued.shell.steps import ELSEWHERE, Plan, ShellStep
 from cued.workspace.activity import Outcome
 
 _INTERRUPTED = (124, 130, 137, 141, 143)  # a timeout, or a signal from outside
@@ -42,7 +42,7 @@ def overall(plan: Plan, outcomes: list[Outcome], checks: list[int], exit_code: i
     return "unknown" if any(_is_answer(plan.steps[at], exit_code) for at in suspects) else "failed"
 
 
-def _plainly_failed(steps: list[Step], outcomes: list[Outcome], output: str, checks: Checks) -> set[int]:
+def _plainly_failed(steps: list[ShellStep], outcomes: list[Outcome], output: str, checks: Checks) -> set[int]:
     """The steps whose failure is there to read in the output."""
     if not output:
         return set()
@@ -52,7 +52,7 @@ def _plainly_failed(steps: list[Step], outcomes: list[Outcome], output: str, che
     return {*lost[:1], *missing[:1], *checks.failed(set(undecided))}
 
 
-def _has_no_folder(step: Step, output: str) -> bool:
+def _has_no_folder(step: ShellStep, output: str) -> bool:
     lines = output[:2000].splitlines()
     return any("cd:" in line and step.words[-1] in line and any(m in line for m in _NO_FOLDER) for line in lines)
 
@@ -64,11 +64,11 @@ def _suspects(plan: Plan, failed: set[int]) -> list[int]:
     return [at for at in ran if _is_work(plan.steps[at])] or ran
 
 
-def _is_work(step: Step) -> bool:
+def _is_work(step: ShellStep) -> bool:
     return bool(step.words) and program_of(step.words).role != "scaffolding"
 
 
-def _is_answer(step: Step, exit_code: int) -> bool:
+def _is_answer(step: ShellStep, exit_code: int) -> bool:
     # xargs turns its program's 1 into 123.
     return exit_code in (1, 123) and bool(step.words) and program_of(step.words).answers
 

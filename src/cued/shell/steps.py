@@ -17,7 +17,7 @@ class Streams(NamedTuple):
     shown: bool = True  # standard output goes on towards the agent, not into a file or a variable
 
 
-class Step(NamedTuple):
+class ShellStep(NamedTuple):
     words: Words  # without wrappers; empty for a bare redirection
     written: Words
     folder: str | None  # absolute; None after a `cd` to an unknown place
@@ -37,12 +37,12 @@ UNTRACED = Status(suspects=frozenset([ELSEWHERE]))
 
 
 class Plan(NamedTuple):
-    steps: list[Step]
+    steps: list[ShellStep]
     status: Status
     folder: str | None  # where the shell is afterwards
 
 
-class Scope:
+class ShellState:
     """The state of one shell. A subshell works on a copy."""
 
     def __init__(self, variables: dict[str, str], options: frozenset[str] = frozenset()) -> None:
@@ -55,8 +55,8 @@ class Scope:
         folder = self.variables["PWD"]
         return None if isinstance(folder, Unknown) else folder
 
-    def copy(self) -> "Scope":
-        return Scope(dict(self.variables), self.options)
+    def copy(self) -> "ShellState":
+        return ShellState(dict(self.variables), self.options)
 
     def apply(self, words: Words) -> None:
         """Follow a command that changes the shell itself."""

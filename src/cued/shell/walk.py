@@ -5,7 +5,7 @@ import os
 from tree_sitter import Node
 
 from cued.shell.grammar import HEREDOC, Pipeline, Stage, parse, pipelines, text_of
-from cued.shell.steps import UNTRACED, Plan, Scope, Status, Step, Streams
+from cued.shell.steps import UNTRACED, Plan, ShellState, ShellStep, Status, Streams
 from cued.shell.words import Unknown, expand, value
 from cued.shell.wrappers import SHELLS, Words, moves, unwrap
 
@@ -23,7 +23,7 @@ _BLOCKS = (*_BRANCHES, "do_group", "c_style_for_statement", "ERROR")
 def plan(command: str, cwd: str, root: str) -> Plan:
     """What `command` starts. Past a limit, or with a syntax error, the rest is passed over and nothing is proven."""
     walk = _Walk()
-    scope = Scope({"PWD": os.path.normpath(cwd), "HOME": os.path.expanduser("~"), "(root)": root})
+    scope = ShellState({"PWD": os.path.normpath(cwd), "HOME": os.path.expanduser("~"), "(root)": root})
     status = walk.script(command, scope, Streams())
     status = status._replace(suspects=status.suspects | walk.exits)
     return Plan(walk.steps, status if walk.complete else UNTRACED, scope.folder)
@@ -31,7 +31,7 @@ def plan(command: str, cwd: str, root: str) -> Plan:
 
 class _Walk:
     def __init__(self) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[ShellStep] = []
         self.complete = True
         self.exits: frozenset[int] = frozenset()  # steps that may end the shell early, with a failure
         self._heredocs: dict[str, str] = {}
@@ -40,7 +40,7 @@ class _Walk:
         self._tested = False  # on the left of `&&` or `||`, where `set -e` has no effect
         self._depth = self._stages = self._parsed = 0
 
-    def script(self, text: str, scope: Scope, streams: Streams) -> Status:
+    def script(self, text: str, scope: ShellState, streams: Streams) -> Status:
         room = max(0, LONGEST_COMMAND - self._parsed)
         self._parsed += len(text)
         root, heredocs, whole = parse(text[:room].replace("\r\n", "\n"))
@@ -50,7 +50,7 @@ class _Walk:
         self._heredocs = outer
         return status
 
-    def _sequence(self, block: Node, scope: Scope, streams: Streams) -> Status:
+    def _sequence(self, block: Node, scope: ShellState, streams: Streams) -> Status:
         last = earlier = Status()
         children = block.children
         for node, following in zip(children, [*children[1:], None], strict=False):
@@ -68,7 +68,7 @@ class _Walk:
                 earlier = Status(proven, earlier.suspects | last.suspects)
         return Status(earlier.proven | last.proven, earlier.suspects | last.suspects)
 
-    def _list(self, parts: list[Pipeline], scope: Scope, streams: Streams) -> Status:
+    def _list(self, parts: list[Pipeline], scope: ShellState, streams: Streams) -> Status:
         status, outer, tested = Status(), self._requires, self._tested
         for part in parts:
             self._requires = outer | status.proven if part.operator == "&&" else outer
@@ -84,7 +84,7 @@ class _Walk:
         self._requires, self._tested = outer, tested
         return status
 
-    def _pipeline(self, part: Pipeline, scope: Scope, streams: Streams) -> Status:
+    def _pipeline(self, part: Pipeline, scope: ShellState, streams: Streams) -> Status:
         status = Status()
         for stage in part.stages:
             before = len(self.steps)
@@ -94,7 +94,7 @@ class _Walk:
             streams = Streams(len(self.steps) - 1 if len(self.steps) > before else None, shown=streams.shown)
         return UNTRACED if part.negated else status
 
-    def _stage(self, stage: Stage, scope: Scope, streams: Streams) -> Status:
+    def _stage(self, stage: Stage, scope: ShellState, streams: Streams) -> Status:
         self._stages += 1
         if self._depth >= DEEPEST_NESTING or len(self.steps) >= MOST_STEPS or self._stages > _MOST_STAGES:
             self.complete = False
@@ -111,7 +111,7 @@ class _Walk:
         self._depth -= 1
         return status
 
-    def _compound(self, node: Node, scope: Scope, streams: Streams) -> Status:
+    def _compound(self, node: Node, scope: ShellState, streams: Streams) -> Status:
         kind, body, before = node.type, node.child_by_field_name("body"), len(self.steps)
         if kind in ("subshell", "compound_statement"):
             return self._sequence(node, scope.copy() if kind == "subshell" else scope, streams)
@@ -129,14 +129,14 @@ class _Walk:
                     scope.variables[name] = content
         return Status() if kind in _DEFINITIONS and len(self.steps) == before else UNTRACED
 
-    def _loop(self, node: Node, body: Node, scope: Scope, streams: Streams) -> None:
+    def _loop(self, node: Node, body: Node, scope: ShellState, streams: Streams) -> None:
         name = _field(node, "variable")
         values = self._words(node.children_by_field_name("value"), scope)
         for item in values[:_MOST_TURNS] or [Unknown(f"${name}")]:
             scope.variables[name] = item
             self._sequence(body, scope, streams)
 
-    def _command(self, node: Node, extra: list[Node], scope: Scope, streams: Streams) -> Status:
+    def _command(self, node: Node, extra: list[Node], scope: ShellState, streams: Streams) -> Status:
         parts = [child for child in node.named_children if not child.type.endswith(("_redirect", "comment"))]
         if parts and parts[-1].type == "subshell":  # `time (a; b)`
             return self._stage(Stage(parts[-1], []), scope, streams)
@@ -156,7 +156,7 @@ class _Walk:
             inner.set_options(words[1:])
             passed_on = Streams(outputs=streams.outputs, shown=streams.shown)
             return self.script(script, scope if words[0] == "eval" else inner, passed_on)
-        self.steps.append(Step(words, written, inner.folder, streams, self._requires))
+        self.steps.append(ShellStep(words, written, inner.folder, streams, self._requires))
         scope.apply(words)
         this = frozenset([len(self.steps) - 1])
         if words[:1] in (("exit",), ("return",)):
@@ -177,7 +177,7 @@ class _Walk:
             return self.steps[streams.source].streams.input_text
         return streams.input_text
 
-    def _redirect(self, node: Node, scope: Scope, streams: Streams) -> Streams:
+    def _redirect(self, node: Node, scope: ShellState, streams: Streams) -> Streams:
         operator = next((child.type for child in node.children if not child.is_named), "")
         targets = [child for child in node.named_children if child.type != "file_descriptor"]
         target = next(iter(self._words(targets[:1], scope)), "")
@@ -190,7 +190,7 @@ class _Walk:
         shown = streams.shown and _field(node, "descriptor") not in ("", "1")
         return streams._replace(outputs=(*streams.outputs, target), shown=shown)
 
-    def _words(self, nodes: list[Node], scope: Scope) -> list[str]:
+    def _words(self, nodes: list[Node], scope: ShellState) -> list[str]:
         words: list[str] = []
         for node in nodes:
             self._substitute(node, scope)
@@ -200,7 +200,7 @@ class _Walk:
                 words += expand(node.children[0] if node.type == "command_name" else node, scope.variables)
         return words
 
-    def _substitute(self, node: Node, scope: Scope) -> None:
+    def _substitute(self, node: Node, scope: ShellState) -> None:
         """Follow the commands inside `$(...)` and `<(...)`."""
         waiting = [node]
         while waiting:
@@ -211,7 +211,7 @@ class _Walk:
                 waiting += reversed(node.named_children)
 
 
-def _assignment(node: Node, scope: Scope) -> tuple[str, str]:
+def _assignment(node: Node, scope: ShellState) -> tuple[str, str]:
     content = node.child_by_field_name("value")
     return _field(node, "name"), value(content, scope.variables) if content else ""
 

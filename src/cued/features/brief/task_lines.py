@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from cued.features.progress.state import WorkState
 from cued.features.progress.tree import changed_at
-from cued.features.tasks.branches import Offer
+from cued.features.tasks.branches import TaskOffer
 from cued.features.tasks.task import Task
 from cued.recall.situation import Block
 from cued.recall.wording import code, listed, plain, quoted
@@ -13,7 +13,7 @@ from cued.workspace.text import timestamp
 _MOST_POINTS = 5
 
 
-def headline(offer: Offer, with_next: bool = True) -> Block:
+def headline(offer: TaskOffer, with_next: bool = True) -> Block:
     task = offer.task
     label = f"task {task.id} {task.status}, {task.point('goal').evidence} {timestamp(task.updated)[:10]}"
     parts = [f"{plain(offer.warning)}."] if offer.warning else []

@@ -23,7 +23,7 @@ _KINDS = (
 )
 
 
-class Source(NamedTuple):
+class DefiningFiles(NamedTuple):
     """What defined a command or a rule when it was last seen."""
 
     names: tuple[str, ...] = ()  # of the tool, or the runner and its target
@@ -40,7 +40,7 @@ class KnownCommand(NamedTuple):
     areas: tuple[str, ...] = ()  # the folders that were edited before it ran
     kinds: tuple[str, ...] = ()  # of those files
     sessions: tuple[str, ...] = ()
-    source: Source = Source()
+    source: DefiningFiles = DefiningFiles()
 
 
 class KnownRule(NamedTuple):
@@ -51,7 +51,7 @@ class KnownRule(NamedTuple):
     kind: str  # of file
     is_error: bool = True
     sessions: tuple[str, ...] = ()  # that tripped it
-    source: Source = Source()
+    source: DefiningFiles = DefiningFiles()
 
 
 class Knowledge(NamedTuple):
@@ -117,4 +117,6 @@ def _known(kind: type[_Known], fields: dict[str, Any]) -> _Known:
         if name != "source"
     ):
         raise TypeError("a field has the wrong type")
-    return kind(**values)._replace(source=Source(tuple(names), tuple(folders), tuple((a, b) for a, b in digests)))
+    return kind(**values)._replace(
+        source=DefiningFiles(tuple(names), tuple(folders), tuple((a, b) for a, b in digests))
+    )

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from cued.features.howto.record import Source
+from cued.features.howto.record import DefiningFiles
 from cued.workspace.paths import Workspace
 
 _SCRIPTS = "package.json"
@@ -31,20 +31,20 @@ _NO_SETTINGS = (".log", ".tsbuildinfo", "cache", ".md", ".txt")
 _LARGEST_FILE = 500_000
 
 
-def source_of(workspace: Workspace, names: Iterable[str], folders: Iterable[str]) -> Source:
+def source_of(workspace: Workspace, names: Iterable[str], folders: Iterable[str]) -> DefiningFiles:
     """`names` are a tool's, a script's path, or a runner's and its target's."""
-    source = Source(tuple(names), tuple(dict.fromkeys(("", *folders))))
+    source = DefiningFiles(tuple(names), tuple(dict.fromkeys(("", *folders))))
     return source._replace(digests=tuple(sorted(_digests(workspace, source))))
 
 
-def caveat(workspace: Workspace, source: Source) -> tuple[str, list[str]]:
+def caveat(workspace: Workspace, source: DefiningFiles) -> tuple[str, list[str]]:
     """CHANGED, MISSING or nothing; and the files concerned."""
     then, now = dict(source.digests), dict(_digests(workspace, source))
     differing = sorted(path for path in {*then, *now} if then.get(path) != now.get(path))
     return "MISSING" if then and not now else "CHANGED" if differing else "", differing
 
 
-def _digests(workspace: Workspace, source: Source) -> Iterator[tuple[str, str]]:
+def _digests(workspace: Workspace, source: DefiningFiles) -> Iterator[tuple[str, str]]:
     program, *targets = source.names or ("",)
     for folder in source.folders if program else ():
         place = os.path.join(workspace.root, folder)

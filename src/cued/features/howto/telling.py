@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cued.features.failures.names import key
 from cued.features.failures.violations import COMMIT_MESSAGE
-from cued.features.howto.record import Knowledge, KnownCommand, KnownRule, Source, area_of, kind_of, load, suffixes_of
+from cued.features.howto.record import (
+    DefiningFiles,
+    Knowledge,
+    KnownCommand,
+    KnownRule,
+    area_of,
+    kind_of,
+    load,
+    suffixes_of,
+)
 from cued.features.howto.sources import caveat
 from cued.recall.situation import Block, Situation
 from cued.recall.wording import code, listed, plain
@@ -146,7 +155,9 @@ def _command_block(
     return [Block("howto:commands", text, reason="the first edit of code")] if parts else []
 
 
-def _checked(workspace: Workspace, sources: Sequence[Source], with_missing: bool) -> tuple[str, str, set[Source]]:
+def _checked(
+    workspace: Workspace, sources: Sequence[DefiningFiles], with_missing: bool
+) -> tuple[str, str, set[DefiningFiles]]:
     """The label, the caveat that comes first, and the sources that are still worth speaking of."""
     caveats = {source: caveat(workspace, source) for source in set(sources)}
     caveats = {source: found for source, found in caveats.items() if with_missing or found[0] != "MISSING"}

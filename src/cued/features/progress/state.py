@@ -9,7 +9,7 @@ from cued.features.progress.filing import MOST_OF_KIND, file_journals, filed_on,
 from cued.features.progress.handoffs import Handoff, read_handoff, with_trees
 from cued.features.progress.sightings import END, ENDED_TASKS, START, label_at, trees_of
 from cued.features.progress.tree import Tree, changed_since, committed_between, tree_now
-from cued.features.tasks.branches import TRUNKS, Offer, own_offers
+from cued.features.tasks.branches import TRUNKS, TaskOffer, own_offers
 from cued.features.tasks.index import BranchTasks, tasks_on
 from cued.features.tasks.task import NOTED, Task
 from cued.session.fold import Fold, fold_of
@@ -76,7 +76,7 @@ class WorkState:
         return self.branch_tasks.latest
 
     @cached_property
-    def offers(self) -> list[Offer]:
+    def offers(self) -> list[TaskOffer]:
         return own_offers(self.workspace, self.tasks, self.head)
 
     @property

@@ -11,13 +11,13 @@ TRUNKS = ("main", "master", "trunk", "develop")
 _MOST_MOVES = 2  # each takes a git process
 
 
-class Offer(NamedTuple):
+class TaskOffer(NamedTuple):
     task: Task
     warning: str = ""
     is_over: bool = False  # its branch was merged, so its next action may no longer stand
 
 
-def own_offers(workspace: Workspace, tasks: list[Task], now: Head) -> list[Offer]:
+def own_offers(workspace: Workspace, tasks: list[Task], now: Head) -> list[TaskOffer]:
     """The open ones of this branch's tasks, those that are most likely to be taken up first."""
     own = sorted((task for task in tasks if task.is_open), key=lambda task: task.status != "active")
     may_be_merged = now.branch not in ("", *TRUNKS) and any(now.commit != task.point("base").text for task in own)
@@ -60,10 +60,10 @@ def describe_move(workspace: Workspace, commit: str, now: Head) -> str:
     return f"{span}, {counted(gained, 'new commit')}" + (f", {lost:,} no longer in its history" if lost else "")
 
 
-def _own_offer(task: Task, now: Head, trunk: str, move: str) -> Offer:
+def _own_offer(task: Task, now: Head, trunk: str, move: str) -> TaskOffer:
     if trunk and now.commit != task.point("base").text:
-        return Offer(task, f"MERGED: {trunk} already contains this branch", is_over=True)
-    return Offer(task, f"HEAD HAS MOVED since its last update ({move})" if move else "")
+        return TaskOffer(task, f"MERGED: {trunk} already contains this branch", is_over=True)
+    return TaskOffer(task, f"HEAD HAS MOVED since its last update ({move})" if move else "")
 
 
 def _tips(workspace: Workspace, *options: str) -> dict[str, str]:
