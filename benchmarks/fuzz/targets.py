@@ -25,6 +25,7 @@ from cued.notes.store import open_store
 from cued.session.describe import describe
 from cued.shell.patches import patched_paths
 from cued.shell.patterns import applies, same_command
+from cued.workspace.config import Config, config_files
 from cued.workspace.config_file import read_settings
 from cued.workspace.errors import CuedError
 from cued.workspace.events import ToolCall
@@ -101,7 +102,7 @@ def _cloned(shop: Project, name: str) -> Callable[[str], None]:
 
 def _configure(shop: Project, text: str) -> None:
     file = shop.write(".cued/config.toml", text)
-    json.dumps(read_settings(shop.workspace))
+    json.dumps(read_settings(shop.workspace, config_files(shop.workspace), Config._field_defaults))
     file.unlink()
 
 

@@ -13,6 +13,7 @@ from collections import deque
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -172,6 +173,10 @@ class _Model:
     def kill(self):
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
+
+
+def serving_nothing():
+    return _serving(SimpleNamespace(answer=lambda path, body: None))
 
 
 @contextmanager

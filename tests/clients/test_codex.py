@@ -6,6 +6,7 @@ import time
 import pytest
 
 from cued.cli import GROUPS
+from tests.clients.driver import serving_nothing
 from tests.clients.script import Do, Read, Say, Shell, Subagent, heading_of
 from tests.clients.terminal import Dialogue
 
@@ -141,3 +142,20 @@ def test_a_note_reaches_a_session_begun_in_a_subfolder_or_a_linked_worktree(proj
     below, linked = Shell("cat ../retry.py"), Read("retry.py")
     assert "fresh" in heading_of(CLAIM, codex.run("Look.", below, Say(), cwd="docs").after(below))
     assert "CHANGED" in heading_of(CLAIM, codex.run("Look.", linked, Say(), cwd="../linked").after(linked))
+
+
+def test_the_plugins_hooks_also_wait_for_trust_and_doctor_knows(project, note, codex):
+    codex.trust_flags = ("--trust",)
+    project.env["PATH"] += os.pathsep + os.path.dirname(codex.program)
+    codex.install("--user", "--no-mcp")
+    assert "failed" in levels(project)
+
+    codex.run(Dialogue((codex.greeting, codex.farewell)))
+
+    read = Read("retry.py")
+    run = codex.run("Go ahead.", read, Say())
+    assert CLAIM in run.after(read)
+    assert "cued:remember" not in str(run.bodies)  # the skill costs no context
+    with serving_nothing() as url:  # where Codex sends its request for a catalogue of plugins
+        project.env |= {"HTTP_PROXY": url, "HTTPS_PROXY": url}
+        assert levels(project) == ["ok"]

@@ -64,7 +64,8 @@ class ClaudeCode(Driver):
                 updates = ({"taskId": "1", "status": "completed"}, {"taskId": "2", "status": "in_progress"})
                 return [*created, *(_call("TaskUpdate", update) for update in updates)]
             case Mcp(tool, arguments):
-                return [_call(f"mcp__cued__{tool}", arguments)]
+                is_plugin = (self.project.home / ".claude/skills/cued/.mcp.json").exists()
+                return [_call(f"mcp__{'plugin_cued_' * is_plugin}cued__{tool}", arguments)]
             case Tool(name, arguments):
                 return [_call(name, arguments)]
             case Compact(summary):

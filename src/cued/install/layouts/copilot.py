@@ -28,10 +28,9 @@ _TRUST = "Copilot CLI runs a repository's hooks only once you trust the folder; 
 def installation(target: Target) -> Installation:
     user, project = client_folder(), os.path.join(target.root, ".github")
     folder, settings = user if target.user else project, os.path.join(user, "settings.json")
-    server = mcp_server() | {"env": {"CUED": "${CUED}"}}
     in_settings = Installation(
         hooks=(_hooks(os.path.join(folder, "hooks", f"{NAME}.json"), target),),
-        mcp=(mcp_entry(os.path.join(folder, "mcp-config.json" if target.user else "mcp.json"), server),),
+        mcp=(mcp_entry(os.path.join(folder, "mcp-config.json" if target.user else "mcp.json"), mcp_server()),),
         extras=(
             remember_command(os.path.join(folder, "skills", "cued-remember", "SKILL.md"), _SKILL, "cued:remember"),
         ),
@@ -42,6 +41,7 @@ def installation(target: Target) -> Installation:
     )
     if not target.plugin:
         return in_settings
+    # The MCP server stays in the settings: as part of a plugin, it would be started in the plugin's folder.
     market = os.path.join(user, f"{NAME}-plugin")
     plugin, source = os.path.join(market, "plugin"), {"source": {"source": "directory", "path": market}}
     return replace(
@@ -53,7 +53,6 @@ def installation(target: Target) -> Installation:
             json_entry(settings, "plugin entry", ("extraKnownMarketplaces", NAME), source, comments=True),
             json_value(settings, "plugin entry", ("enabledPlugins", QUALIFIED_NAME), True, comments=True),
         ),
-        mcp=(mcp_entry(os.path.join(plugin, ".mcp.json"), server),),
         extras=(remember_command(os.path.join(plugin, "skills", "remember", "SKILL.md"), _SKILL),),
     )
 
