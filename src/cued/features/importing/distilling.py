@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cued.clients.asking import ModelCommand, ask
 from cued.features.capture import unreviewed
 from cued.features.capture.answer_format import blocks_in, parse_block
-from cued.features.capture.importers.sessions import Bookmark, described
 from cued.features.capture.question import FORM, WHAT
+from cued.features.importing.sessions import Bookmark, described
 from cued.notes.evidence import anchored_as_of, occurs_in
 from cued.notes.note import KINDS, Author, Note
 from cued.notes.removal import is_forgotten_session
@@ -21,7 +21,7 @@ from cued.workspace.events import Event
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import holds_secrets, is_ignored
 from cued.workspace.redaction import excerpt, without_private
-from cued.workspace.text import count_tokens, one_line, timestamp
+from cued.workspace.text import count_tokens, one_line, shortened, timestamp
 
 _LONGEST_DIGEST = 60_000  # characters
 _LONGEST_MESSAGE, _LONGEST_COMMAND, _LONGEST_OUTPUT = 2000, 300, 400
@@ -71,10 +71,12 @@ def digest(workspace: Workspace, config: Config, transcript: str, events: Iterab
 def distill(store: Store, command: ModelCommand, session: Digest) -> tuple[list[Note], int]:
     """The new notes, and the number of answers that were kept for review."""
     workspace = store.workspace
-    blocks = blocks_in(ask(command, session.request).replace(FORM, ""))  # some commands echo their input
+    reply = ask(command, session.request).replace(FORM, "")  # some commands echo their input
+    blocks = blocks_in(reply)
     if not blocks:
         raise CuedError(
-            f"`{command.line}` answered with no <cued-notes> block; it must read stdin and print a model's reply"
+            f"`{command.line}` answered with no <cued-notes> block ({shortened(reply, 100) or 'nothing'}); "
+            "it must read stdin and print a model's reply"
         )
     answer = parse_block(blocks[-1])
     saved: list[Note] = []

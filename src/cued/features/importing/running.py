@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from cued.code.mentions import Mentions
-from cued.features.capture.importers.sessions import Replayed, replay
 from cued.features.importing.documents import Document, drafts_in, outdated
+from cued.features.importing.sessions import Replayed, replay
 from cued.features.importing.sources import Sources
 from cued.notes.exchange import MAX_IMPORT_BYTES, Imported, import_notes, parse_lines
 from cued.notes.note import Author, Note
