@@ -15,6 +15,7 @@ from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing, judge, judge_all
 from cued.notes.store import Store, Stored
 from cued.recall.duplicates import near_duplicate_pairs
 from cued.recall.ranking import are_rivals
+from cued.recall.staleness import needs_review
 from cued.workspace.config import Config
 from cued.workspace.files import append_line, read_text
 
@@ -37,9 +38,9 @@ def waiting_items(store: Store, config: Config) -> list[Item]:
     live = {each.stored.note.id: each for each in judge_all(store, store.all()) if each.state not in WITHDRAWN}
     for item in altered:
         live.pop(item.notes[0].id, None)
-    stale = [Item("stale", (each,)) for each in live.values() if _is_stale(each)]
+    stale = [Item("stale", (each,)) for each in live.values() if needs_review(each)]
     items = [Item("conflict", pair) for pair in _conflicts(store, config, live)]
-    items += [Item("unreviewed", (each,)) for each in live.values() if _is_unread(each) and not _is_stale(each)]
+    items += [Item("unreviewed", (each,)) for each in live.values() if _is_unread(each) and not needs_review(each)]
     path = _marks_file(store)
     marks = set(read_text(path).split()) if os.path.isfile(path) else set()
     answers = [Item("answer", answer=answer) for answer in unreviewed.waiting(store.workspace)]
@@ -55,7 +56,7 @@ def item_for(store: Store, stored: Stored) -> Item:
     if stored.note.kind == CONCLUSION:
         return Item("conclusion", (standing,))
     is_altered = original_of(store, stored.note.id)
-    return Item("altered" if is_altered else "stale" if _is_stale(standing) else "asked", (standing,))
+    return Item("altered" if is_altered else "stale" if needs_review(standing) else "asked", (standing,))
 
 
 def is_rule(note: Note) -> bool:
@@ -67,10 +68,6 @@ def mark_as_read(store: Store, item: Item) -> None:
     """Until the content changes, the item does not come up again."""
     store.workspace.set_up()
     append_line(_marks_file(store), _mark(item))
-
-
-def _is_stale(standing: Standing) -> bool:
-    return standing.state in DOUBTFUL or standing.evidence == "contradicted"
 
 
 def _is_unread(standing: Standing) -> bool:

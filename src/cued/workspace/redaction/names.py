@@ -198,7 +198,7 @@ def _is_name_or_message(value: str, name: str) -> bool:
     words = value.lower().replace("_", " ").replace("-", " ").split()
     if " " in value:
         return value.isupper() or any(
-            word in _LEVELS or word in ("the", "is", "not", "a", "to", "be") for word in words
+            _LEVELS.get(word, _HINT) < _HINT or word in ("the", "is", "not", "a", "to", "be") for word in words
         )
     return (name.lower() in value.lower() and (value.lower() == name.lower() or _is_identifier(value))) or (
         value.isupper() and "_" in value and _is_identifier(value)
