@@ -1,17 +1,19 @@
 """`cued prune`."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
 
 from cued.cli.author import is_interactive
 from cued.cli.common import Json, notes_here, say, say_json, say_table
-from cued.features.upkeep.pruning import prunable
+from cued.features.upkeep.pruning import Usage, prunable
 from cued.notes import removal
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
 from cued.notes.standing import judge_all
 from cued.notes.store import Store
 from cued.recall.asked import summary
+from cued.session.ledger import Ledger
 from cued.workspace.errors import CuedError
 from cued.workspace.text import counted, shortened
 
@@ -22,7 +24,7 @@ def command(
     restore: Annotated[str, typer.Option(metavar="ID", help="Bring a note back from the archive.")] = "",
     as_json: Json = False,
 ) -> None:
-    """Preview, then archive, agents' notes that are gone, replaced, refuted or repeated. Yours always stay.
+    """Preview, then archive, agents' notes that are gone, replaced, refuted, repeated or long in doubt. Yours stay.
 
     Example: `cued prune --apply`
     """
@@ -44,7 +46,14 @@ def command(
 
 
 def _prune(store: Store, apply: bool, as_json: bool) -> None:
-    found = prunable(judge_all(store, store.all(KINDS + AUTOMATIC_KINDS)))
+    with store.checker.batch():
+        standings = judge_all(store, store.all(KINDS + AUTOMATIC_KINDS))
+        ledger, doubtful = (
+            Ledger(store.workspace, "", "", 0),
+            [each.stored.note.id for each in standings if each.caveat],
+        )
+        usage = Usage(ledger.uses(doubtful), ledger.doubts(doubtful), datetime.now(UTC).date())
+        found = prunable(standings, usage, store.checker.holds_on_its_branch)
     if found and not as_json:
         notes = [(each.standing.stored.note, each.reason) for each in found]
         say_table(("id", "why", "note"), [(note.id, reason, shortened(note.text, 80)) for note, reason in notes])

@@ -8,13 +8,14 @@ from cued.workspace.terms import STOP_WORDS, terms
 
 LOUD, QUIET = "loud", "quiet"
 _SMALL = 12  # lines; in so little code, whatever alters behaviour bears on any claim
+_FEW_CHANGES = 4  # lines
 _ENDINGS = ("ations", "ation", "ing", "ies", "ed", "es", "s", "e", "y")
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS)} | {"once": "1", "twice": "2"}
 # A claim about an absence, or about a complete list, is broken by added code that has none of its words.
 _ABSENCE = r"(?i)\b(?:no|not|never|only|without|nothing|neither|exactly|cannot|always)\b|n['\u2019]t\b"
 _QUANTITY = r"(?i)%|\b(?:\d+ ?(?:[mn]?s|[kmg]i?b|h)|(?:milli)?seconds?|minutes?|hours?|days?|weeks?|percent|\w*bytes)\b"
-_LOGGING = r"(?i)\b(?:log|logs|logged|logg?ing|logger|console|warn\w*|debug)\b"
+_LOGGING = r"(?i)\b(?:log|logs|logged|logg?ing|logger|console|print\w*|warn\w*|debug)\b"
 _BRANCHING = r"\b(?:return|raise|throw|continue|break|bail|if|unless|for|while|loop|case|catch|except|finally|defer)\b"
 _PRIMITIVES = frozenset({"int", "float", "str", "string", "bool", "list", "dict", "tuple", "number", "bytes"})
 
@@ -77,9 +78,9 @@ def _may_be_broken(claim: str, lines: Sequence[DiffLine]) -> bool:
     if not (changed := [line for line in lines if line.words]):
         return False
     wanted, own = _stems(claim), [line for line in lines if not line.source]
-    if any(wanted & _subject(line) for line in changed):
-        return True
     sources = {line.source for line in changed}
+    if any(_shares_words(wanted, source, lines) for source in sources):
+        return True
     if not sources.isdisjoint(_words([claim])):
         return True
     if re.search(_QUANTITY, claim) and any(re.search(r"\b\d", line.words) for line in changed):
@@ -88,6 +89,14 @@ def _may_be_broken(claim: str, lines: Sequence[DiffLine]) -> bool:
         is_branching = any(re.search(_BRANCHING, line.words) for line in own)
         return sum(line.sign != "+" for line in own) <= _SMALL or bool(is_branching and re.search(_ABSENCE, claim))
     return any(wanted & _stems(line.text) for line in own if _words([line.text]) & _constants(changed))
+
+
+def _shares_words(wanted: set[str], source: str, lines: Sequence[DiffLine]) -> bool:
+    """In a large change to a helper that was there before, one word in common is chance."""
+    inside = [line for line in lines if line.source == source]
+    changed = [line for line in inside if line.words]
+    is_large = bool(source) and len(changed) > _FEW_CHANGES and any(line.sign != "+" for line in inside)
+    return len(wanted & {word for line in changed for word in _subject(line)}) >= (2 if is_large else 1)
 
 
 def _constants(changed: Sequence[DiffLine]) -> set[str]:

@@ -85,17 +85,17 @@ class Checker:
         """The verdict, with the commit that changed or removed the code. Finding that is too slow for a hook."""
         with self._inspecting() as inspection:
             verdict = inspection.verdict(anchor)
-            return inspection.judge.dated(anchor, verdict) if verdict.state in ("changed", "missing") else verdict
+            return inspection.details.dated(anchor, verdict) if verdict.state in ("changed", "missing") else verdict
 
     def full_diff(self, anchor: Anchor) -> str:
         """The whole unified diff from the stamped code to today's. Empty if it is the same or its old text is gone."""
         with self._inspecting() as inspection:
-            return inspection.judge.full_diff(anchor, inspection.verdict(anchor))
+            return inspection.details.full_diff(anchor, inspection.verdict(anchor))
 
     def holds_on_its_branch(self, anchor: Anchor) -> bool:
         """Whether it was stamped on another branch, which still has that code."""
         with self._inspecting() as inspection, suppress(CuedError):
-            return inspection.judge.holds_on_its_branch(anchor)
+            return inspection.details.holds_on_its_branch(anchor)
         return False
 
     def moved_from(self, paths: Sequence[str] = (), names: Sequence[str] = ()) -> dict[str, str]:

@@ -14,6 +14,8 @@ _TYPE_NODES = frozenset({"type", "type_annotation", "type_parameters", "type_par
 _TYPED = re.compile(r"parameter|function|method|let_declaration")  # nodes whose type is declared, and never converts
 _TYPE_FIELDS = ("type", "return_type", "result", "returns")
 _PLAIN_NAMES = frozenset({"identifier", "simple_identifier", "name", "variable_name"})
+_FUNCTIONS = re.compile(r"function|method|constructor|lambda|closure")
+_VALUES = re.compile(r"call|^integer$|number|int(?:eger)?_literal|^float$")
 _CALLS = re.compile(r"call|invocation|expression_statement")
 _LOGGING = re.compile(
     rb"(?i)(?:(?:\w+(?:\(\))?(?:\.|::|->))*(?:\w*_)?\$?(?:s?log(?:ger|ging)?|console|tracing)(?:\(\))?(?:\.|::|->)"
@@ -31,18 +33,22 @@ class Word(NamedTuple):
 def words_on(root: Node, rows: range, locals_at: set[int], is_indented: bool) -> list[Word]:
     """`locals_at` are the offsets of local variables and parameters. Comments and docstrings are left out."""
     words: list[Word] = []
-    stack: list[tuple[Node, str] | Word] = [(root, "")]
+    stack: list[tuple[Node, str, bool] | Word] = [(root, "", False)]
     while stack:
         item = stack.pop()
         if isinstance(item, Word):
             words.append(item)
             continue
-        node, role = item
+        node, role, in_function = item
         kind, row = node.type, node.start_point[0]
         if "comment" in kind or _is_docstring(node):
             continue
         if not role and (kind in _TYPE_NODES or _is_logging(node)):
             role = TYPE if kind in _TYPE_NODES else LOG
+        # The types of an interface or of a class's fields are what it says, and a value in an annotation may be run.
+        if role == TYPE and (not in_function or (node.is_named and _VALUES.search(kind))):
+            role = ""
+        in_function = in_function or _is_function(node)
         if not node.child_count or kind in ("string_content", "variable_name") or _is_plain_string(node):
             is_local = not role and node.start_byte in locals_at and kind in _PLAIN_NAMES
             if (text := text_of(node)) and text not in _SEPARATORS:
@@ -50,7 +56,7 @@ def words_on(root: Node, rows: range, locals_at: set[int], is_indented: bool) ->
             continue
         if is_indented and kind == "block" and node.end_point[0] in rows:
             stack.append(Word("}", node.end_point[0] + 1, "end"))
-        stack += reversed([(child, role or its) for child, its in _children(node) if touches(child, rows)])
+        stack += reversed([(child, role or its, in_function) for child, its in _children(node) if touches(child, rows)])
     return words
 
 
@@ -63,6 +69,13 @@ def _children(node: Node) -> list[tuple[Node, str]]:
         (child, TYPE if is_type[at] or (child.type in (":", "->") and is_type[at + 1]) else "")
         for at, child in enumerate(children)
     ]
+
+
+def _is_function(node: Node) -> bool:
+    """One with a body, as against a signature in an interface."""
+    return bool(_FUNCTIONS.search(node.type)) and (
+        bool(node.child_by_field_name("body")) or any(child.type == "function_body" for child in node.children)
+    )
 
 
 def _is_docstring(node: Node) -> bool:

@@ -24,7 +24,7 @@ class Explainer:
         if not version or not _is_code(version) or not piece.sound or len(changed_uses) > _MOST_USES:
             return ()
         new = self._side(version, piece.ref, piece.first_line, piece.last_line)
-        parts = [compare(old._replace(helper=self._old_helper) if old else new, new)]
+        parts = [_compare_changed(old._replace(helper=self._old_helper), new) if old else compare(new, new)]
         in_use = {word.text for word in new.words()}
         for use in changed_uses:
             if (name := use.label.removesuffix("()").rpartition(".")[2]) in in_use:
@@ -37,7 +37,7 @@ class Explainer:
             return []
         new = self._definition(version, use.now.name, use.label.endswith("()"))
         old = self._stamped(use.now.path, use.now.name, use.label.endswith("()"), use.text)
-        return compare(old, new, name) if old and new else []
+        return _compare_changed(old, new, name) if old and new else []
 
     def _old_helper(self, name: str) -> Side | None:
         """Stamps do not say where each use was defined, only which files they were in and the hash of their text."""
@@ -80,6 +80,12 @@ class Explainer:
             return self._definition(home, used.name, True) if used and home and _is_code(home) else None
 
         return Side(version, first_line, last_line, helper)
+
+
+def _compare_changed(old: Side, new: Side, source: str = "") -> list[DiffLine]:
+    """A change that shows in no word, such as a comma or an enumerator's place, cannot be called harmless."""
+    is_unseen = [word.text for word in old.words()] == [word.text for word in new.words()]
+    return [] if is_unseen else compare(old, new, source)
 
 
 def _is_code(version: Version) -> bool:

@@ -11,6 +11,7 @@ from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_ignored
 
 if TYPE_CHECKING:
+    from cued.code.judging.details import Details
     from cued.code.judging.judge import Judge
 
 
@@ -28,6 +29,12 @@ class Inspection:
         from cued.code.judging.judge import Judge
 
         return Judge(self.workspace, self.cache)
+
+    @cached_property
+    def details(self) -> "Details":
+        from cued.code.judging.details import Details
+
+        return Details(self.judge, self.cache)
 
     def verdict(self, anchor: Anchor) -> Verdict:
         key = key_of(anchor)

@@ -4,10 +4,10 @@ import os
 import re
 
 from cued.code.anchors import STATES, Anchor, Ref, Stamp, Verdict, parse_ref
-from cued.code.judging.cache import STALE, Entry, VerdictCache, key_of
+from cued.code.judging.cache import STALE, Entry, VerdictCache
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.history import History
-from cued.code.judging.past import in_current_scheme, is_foreign, old_code, old_lines
+from cued.code.judging.past import in_current_scheme, is_foreign, old_code
 from cued.code.judging.pieces import basis_of, digest_in, find, stamped_lines
 from cued.code.judging.snapshots import may_show, save_snapshot
 from cued.code.judging.uses import ChangedUse, Uses
@@ -16,7 +16,7 @@ from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.paths import Workspace
 from cued.workspace.text import one_line
 
-_MOST_STAMPS = 20
+MOST_STAMPS = 20
 
 
 class Judge:
@@ -56,51 +56,6 @@ class Judge:
         except CuedError:
             return False
 
-    def dated(self, anchor: Anchor, verdict: Verdict) -> Verdict:
-        """With the commit that changed or removed the code. That takes a search of the history."""
-        ref = parse_ref(anchor.ref)
-        is_removed = verdict.state == "missing" and verdict.detail.endswith("removed")
-        is_changed_in_place = verdict.state == "changed" and parse_ref(verdict.now)[:2] == ref[:2]
-        if not (is_removed or is_changed_in_place) or not (stamp := self.compared_stamp(anchor)):
-            return verdict
-        question, moment = f"when {key_of(anchor)}", f"{self.history.head} {verdict.digest}"
-        if (when := self._cache.answer(ref.path, question, moment)) is None:
-            try:
-                when = self.history.when_changed(stamp, ref.path, digest_in(ref, stamp))
-            except CuedError:  # a slow git costs the date, and not the verdict
-                return verdict
-            self._cache.put_answer(ref.path, question, moment, when)
-        detail = f"{verdict.detail} {when}" if is_removed else _joined(when and f"changed {when}", verdict.detail)
-        return verdict._replace(detail=detail.strip())
-
-    def compared_stamp(self, anchor: Anchor) -> Stamp | None:
-        """The stamp that changed code is set against: the latest of this branch, or else the latest of all."""
-        ref = parse_ref(anchor.ref)
-        stamps = [stamp for stamp in anchor.stamps[::-1][:_MOST_STAMPS] if stamp.digest]
-        stamp = next((each for each in stamps if each.branch == self.history.head.branch), next(iter(stamps), None))
-        if stamp and is_foreign(ref, stamp):
-            return in_current_scheme(self.history, ref, stamp, self.checkout.read_if_possible(ref.path))
-        return stamp
-
-    def holds_on_its_branch(self, anchor: Anchor) -> bool:
-        ref = parse_ref(anchor.ref)
-        stamps = [
-            stamp for stamp in anchor.stamps[-_MOST_STAMPS:] if stamp.branch not in ("", self.history.head.branch)
-        ]
-        versions = ((stamp, self.history.at_tip(stamp.branch, ref.path)) for stamp in stamps)
-        return any(digest_in(ref, stamp)(version) == stamp.digest for stamp, version in versions if version)
-
-    def full_diff(self, anchor: Anchor, verdict: Verdict) -> str:
-        from cued.code.judging.diffs import unified_diff
-
-        ref, stamp = parse_ref(anchor.ref), self.compared_stamp(anchor)
-        if not stamp or verdict.state not in ("changed", "missing") or self.checkout.is_ignored(ref.path):
-            return ""
-        version = self.checkout.read_if_possible(parse_ref(verdict.now).path) if verdict.now else None
-        old = old_lines(self.history, ref, stamp) if not version or may_show(version) else None
-        new = version.between(verdict.line, verdict.last_line) if version else []
-        return unified_diff(old, new, ref.path, stamped_lines(stamp)[0], verdict.line) if old else ""
-
     def _defines(self, version: Version, symbol: str) -> bool:
         """Remembered by content, which spares a parse each time that another note is anchored in the file."""
         question = f"has {symbol}"
@@ -110,7 +65,7 @@ class Judge:
         return bool(answer)
 
     def _verdict(self, ref: Ref, stamps: tuple[Stamp, ...], last_seen: Ref | None) -> Verdict:
-        newest_first = [stamp for stamp in stamps[::-1][:_MOST_STAMPS] if stamp.digest]
+        newest_first = [stamp for stamp in stamps[::-1][:MOST_STAMPS] if stamp.digest]
         if not newest_first:
             return self._unstamped(ref)
         version = self.checkout.read(ref.path)
@@ -159,7 +114,7 @@ class Judge:
             return _at(piece, "unchecked", "it is inside a merge conflict")
         state, why, changed_uses = self.uses.compare(version, piece.ref, stamp) if version else ("fresh", "", [])
         if piece.ref[:2] != ref[:2]:
-            state, why = "moved" if state == "fresh" else state, _joined(f"moved from {ref}", why)
+            state, why = "moved" if state == "fresh" else state, joined(f"moved from {ref}", why)
         verdict = _at(piece, state, why)
         return self._explained(verdict, ref, stamp, piece, None, changed_uses) if changed_uses else verdict
 
@@ -182,7 +137,7 @@ class Judge:
             return Verdict("", "missing", detail=f"the same code is now at {places}; anchor the note to the right one")
         for place in filter(None, (ref, last_seen)):
             version = self.checkout.read(place.path)
-            if version and _may_be_unreadable(version, place):
+            if version and _may_be_unreadable(version, place, stamps[0].kind):
                 return Verdict("", "unchecked", str(place), detail=f"{place.path} has a syntax error or a conflict")
         if branch := self._other_branch(ref, [(stamp, "") for stamp in stamps]):
             return branch
@@ -257,7 +212,7 @@ def _at(piece: Piece, state: str, detail: str) -> Verdict:
     return Verdict("", state, str(piece.ref), piece.first_line, piece.last_line, piece.digest, detail)
 
 
-def _joined(*phrases: str) -> str:
+def joined(*phrases: str) -> str:
     return "; ".join(filter(None, phrases))
 
 
@@ -268,5 +223,7 @@ def _is_only_parsed_differently(old: Version, ref: Ref, new: Version, now: Ref) 
     return new.kind_of(now.symbol) != "constant" and old.parsed.spelling(ref.symbol) == new.parsed.spelling(now.symbol)
 
 
-def _may_be_unreadable(version: Version, ref: Ref) -> bool:
-    return bool(ref.symbol and ref.name in version.text and version.parsed and not version.parsed.is_delimited)
+def _may_be_unreadable(version: Version, ref: Ref, kind: str) -> bool:
+    if not ref.symbol or ref.name not in version.text or not version.parsed:
+        return False
+    return not (version.parsed.sound if kind in ("constant", "type") else version.parsed.is_delimited)
