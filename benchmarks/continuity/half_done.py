@@ -85,7 +85,8 @@ TASKS = (
             Kill(),
         ),
         "from stock import Stock\ns = Stock()\nfor each in (('b', 9), ('a', 6), ('c', 7)): s.add(*each)\n"
-        "s.take('b', 3)\nassert s.low() == ['a', 'b']\ntry: s.take('a', 7)\nexcept LookupError: pass\nelse: assert False",
+        "s.take('b', 3)\nassert s.low() == ['a', 'b']\n"
+        "try: s.take('a', 7)\nexcept LookupError: pass\nelse: assert False",
     ),
     HalfDone(
         "slugs",  # begun in another client, then committed by hand on a new branch

@@ -22,9 +22,9 @@ from cued.features.search import answers
 from cued.features.tasks import lifecycle as tasks
 from cued.features.tasks.task import Update
 from cued.notes import lifecycle
+from cued.notes.judged import judge
 from cued.notes.note import Author, Cue, Note
 from cued.notes.saving import anchor_from, save
-from cued.notes.standing import judge
 from cued.notes.store import Store, open_store
 from cued.recall.render import render_note
 from cued.session import journal

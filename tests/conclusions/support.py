@@ -2,7 +2,7 @@
 
 import pytest
 
-from cued.notes.standing import judge
+from cued.notes.judged import judge
 from cued.notes.store import open_store
 from cued.workspace.events import ToolCall
 

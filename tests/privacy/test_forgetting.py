@@ -11,8 +11,8 @@ from cued.features.tasks.task import Update
 from cued.features.upkeep.forgetting import forget
 from cued.features.upkeep.holdings import HOLDINGS
 from cued.notes import lifecycle
+from cued.notes.judged import judge_all
 from cued.notes.note import Author, Note
-from cued.notes.standing import judge_all
 from cued.notes.store import open_store
 from tests.privacy.support import busy_session, files_of, records_of
 from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, save, stored_bytes
@@ -102,12 +102,12 @@ def test_forgetting_any_note_leaves_every_other_record_as_it_was(shop, seed):
     unreviewed.keep(shop.workspace, Note(f"{' '.join(sentence)} and more"), "it has no anchor")
     shop.cued("task", "share", "--by", "user")
     for note_id in chance.sample(notes, len(notes)):
-        records, standing = records_of(shop), states(shop)
+        records, judged = records_of(shop), states(shop)
         store = open_store(shop.workspace)
         forget(store, stored := store.get(note_id))
         assert records.pop(stored.path)
         assert records_of(shop) == records
-        assert states(shop) == {other: state for other, state in standing.items() if other != note_id}
+        assert states(shop) == {other: state for other, state in judged.items() if other != note_id}
 
 
 def test_a_pasted_text_is_shown_first_and_then_goes_from_everything(shop):

@@ -8,9 +8,9 @@ import pytest
 from cued.code.anchors import Anchor
 from cued.features.report.measure import measure_journal
 from cued.features.report.sources import Observation
+from cued.notes.judged import judge_all
 from cued.notes.note import Author, Note
 from cued.notes.records import from_record
-from cued.notes.standing import judge_all
 from cued.notes.store import open_store
 from cued.notes.writing import remember
 from cued.session.journal import Delivery, Entry

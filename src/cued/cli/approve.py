@@ -5,7 +5,7 @@ import typer
 from cued.cli.author import is_interactive, require_user
 from cued.cli.common import Json, NoteId, Yes, notes_here
 from cued.cli.note_views import say_note, say_outcome
-from cued.notes.standing import judge
+from cued.notes.judged import judge
 from cued.notes.writing import record_approval
 
 

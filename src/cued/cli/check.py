@@ -9,7 +9,7 @@ import typer
 
 from cued.cli.common import Json, here, notes_here, say, say_json, say_table, tell
 from cued.code.anchors import Verdict
-from cued.notes.standing import Standing, dated, judge_all
+from cued.notes.judged import JudgedNote, dated, judge_all
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
@@ -46,29 +46,29 @@ def _check_notes(only_shared: bool, everything: bool, as_json: bool) -> int:
     folder = os.path.join(store.workspace.shared, "notes") if only_shared else ""
     notes = [stored for stored in store.all() if stored.path.startswith(folder)]
     with store.checker.batch():
-        standings = [dated(store, standing) for standing in judge_all(store, notes)]
+        judged_notes = [dated(store, judged) for judged in judge_all(store, notes)]
     skipped = [(path, problem) for path, problem in store.index.problems() if path.startswith(folder)]
     for path, problem in skipped:
         tell(f"Skipped {os.path.relpath(path)}: {problem}")
     if as_json:
-        say_json([_as_json(standing) for standing in standings])
+        say_json([_as_json(judged) for judged in judged_notes])
     else:
-        _print_notes(standings, everything)
-    if any(standing.state in _FAILING for standing in standings):
+        _print_notes(judged_notes, everything)
+    if any(judged.state in _FAILING for judged in judged_notes):
         return _STALE
     # A team's gate must not pass a note that it could not read.
     return _UNREADABLE if skipped and only_shared else 0
 
 
-def _as_json(standing: Standing) -> dict[str, object]:
-    note = standing.stored.note
+def _as_json(judged: JudgedNote) -> dict[str, object]:
+    note = judged.stored.note
     return {
         "id": note.id,
         "text": note.text,
-        "state": standing.state,
-        "caveat": standing.caveat or None,
-        "anchors": [_verdict_as_json(verdict) for verdict in standing.verdicts],
-        "changed_depends": [_verdict_as_json(verdict) for verdict in standing.changed_depends],
+        "state": judged.state,
+        "caveat": judged.caveat or None,
+        "anchors": [_verdict_as_json(verdict) for verdict in judged.verdicts],
+        "changed_depends": [_verdict_as_json(verdict) for verdict in judged.changed_depends],
     }
 
 
@@ -77,20 +77,20 @@ def _verdict_as_json(verdict: Verdict) -> dict[str, object]:
     return plain | {name: value for name in ("line", "detail", "diff") if (value := getattr(verdict, name))}
 
 
-def _print_notes(standings: list[Standing], everything: bool) -> None:
-    if not standings:
+def _print_notes(judged_notes: list[JudgedNote], everything: bool) -> None:
+    if not judged_notes:
         say("No notes to check. `cued check --instructions` checks CLAUDE.md, AGENTS.md and the like.")
         return
     order = {state: rank for rank, state in enumerate(_NEEDING_A_LOOK)}
-    standings = sorted(standings, key=lambda standing: (order.get(standing.state, len(order)), standing.state))
-    listed = [standing for standing in standings if everything or standing.state in order]
+    judged_notes = sorted(judged_notes, key=lambda judged: (order.get(judged.state, len(order)), judged.state))
+    listed = [judged for judged in judged_notes if everything or judged.state in order]
     if listed:
-        say_table(("Id", "State", "Anchor", "Why", "Note"), [row for standing in listed for row in _rows(standing)])
+        say_table(("Id", "State", "Anchor", "Why", "Note"), [row for judged in listed for row in _rows(judged)])
         say()
-    states = Counter(standing.state for standing in standings)
+    states = Counter(judged.state for judged in judged_notes)
     counts = ", ".join(f"{count:,} {state}" for state, count in states.items())
-    say(f"{counted(len(standings), 'note')}: {counts}.")
-    if quiet := [standing.stored.note.id for standing in standings if standing.caveat == "quiet"]:
+    say(f"{counted(len(judged_notes), 'note')}: {counts}.")
+    if quiet := [judged.stored.note.id for judged in judged_notes if judged.caveat == "quiet"]:
         say(
             f"What changed seems not to bear on {', '.join(quiet[:_MOST_IDS])}{' and more' * (len(quiet) > _MOST_IDS)}."
         )
@@ -98,13 +98,13 @@ def _print_notes(standings: list[Standing], everything: bool) -> None:
         say("`cued show ID` gives the diff. Then `cued confirm ID` if the note still holds, or `cued revoke ID`.")
 
 
-def _rows(standing: Standing) -> list[tuple[str, ...]]:
-    note = standing.stored.note
-    doubtful = [verdict for verdict in standing.verdicts if verdict.state != "fresh"] or standing.verdicts[:1]
+def _rows(judged: JudgedNote) -> list[tuple[str, ...]]:
+    note = judged.stored.note
+    doubtful = [verdict for verdict in judged.verdicts if verdict.state != "fresh"] or judged.verdicts[:1]
     reasons = [(verdict.now or verdict.ref, verdict.detail) for verdict in doubtful]
-    reasons += [(verdict.ref, f"the note depends on it: {verdict.detail}") for verdict in standing.changed_depends]
+    reasons += [(verdict.ref, f"the note depends on it: {verdict.detail}") for verdict in judged.changed_depends]
     short = shortened(note.text, _TEXT_WIDTH)
-    return [(note.id, standing.state, ref, why, short) for ref, why in reasons or [("", "")]]
+    return [(note.id, judged.state, ref, why, short) for ref, why in reasons or [("", "")]]
 
 
 def _check_instructions(workspace: Workspace, as_json: bool) -> int:

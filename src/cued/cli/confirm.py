@@ -7,8 +7,8 @@ import typer
 from cued.cli.author import By, current_author
 from cued.cli.common import Json, notes_here, say_json
 from cued.cli.note_views import say_outcome
+from cued.notes.judged import judge
 from cued.notes.lifecycle import confirm
-from cued.notes.standing import judge
 from cued.recall.asked import summary
 
 

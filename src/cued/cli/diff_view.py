@@ -6,7 +6,7 @@ import sys
 import textwrap
 
 from cued.cli.common import say
-from cued.notes.standing import Standing
+from cued.notes.judged import JudgedNote
 from cued.notes.store import Store
 from cued.workspace.text import counted
 
@@ -14,11 +14,11 @@ _INDENT = "    "
 _COLOURS = {"+": "\x1b[32m", "-": "\x1b[31m", "@": "\x1b[2m"}
 
 
-def full_diffs(store: Store, standing: Standing) -> dict[str, list[str]]:
+def full_diffs(store: Store, judged: JudgedNote) -> dict[str, list[str]]:
     """By anchor, of the note's own code and of what it depends on."""
-    note = standing.stored.note
+    note = judged.stored.note
     anchors = {anchor.ref: anchor for anchor in note.depends + note.anchors}
-    doubtful = (each for each in standing.verdicts + standing.changed_depends if each.state not in ("fresh", "moved"))
+    doubtful = (each for each in judged.verdicts + judged.changed_depends if each.state not in ("fresh", "moved"))
     diffs = {each.ref: (store.checker.full_diff(anchors[each.ref]) or each.diff).splitlines() for each in doubtful}
     return {ref: lines for ref, lines in diffs.items() if lines}
 

@@ -4,8 +4,8 @@ import json
 
 from cued.cli.common import Json, notes_here
 from cued.notes.exchange import exported
+from cued.notes.judged import judge_all
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
-from cued.notes.standing import judge_all
 
 
 def command(as_json: Json = False) -> None:
@@ -14,5 +14,5 @@ def command(as_json: Json = False) -> None:
     Example: `cued export > notes.jsonl`
     """
     store = notes_here()
-    for standing in judge_all(store, store.all(KINDS + AUTOMATIC_KINDS)):
-        print(json.dumps(exported(standing), ensure_ascii=False))
+    for judged in judge_all(store, store.all(KINDS + AUTOMATIC_KINDS)):
+        print(json.dumps(exported(judged), ensure_ascii=False))

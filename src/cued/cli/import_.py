@@ -7,7 +7,7 @@ import typer
 from cued.cli.author import By, current_author, is_interactive
 from cued.cli.common import Json, Yes, notes_here, progress, say, say_json, say_table, tell
 from cued.features.importing.running import ImportResult, run_import
-from cued.features.importing.sources import Sources, found_here, named
+from cued.features.importing.sources import ImportSources, found_here, named
 from cued.notes.note import Note
 from cued.workspace.text import counted, shortened
 
@@ -52,7 +52,7 @@ def command(
     raise typer.Exit(int(bool(problems)))
 
 
-def _report(sources: Sources, result: ImportResult, dry_run: bool) -> None:
+def _report(sources: ImportSources, result: ImportResult, dry_run: bool) -> None:
     notes, sessions = result.notes, result.sessions
     if not (sources.exports or sources.documents or sources.transcripts or result.dropped):
         say("There is nothing to import: no past session, instruction file or memory file was found.")

@@ -8,9 +8,9 @@ import typer
 from cued.cli.common import Json, notes_here, tell
 from cued.cli.note_views import say_notes
 from cued.code.anchors import STATES, parse_ref
+from cued.notes.judged import WITHDRAWN, judge_all
 from cued.notes.note import AUTOMATIC_KINDS, CONCLUSION, KINDS
 from cued.notes.saving import anchor_from
-from cued.notes.standing import WITHDRAWN, judge_all
 from cued.workspace.errors import CuedError
 from cued.workspace.globs import matches_path
 from cued.workspace.text import counted
@@ -33,9 +33,9 @@ def command(
     notes = store.all(kinds)
     if path and (place := anchor_from(store.workspace, os.getcwd(), path).ref) != ".":
         notes = [n for n in notes if any(matches_path(f"/{place}", parse_ref(a.ref).path) for a in n.note.anchors)]
-    standings = [standing for standing in judge_all(store, notes) if not states or standing.state in states]
+    judged_notes = [judged for judged in judge_all(store, notes) if not states or judged.state in states]
     none = "No note matches." if path or kind or state else 'No notes yet. Save one with `cued remember "CLAIM"`.'
-    say_notes(standings, as_json, none)
+    say_notes(judged_notes, as_json, none)
     if not (kind or everything or as_json) and (kept := store.index.triggered("kind", [CONCLUSION])):
         tell(f"cued has also kept {counted(len(kept), 'conclusion')}; `cued list --kind conclusion` shows them.")
     if problems := store.index.problems():

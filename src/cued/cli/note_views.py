@@ -8,45 +8,45 @@ from cued.code.anchors import STATES, Verdict
 from cued.features.conclusions.record import passages_of
 from cued.features.conclusions.rendering import UNCHANGED, with_todays_lines
 from cued.notes.cues import OWN_TEXT, effective_cues
+from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import CONCLUSION, Cue, Note
-from cued.notes.standing import Standing, judge
 from cued.notes.store import Store
 from cued.recall.asked import summary
 from cued.workspace.text import counted, one_line
 
 
-def say_notes(standings: Sequence[Standing], as_json: bool, if_none: str) -> None:
+def say_notes(judged_notes: Sequence[JudgedNote], as_json: bool, if_none: str) -> None:
     if as_json:
-        say_json([summary(standing) for standing in standings])
-    elif standings:
-        say_table(("id", "state", "kind", "evidence", "anchor", "note"), map(_row, standings))
+        say_json([summary(judged) for judged in judged_notes])
+    elif judged_notes:
+        say_table(("id", "state", "kind", "evidence", "anchor", "note"), map(_row, judged_notes))
     else:
         tell(if_none)
 
 
-def say_note(standing: Standing) -> None:
-    note = standing.stored.note
-    say(f"{note.id}  {note.kind}, {standing.state}\n")
-    say(f"{_conclusion(standing) if note.kind == CONCLUSION else note.text}\n")
-    for label, value in _facts(standing):
+def say_note(judged: JudgedNote) -> None:
+    note = judged.stored.note
+    say(f"{note.id}  {note.kind}, {judged.state}\n")
+    say(f"{_conclusion(judged) if note.kind == CONCLUSION else note.text}\n")
+    for label, value in _facts(judged):
         if value:
             say(f"  {label:<12}{one_line(value)}")
-    for verdict in standing.verdicts:
+    for verdict in judged.verdicts:
         if verdict.diff:
             say(f"\n  {verdict.ref}, since the note was written:")
             say("\n".join(f"    {line}" for line in verdict.diff.splitlines()))
 
 
 def say_outcome(store: Store, note_id: str, done: str, as_json: bool) -> None:
-    standing = judge(store, store.get(note_id))
+    judged = judge(store, store.get(note_id))
     if as_json:
-        say_json(summary(standing))
-    elif standing.state in ("changed", "suspect", "unchecked"):
-        say(f"{done} {note_id}. It is marked {standing.state}; if it holds for the code now, `cued confirm {note_id}`.")
-    elif standing.state in ("unanchored", done.lower()):
+        say_json(summary(judged))
+    elif judged.state in ("changed", "suspect", "unchecked"):
+        say(f"{done} {note_id}. It is marked {judged.state}; if it holds for the code now, `cued confirm {note_id}`.")
+    elif judged.state in ("unanchored", done.lower()):
         say(f"{done} {note_id}.")
     else:
-        say(f"{done} {note_id}; it is {standing.state}.")
+        say(f"{done} {note_id}; it is {judged.state}.")
 
 
 def describe_cues(note: Note) -> list[str]:
@@ -63,10 +63,10 @@ def describe_cue(cue: Cue) -> str:
     return " and ".join(f"{words.get(name, name)} {value}" for name, value in shown.items() if value)
 
 
-def _conclusion(standing: Standing) -> str:
+def _conclusion(judged: JudgedNote) -> str:
     """The question, and each passage with today's line numbers and any doubt of its own."""
-    note = standing.stored.note
-    by_ref = {verdict.ref: verdict for verdict in standing.verdicts}
+    note = judged.stored.note
+    by_ref = {verdict.ref: verdict for verdict in judged.verdicts}
     paragraphs = [f"Question: {one_line(note.question)}"] if note.question else []
     for passage in passages_of(note):
         verdicts = [by_ref[anchor.ref] for anchor in passage.anchors]
@@ -76,27 +76,27 @@ def _conclusion(standing: Standing) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _row(standing: Standing) -> tuple[str, ...]:
-    note = standing.stored.note
-    places = ", ".join(verdict.now or verdict.ref for verdict in standing.verdicts)
-    return note.id, standing.state, note.kind, standing.evidence, places, note.question or note.text
+def _row(judged: JudgedNote) -> tuple[str, ...]:
+    note = judged.stored.note
+    places = ", ".join(verdict.now or verdict.ref for verdict in judged.verdicts)
+    return note.id, judged.state, note.kind, judged.evidence, places, note.question or note.text
 
 
-def _facts(standing: Standing) -> list[tuple[str, str]]:
-    stored, check = standing.stored, standing.check
+def _facts(judged: JudgedNote) -> list[tuple[str, str]]:
+    stored, check = judged.stored, judged.check
     note = stored.note
-    by = "" if standing.evidence.startswith(note.by) or note.source else f"by {note.by}"
-    origin = [standing.evidence, by if stored.trusted else "from the repository, not approved here"]
+    by = "" if judged.evidence.startswith(note.by) or note.source else f"by {note.by}"
+    origin = [judged.evidence, by if stored.trusted else "from the repository, not approved here"]
     ran = f" ({'passed' if check.passed else 'FAILED'} on {check.date[:10]})" if check else ""
     cost = f"{counted(note.cost_calls, 'call')}, {counted(note.cost_tokens, 'token')}"
     waiting = " (only cautions until `cued approve`)" if note.guard == "block" and not stored.blocks else ""
     return [
         ("revoked", note.revoked and f"{note.revoked} ({note.revoked_on[:10]})"),
-        ("replaced by", standing.successor),
+        ("replaced by", judged.successor),
         ("replaces", ", ".join(note.supersedes)),
-        *(("anchor", _verdict(verdict)) for verdict in standing.verdicts),
+        *(("anchor", _verdict(verdict)) for verdict in judged.verdicts),
         ("depends on", ", ".join(anchor.ref for anchor in note.depends)),
-        *(("", _verdict(verdict)) for verdict in standing.changed_depends),
+        *(("", _verdict(verdict)) for verdict in judged.changed_depends),
         *(("fires on", cue) for cue in describe_cues(note)),
         ("guard", note.guard + waiting),
         ("check", note.verify + ran),

@@ -9,8 +9,8 @@ from cued.cli.author import is_interactive
 from cued.cli.common import Json, notes_here, say, say_json, say_table
 from cued.features.upkeep.pruning import Usage, prunable
 from cued.notes import removal
+from cued.notes.judged import judge_all
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
-from cued.notes.standing import judge_all
 from cued.notes.store import Store
 from cued.recall.asked import summary
 from cued.session.ledger import Ledger
@@ -47,21 +47,21 @@ def command(
 
 def _prune(store: Store, apply: bool, as_json: bool) -> None:
     with store.checker.batch():
-        standings = judge_all(store, store.all(KINDS + AUTOMATIC_KINDS))
+        judged_notes = judge_all(store, store.all(KINDS + AUTOMATIC_KINDS))
         ledger, doubtful = (
             Ledger(store.workspace, "", "", 0),
-            [each.stored.note.id for each in standings if each.caveat],
+            [each.stored.note.id for each in judged_notes if each.caveat],
         )
         usage = Usage(ledger.uses(doubtful), ledger.doubts(doubtful), datetime.now(UTC).date())
-        found = prunable(standings, usage, store.checker.holds_on_its_branch)
+        found = prunable(judged_notes, usage, store.checker.holds_on_its_branch)
     if found and not as_json:
-        notes = [(each.standing.stored.note, each.reason) for each in found]
+        notes = [(each.judged.stored.note, each.reason) for each in found]
         say_table(("id", "why", "note"), [(note.id, reason, shortened(note.text, 80)) for note, reason in notes])
         apply = apply or (is_interactive() and typer.confirm(f"Archive {counted(len(found), 'note')}?"))
     for each in found if apply else ():
-        removal.archive(store, each.standing.stored)
+        removal.archive(store, each.judged.stored)
     if as_json:
-        say_json([summary(each.standing) | {"reason": each.reason, "archived": apply} for each in found])
+        say_json([summary(each.judged) | {"reason": each.reason, "archived": apply} for each in found])
     elif not found:
         say("Nothing to prune.")
     elif apply:

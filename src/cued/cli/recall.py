@@ -21,4 +21,4 @@ def command(
     """
     store = notes_here()
     found = recalled(store, load_config(store.workspace), " ".join(query), limit)
-    say_notes([standing for standing, _ in found], as_json, "No note matches.")
+    say_notes([judged for judged, _ in found], as_json, "No note matches.")

@@ -3,9 +3,9 @@
 from cued.cli.author import By, current_author
 from cued.cli.common import Json, NoteId, notes_for
 from cued.cli.note_views import say_outcome
+from cued.notes.judged import WITHDRAWN, judge
 from cued.notes.lifecycle import reinstate
 from cued.notes.originals import original_of
-from cued.notes.standing import WITHDRAWN, judge
 
 
 def command(note_id: NoteId, by: By = None, as_json: Json = False) -> None:

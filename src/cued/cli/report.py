@@ -20,8 +20,8 @@ from cued.features.report.page import OpenWork, RepositoryNow, render_page
 from cued.features.report.sources import HOOK_KINDS, in_order, journal_sources, transcript_source
 from cued.features.report.terminal import print_report
 from cued.features.tasks.lifecycle import list_tasks
+from cued.notes.judged import JudgedNote, judge_all
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
-from cued.notes.standing import Standing, judge_all
 from cued.session import journal
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
@@ -120,7 +120,7 @@ def _files(path: str) -> Iterator[str]:
         yield from (os.path.join(parent, name) for name in sessions)
 
 
-def _notes() -> list[Standing]:
+def _notes() -> list[JudgedNote]:
     store = notes_here()
     return judge_all(store, store.all(KINDS + AUTOMATIC_KINDS))
 

@@ -13,9 +13,9 @@ from cued.cli.review_choices import choices_for
 from cued.features.conclusions.record import passages_of
 from cued.features.upkeep.reviewing import Item, conclusion_items, item_for, waiting_items
 from cued.notes.cues import effective_cues
+from cued.notes.judged import WITHDRAWN, JudgedNote, dated, judge_all
 from cued.notes.note import CONCLUSION
 from cued.notes.originals import original_of
-from cued.notes.standing import WITHDRAWN, Standing, dated, judge_all
 from cued.notes.store import Store
 from cued.recall.asked import summary
 from cued.workspace.config import load_config
@@ -68,12 +68,12 @@ def _walk_through(store: Store, items: list[Item]) -> int:
     decided = 0
     for number, item in enumerate(items, 1):
         # An earlier decision may have changed or removed its notes.
-        standings = judge_all(store, [each for note in item.notes for each in store.load([note.id])])
-        withdrawn = [sum(each.state in WITHDRAWN for each in both) for both in (standings, item.standings)]
-        if len(standings) < len(item.standings) or withdrawn[0] > withdrawn[1]:
+        judged_notes = judge_all(store, [each for note in item.notes for each in store.load([note.id])])
+        withdrawn = [sum(each.state in WITHDRAWN for each in both) for both in (judged_notes, item.judged_notes)]
+        if len(judged_notes) < len(item.judged_notes) or withdrawn[0] > withdrawn[1]:
             continue
         say(f"\n{number} of {len(items)}. {_TITLES[item.why]}\n")
-        key = _decide(store, item._replace(standings=tuple(standings)))
+        key = _decide(store, item._replace(judged_notes=tuple(judged_notes)))
         if key == "q":
             break
         decided += key != "s"
@@ -82,10 +82,10 @@ def _walk_through(store: Store, items: list[Item]) -> int:
 
 def _decide(store: Store, item: Item) -> str:
     diffs: dict[str, list[str]] = {}
-    for position, standing in enumerate(item.standings):
-        say(f"({position + 1})" if len(item.standings) > 1 else "", end=" " * (len(item.standings) > 1))
-        _show(store, standing, item.why)
-        diffs |= full_diffs(store, standing)
+    for position, judged in enumerate(item.judged_notes):
+        say(f"({position + 1})" if len(item.judged_notes) > 1 else "", end=" " * (len(item.judged_notes) > 1))
+        _show(store, judged, item.why)
+        diffs |= full_diffs(store, judged)
     is_cut = say_diffs(diffs, _DIFF_LINES)
     if answer := item.answer:
         say(f"{answer.text}\n\n  anchors     {', '.join(answer.anchors)}\n  problem     {one_line(answer.problem)}")
@@ -107,11 +107,11 @@ def _decide(store: Store, item: Item) -> str:
             return key
 
 
-def _show(store: Store, standing: Standing, why: str) -> None:
+def _show(store: Store, judged: JudgedNote, why: str) -> None:
     """Without its short diffs, which the whole ones replace."""
-    standing = dated(store, standing)
-    say_note(standing._replace(verdicts=tuple(verdict._replace(diff="") for verdict in standing.verdicts)))
-    note = standing.stored.note
+    judged = dated(store, judged)
+    say_note(judged._replace(verdicts=tuple(verdict._replace(diff="") for verdict in judged.verdicts)))
+    note = judged.stored.note
     if why == "conclusion" and len(passages := passages_of(note)) > 1:
         say("\n".join(["", *(f"  ({at}) {one_line(each.text)[:70]}" for at, each in enumerate(passages[:9], 1))]))
     if why == "altered" and (original := original_of(store, note.id)):
@@ -129,4 +129,4 @@ def _next_key(keys: set[str]) -> str:
 
 def _as_json(item: Item) -> dict[str, object]:
     answer = item.answer._asdict() if item.answer else None
-    return {"why": item.why, "notes": [summary(standing) for standing in item.standings], "answer": answer}
+    return {"why": item.why, "notes": [summary(judged) for judged in item.judged_notes], "answer": answer}

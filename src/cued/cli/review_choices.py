@@ -16,9 +16,9 @@ from cued.features.upkeep.forgetting import forget
 from cued.features.upkeep.promoting import as_ordinary, promote, promote_passage
 from cued.features.upkeep.reviewing import Item, is_rule, mark_as_read
 from cued.notes import lifecycle
+from cued.notes.judged import judge_all
 from cued.notes.note import KINDS, Author, Note
 from cued.notes.originals import drop_original
-from cued.notes.standing import judge_all
 from cued.notes.store import Store, Stored
 from cued.notes.writing import MAX_TEXT_CHARACTERS, record_approval, remember
 from cued.workspace.errors import CuedError
@@ -35,7 +35,7 @@ def choices_for(store: Store, item: Item) -> dict[str, Choice]:
     """By key."""
     if item.answer:
         return _for_answer(store, item.answer)
-    stored = item.standings[0].stored
+    stored = item.judged_notes[0].stored
     first, *others = item.notes
     if item.why == "conclusion":
         return _for_conclusion(store, stored)
@@ -58,12 +58,12 @@ def choices_for(store: Store, item: Item) -> dict[str, Choice]:
 
 
 def _ways_to_keep(store: Store, item: Item) -> dict[str, Choice]:
-    standing, note = item.standings[0], item.notes[0]
+    judged, note = item.judged_notes[0], item.notes[0]
     if item.why == "stale":
-        return {} if standing.state == "missing" else {"c": Choice("confirm", lambda: _confirm(store, item))}
+        return {} if judged.state == "missing" else {"c": Choice("confirm", lambda: _confirm(store, item))}
     choices = {"k": Choice("keep", lambda: mark_as_read(store, item))}
-    if standing.stored.place != "private":
-        is_trusted = standing.stored.trusted and note.guard != "block"
+    if judged.stored.place != "private":
+        is_trusted = judged.stored.trusted and note.guard != "block"
         return choices | ({} if is_trusted else {"a": Choice("approve", lambda: record_approval(store, note))})
     if note.guard == "block":  # which starts to refuse tool calls once it is the user's
         choices["k"] = choices["k"]._replace(label="keep as a caution")
@@ -122,7 +122,7 @@ def _keep_change(store: Store, item: Item) -> None:
     note = item.notes[0]
     drop_original(store, note.id)
     mark_as_read(store, item)
-    if is_rule(note) and not note.revoked and note.guard != "block" and item.standings[0].stored.place == "private":
+    if is_rule(note) and not note.revoked and note.guard != "block" and item.judged_notes[0].stored.place == "private":
         lifecycle.make_users(store, note.id)
 
 
@@ -138,7 +138,7 @@ def _edit(store: Store, item: Item) -> None:
     lifecycle.revise(store, old.id, lambda note: note._replace(**changes), _USER)
     if item.why == "stale":
         lifecycle.confirm(store, old.id, _USER)
-    mark_as_read(store, item._replace(standings=tuple(judge_all(store, [store.get(old.id)]))))
+    mark_as_read(store, item._replace(judged_notes=tuple(judge_all(store, [store.get(old.id)]))))
 
 
 def _replace(store: Store, loser: Note, winner: Note) -> None:

@@ -8,8 +8,8 @@ from cued.cli.common import notes_here, say, say_json
 from cued.features.failures.lists import open_failures
 from cued.features.tasks.lifecycle import list_tasks
 from cued.install.presence import client_states
+from cued.notes.judged import JudgedNote, judge_all
 from cued.notes.note import CONCLUSION
-from cued.notes.standing import Standing, judge_all
 from cued.recall.imported import is_copy
 from cued.recall.staleness import needs_review
 from cued.workspace.privacy import is_off
@@ -64,13 +64,13 @@ def show_status(as_json: bool) -> None:
         say(f"\nThe code behind {counted(to_review, 'note')} has changed. `cued review` asks what still holds.")
 
 
-def _by_state(standings: Sequence[Standing]) -> str:
-    states = Counter(each.state for each in standings).most_common()
+def _by_state(judged_notes: Sequence[JudgedNote]) -> str:
+    states = Counter(each.state for each in judged_notes).most_common()
     listed = ", ".join(f"{count:,} {state}" for state, count in states)
-    return f"{len(standings):,}: {listed}" if len(states) > 1 else listed
+    return f"{len(judged_notes):,}: {listed}" if len(states) > 1 else listed
 
 
-def _by_origin(notes: Sequence[Standing]) -> str:
+def _by_origin(notes: Sequence[JudgedNote]) -> str:
     origins = Counter("imported" if is_copy(each.stored) else each.stored.place for each in notes)
     listed = ", ".join(f"{origins[name]:,} {name}" for name in ("imported", "shared", "personal") if origins[name])
     return f" (of which {listed})" if listed else ""

@@ -6,7 +6,7 @@ import typer
 
 from cued.cli.author import is_interactive
 from cued.cli.common import Json, NoteId, notes_here, say, say_json
-from cued.notes.standing import judge
+from cued.notes.judged import judge
 from cued.notes.verifying import verify
 from cued.notes.writing import record_approval
 from cued.recall.asked import summary
@@ -33,12 +33,12 @@ def command(
         record_approval(store, note)
         stored = store.get(note.id)
     result = verify(store, load_config(store.workspace), stored, timeout)
-    standing = judge(store, store.get(note.id))
+    judged = judge(store, store.get(note.id))
     if as_json:
-        say_json(summary(standing) | result._asdict())
+        say_json(summary(judged) | result._asdict())
     else:
         if result.outcome != "passed" and result.output.strip():
             say(result.output.rstrip())
         verb = "gave no result" if result.outcome == "unknown" else result.outcome
-        say(f"The check of {note.id} {verb}: {result.detail}. The note is {standing.state}, {standing.evidence}.")
+        say(f"The check of {note.id} {verb}: {result.detail}. The note is {judged.state}, {judged.evidence}.")
     raise typer.Exit(int(result.outcome != "passed"))

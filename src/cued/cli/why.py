@@ -9,14 +9,14 @@ import typer
 from cued.cli.common import Json, notes_here, say, say_json
 from cued.cli.note_views import describe_cue, describe_cues
 from cued.features.conclusions.explaining import explain_conclusion, offered_for
+from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import CONCLUSION, EVENTS
-from cued.notes.standing import Standing, judge
 from cued.notes.store import Store
 from cued.recall.candidates import candidates
 from cued.recall.explaining import HELD_BACK, explain, history
-from cued.recall.matching import Moment
-from cued.recall.moments import tool_moments
-from cued.recall.prompts import prompt_moment
+from cued.recall.matching import Occurrence
+from cued.recall.occurrences import tool_occurrences
+from cued.recall.prompts import prompt_occurrence
 from cued.session.describe import describe
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
@@ -44,44 +44,44 @@ def command(
     calls = [ToolCall("read", paths=(file,))] if file else []
     calls += [ToolCall("edit", paths=(edit,))] if edit else []
     calls += [ToolCall("run", command=shell)] if shell else []
-    moments = _moments(store, calls, prompt, event.lower())
-    notes = [store.get(note_id)] if note_id else [each.stored for each in candidates(store, moments)]
+    occurrences = _occurrences(store, calls, prompt, event.lower())
+    notes = [store.get(note_id)] if note_id else [each.stored for each in candidates(store, occurrences)]
     if prompt and not note_id:
         notes += store.load(offered_for(store, load_config(store.workspace), prompt))
-    answers = [_answer(store, judge(store, stored), moments if is_asked else None, prompt) for stored in notes]
+    answers = [_answer(store, judge(store, stored), occurrences if is_asked else None, prompt) for stored in notes]
     if as_json:
         say_json([data for data, _ in answers])
     else:
         say("\n\n".join(text for _, text in answers) or "No note would fire. `cued why ID …` says why not.")
 
 
-def _moments(store: Store, calls: list[ToolCall], prompt: str, event: str) -> list[Moment]:
+def _occurrences(store: Store, calls: list[ToolCall], prompt: str, event: str) -> list[Occurrence]:
     if event and event not in EVENTS:
         raise CuedError(f"`{event}` is not an event; use one of {', '.join(EVENTS)}")
     config, now, cwd = load_config(store.workspace), time.time(), os.getcwd()
-    moments = [prompt_moment(store, config, prompt, cwd, now)] if prompt else []
+    occurrences = [prompt_occurrence(store, config, prompt, cwd, now)] if prompt else []
     for call in calls:
         activity = describe(Event("pre-tool", "", "", cwd, now, call=call), store.workspace.root, config)
-        moments += tool_moments(activity, now, failed=event == "failure")
-    return [*moments, Moment(event, now)] if event else moments
+        occurrences += tool_occurrences(activity, now, failed=event == "failure")
+    return [*occurrences, Occurrence(event, now)] if event else occurrences
 
 
 def _answer(
-    store: Store, standing: Standing, moments: list[Moment] | None, prompt: str
+    store: Store, judged: JudgedNote, occurrences: list[Occurrence] | None, prompt: str
 ) -> tuple[dict[str, object], str]:
-    note = standing.stored.note
-    data: dict[str, object] = {"id": note.id, "text": note.text, "state": standing.state}
-    lines = [f"{note.id} ({standing.state}): {shortened(note.text, 80)}"]
-    if moments is None:
+    note = judged.stored.note
+    data: dict[str, object] = {"id": note.id, "text": note.text, "state": judged.state}
+    lines = [f"{note.id} ({judged.state}): {shortened(note.text, 80)}"]
+    if occurrences is None:
         cues = describe_cues(note)
         lines += [f"  fires on {one_line(cue)}" for cue in cues]
         data["cues"] = [{"cue": cue} for cue in cues]
     else:
         config = load_config(store.workspace)
         if note.kind == CONCLUSION:
-            found = explain_conclusion(store, config, standing, prompt)
+            found = explain_conclusion(store, config, judged, prompt)
         else:
-            found = explain(store, config, standing, moments, prompt)
+            found = explain(store, config, judged, occurrences, prompt)
         lines.append(f"  It would {'' if found.fires else 'not '}fire: {one_line(found.reason)}.")
         lines += [
             f"  {'yes' if r.holds else 'no ':<4}{one_line(f'{describe_cue(r.cue)}: {r.reason}')}" for r in found.cues
@@ -93,4 +93,4 @@ def _answer(
     for entry, each in past:
         fate = f"held back, since {HELD_BACK.get(each.suppressed, each.suppressed)}" if each.suppressed else "delivered"
         lines.append(f"  {timestamp(entry.time)} {entry.client}: {fate} ({one_line(each.reason)})")
-    return data, "\n".join(lines if past or moments is not None else [*lines, "  It has not fired lately."])
+    return data, "\n".join(lines if past or occurrences is not None else [*lines, "  It has not fired lately."])

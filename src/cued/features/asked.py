@@ -1,7 +1,7 @@
 """What `recall` answers, on the command line, over MCP and in the API: earlier conclusions, and then notes."""
 
 from cued.features.conclusions.explaining import offered_for
-from cued.notes.standing import Standing, judge
+from cued.notes.judged import JudgedNote, judge
 from cued.notes.store import Store
 from cued.recall.asked import recall
 from cued.recall.packing import Packer
@@ -10,7 +10,7 @@ from cued.recall.situation import Block
 from cued.workspace.config import Config
 
 
-def recalled(store: Store, config: Config, query: str, limit: int = 10) -> list[tuple[Standing, str]]:
+def recalled(store: Store, config: Config, query: str, limit: int = 10) -> list[tuple[JudgedNote, str]]:
     """Each with its text as a model should read it."""
     offered = offered_for(store, config, query)
     found = [(judge(store, stored), offered[stored.note.id]) for stored in store.load(offered)]
@@ -20,6 +20,6 @@ def recalled(store: Store, config: Config, query: str, limit: int = 10) -> list[
 def recalled_text(store: Store, config: Config, query: str) -> str:
     """As much as fits the budget of a window. Empty if nothing bears on the query."""
     packer = Packer(config.window_budget, None)
-    for standing, text in recalled(store, config, query):
-        packer.offer(Block(standing.stored.note.id, text), is_note=True)
+    for judged, text in recalled(store, config, query):
+        packer.offer(Block(judged.stored.note.id, text), is_note=True)
     return packer.packed().text

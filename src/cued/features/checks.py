@@ -1,6 +1,6 @@
 """Recording a note's check when the agent happens to run it."""
 
-from cued.notes.standing import judge
+from cued.notes.judged import judge
 from cued.recall.situation import Said, Situation
 
 

@@ -1,7 +1,7 @@
 """Asking the agent that changed the code under some notes whether they still hold, once its work has settled."""
 
+from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import KINDS
-from cued.notes.standing import Standing, judge
 from cued.recall.render import inert
 from cued.recall.situation import Block, Said, Situation
 from cued.session.recording import is_held_out
@@ -27,10 +27,10 @@ def observe(situation: Situation) -> Said:
     ids_in_turn = sorted(ids, key=lambda note_id: (note_id not in told, note_id))[: 4 * _MOST_JUDGED]
     notes = [each for each in store.load(ids_in_turn) if each.note.kind in KINDS and each.trusted and not each.blocks]
     with store.checker.batch():
-        standings = [
+        judged_notes = [
             judge(store, stored) for stored in sorted(notes, key=lambda each: each.note.id not in told)[:_MOST_JUDGED]
         ]
-    doubtful = [each for each in standings if each.state in ("changed", "suspect", "missing")]
+    doubtful = [each for each in judged_notes if each.state in ("changed", "suspect", "missing")]
     # Quiet caveats are not worth a call of their own, but cost little in one that is made anyway.
     doubtful = sorted(doubtful, key=lambda each: each.caveat != "loud")[:_MOST_NOTES]
     if not doubtful or doubtful[0].caveat != "loud":
@@ -44,13 +44,13 @@ def _settles_work(invocation: Invocation) -> bool:
     return has_passed and (invocation.purpose == "test" or invocation.words[:2] == ("git", "commit"))
 
 
-def _question(doubtful: list[Standing], told: dict[str, str]) -> str:
+def _question(doubtful: list[JudgedNote], told: dict[str, str]) -> str:
     lines = [
         "- You edited code behind these notes. Renew those that still hold with `cued confirm ID...`; for another, "
         '`cued remember "NEW CLAIM" --supersedes ID` or `cued revoke ID`.'
     ]
-    for standing in doubtful:
-        note = standing.stored.note
+    for judged in doubtful:
+        note = judged.stored.note
         claim = shortened(note.text, _CLAIM_CHARACTERS // 4 if note.id in told else _CLAIM_CHARACTERS)
-        lines.append(f"  {note.id} ({standing.state}): {inert(claim)}")
+        lines.append(f"  {note.id} ({judged.state}): {inert(claim)}")
     return "\n".join(lines)

@@ -5,8 +5,8 @@ import time
 from typing import NamedTuple
 
 from cued.features.failures.lists import open_failures
+from cued.notes.judged import judge_all
 from cued.notes.note import CONCLUSION, KINDS
-from cued.notes.standing import judge_all
 from cued.notes.store import Store
 from cued.session import journal
 from cued.workspace.opting import has_opted_out

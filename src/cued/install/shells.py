@@ -7,8 +7,6 @@ import shutil
 import sys
 from typing import Literal
 
-import cued
-
 Shell = Literal["posix", "powershell", "none"]  # a plugin starts the program itself, from a list of words
 
 MCP_MODULE = "cued.mcp"
@@ -26,7 +24,7 @@ def default_shell() -> Shell:
 
 
 def hook_words(client: str, user_wide: bool = False) -> list[str]:
-    gate = os.path.join(os.path.dirname(os.path.abspath(cued.__file__)), "gate.py")
+    gate = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "gate.py")
     return [_python(), "-I", "-S", gate, client, *["--user"] * user_wide]
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 
 from cued.code.anchors import Anchor, Stamp, parse_ref
+from cued.notes.judged import judge
 from cued.notes.lifecycle import record_check
 from cued.notes.note import Author, Note
-from cued.notes.standing import judge
 from cued.notes.store import Store
 from cued.notes.writing import Saved, remember
 from cued.session import journal

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from cued.notes.identity import claim_digest, content_digest
+from cued.notes.judged import JudgedNote
 from cued.notes.note import Author, Note
 from cued.notes.records import from_record, to_record
-from cued.notes.standing import Standing
 from cued.notes.store import Store
 from cued.notes.writing import attributed, is_declined, prepare, rewrite, unused_id, write_new
 from cued.workspace.database import locked
@@ -28,10 +28,10 @@ class Imported(NamedTuple):
     problems: list[str]  # one for each record that was refused
 
 
-def exported(standing: Standing) -> dict[str, Any]:
+def exported(judged: JudgedNote) -> dict[str, Any]:
     """A label that this machine does not trust is not passed on, since the user's import would keep it."""
-    note = standing.stored.note._replace(evidence=standing.evidence)
-    if not standing.stored.trusted:
+    note = judged.stored.note._replace(evidence=judged.evidence)
+    if not judged.stored.trusted:
         note = note._replace(by="agent", quote="")
     return {"text": note.text, "anchors": [], "cues": [], "verify": ""} | to_record(note)
 

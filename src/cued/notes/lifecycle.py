@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from cued.code.anchors import Anchor
 from cued.notes.identity import content_digest
+from cued.notes.judged import Check, JudgedNote, check_file, judge, replaced_file
 from cued.notes.note import CONCLUSION, Author, Note
 from cued.notes.note_file import format_note
 from cued.notes.originals import drop_original, keep_original, original_of
-from cued.notes.standing import Check, Standing, check_file, judge, replaced_file
 from cued.notes.store import Store, Stored
 from cued.notes.writing import Saved, prepare, record_approval, redacted, rewrite
 from cued.workspace.database import locked
@@ -75,8 +75,8 @@ def successor_of(store: Store, old_id: str, new: Note, author: Author) -> Note:
     new = new._replace(supersedes=(old.note.id,))
     if new.anchors or new.cues:
         return new
-    standing = judge(store, old)
-    return new._replace(anchors=tuple(Anchor(v.now) for v in standing.verdicts if v.now), cues=old.note.cues)
+    judged = judge(store, old)
+    return new._replace(anchors=tuple(Anchor(v.now) for v in judged.verdicts if v.now), cues=old.note.cues)
 
 
 def revise(store: Store, note_id: str, revision: Callable[[Note], Note], author: Author) -> Saved:
@@ -133,12 +133,12 @@ def share(store: Store, note_id: str) -> Stored:
     return store.get(note.id)
 
 
-def record_check(store: Store, standing: Standing, passed: bool) -> None:
+def record_check(store: Store, judged: JudgedNote, passed: bool) -> None:
     if is_off():
         return
-    note = standing.stored.note
+    note = judged.stored.note
     store.workspace.set_up()
-    check = Check(note.verify, passed, timestamp(), standing.code)
+    check = Check(note.verify, passed, timestamp(), judged.code)
     write_atomic(check_file(store, note.id), json.dumps(check._asdict()), durable=False)
 
 

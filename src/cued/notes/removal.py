@@ -4,11 +4,11 @@ import os
 from contextlib import nullcontext
 
 from cued.notes.identity import text_digest
+from cued.notes.judged import check_file, judge, replaced_file
 from cued.notes.note import Author, Note
 from cued.notes.note_file import parse_note
 from cued.notes.originals import is_users, original_file
 from cued.notes.outbox import FORGET
-from cued.notes.standing import check_file, judge, replaced_file
 from cued.notes.store import Store, Stored
 from cued.notes.writing import declined_marker, write_new
 from cued.workspace.database import locked

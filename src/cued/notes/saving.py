@@ -5,8 +5,8 @@ import os
 from cued.code.anchors import Anchor, parse_ref
 from cued.notes import lifecycle
 from cued.notes.evidence import remember_with_evidence
+from cued.notes.judged import WITHDRAWN, judge
 from cued.notes.note import KINDS, Author, Note
-from cued.notes.standing import WITHDRAWN, judge
 from cued.notes.store import Store
 from cued.notes.writing import Saved
 from cued.recall.duplicates import near_duplicates

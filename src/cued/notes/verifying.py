@@ -6,8 +6,8 @@ import tempfile
 import time
 from typing import NamedTuple
 
+from cued.notes.judged import judge
 from cued.notes.lifecycle import record_check
-from cued.notes.standing import judge
 from cued.notes.store import Store, Stored
 from cued.session.describe import describe
 from cued.shell.patterns import same_command

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from cued.notes.cues import bare_name
-from cued.notes.standing import WITHDRAWN, Standing, judge
+from cued.notes.judged import WITHDRAWN, JudgedNote, judge
 from cued.notes.store import Store
 from cued.recall.candidates import Candidate, candidates
-from cued.recall.matching import Moment
+from cued.recall.matching import Occurrence
 from cued.recall.ranking import worth
 from cued.workspace.config import Config
 
 
-def recall(store: Store, config: Config, query: str, limit: int = 10, strict: bool = False) -> list[Standing]:
+def recall(store: Store, config: Config, query: str, limit: int = 10, strict: bool = False) -> list[JudgedNote]:
     """The notes that bear on a question, the best first. `strict` keeps to those that would fire unasked."""
     from cued.recall.prompts import named_paths, named_symbols
     from cued.recall.similarity import ranked, similar
@@ -29,23 +29,23 @@ def recall(store: Store, config: Config, query: str, limit: int = 10, strict: bo
     return _best(store, found, limit)
 
 
-def about(store: Store, paths: Iterable[str] = (), symbols: Iterable[str] = (), limit: int = 10) -> list[Standing]:
+def about(store: Store, paths: Iterable[str] = (), symbols: Iterable[str] = (), limit: int = 10) -> list[JudgedNote]:
     """The notes on these files or symbols, the best first."""
     return _best(store, _named(store, tuple(paths), frozenset(map(bare_name, symbols))), limit)
 
 
-def summary(standing: Standing) -> dict[str, Any]:
+def summary(judged: JudgedNote) -> dict[str, Any]:
     """A note as lists show it in JSON."""
-    note = standing.stored.note
+    note = judged.stored.note
     return {
         "id": note.id,
         "text": note.text,
         "kind": note.kind,
-        "state": standing.state,
-        "evidence": standing.evidence,
+        "state": judged.state,
+        "evidence": judged.evidence,
         "anchors": [anchor.ref for anchor in note.anchors],
-        "shared": standing.stored.place == "shared",
-        "personal": standing.stored.place == "personal",
+        "shared": judged.stored.place == "shared",
+        "personal": judged.stored.place == "personal",
     }
 
 
@@ -54,18 +54,18 @@ def _named(store: Store, paths: tuple[str, ...], names: frozenset[str]) -> list[
     anchored = [
         Candidate(stored, 0.6, "") for stored in store.triggered("anchor", paths) if stored.note.kind != "trail"
     ]
-    cued = candidates(store, [Moment("search", time.time(), paths, names=names)])
+    cued = candidates(store, [Occurrence("search", time.time(), paths, names=names)])
     return list({each.stored.note.id: each for each in anchored + cued}.values())
 
 
-def _best(store: Store, found: list[Candidate], limit: int) -> list[Standing]:
-    best: list[tuple[tuple[bool, float], Standing]] = []
+def _best(store: Store, found: list[Candidate], limit: int) -> list[JudgedNote]:
+    best: list[tuple[tuple[bool, float], JudgedNote]] = []
     for each in sorted(found, key=lambda each: each.relevance, reverse=True):
-        standing = judge(store, each.stored)
-        if standing.state not in (*WITHDRAWN, "other-branch"):
+        judged = judge(store, each.stored)
+        if judged.state not in (*WITHDRAWN, "other-branch"):
             # Asked for, a directive competes on relevance like any note; only automatic records stay behind.
-            tier, value, _ = worth(each.stored, standing.evidence, each.relevance**2)
-            best.append(((tier > 0, value), standing))
+            tier, value, _ = worth(each.stored, judged.evidence, each.relevance**2)
+            best.append(((tier > 0, value), judged))
         if len(best) >= limit * 2:
             break
-    return [standing for _, standing in sorted(best, key=lambda pair: pair[0], reverse=True)][:limit]
+    return [judged for _, judged in sorted(best, key=lambda pair: pair[0], reverse=True)][:limit]

@@ -1,14 +1,14 @@
-"""From the moments of an event to the text that the model reads."""
+"""From the occurrences of an event to the text that the model reads."""
 
 from collections.abc import Sequence
 
 from cued.code.anchors import parse_ref
+from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import CONCLUSION, EVIDENCE, Note
-from cued.notes.standing import Standing, judge
 from cued.notes.store import Stored
 from cued.recall.candidates import Candidate, candidates
-from cued.recall.matching import Moment
-from cued.recall.moments import moments_of
+from cued.recall.matching import Occurrence
+from cued.recall.occurrences import occurrences_of
 from cued.recall.packing import Packed, Packer
 from cued.recall.ranking import are_rivals, claimed_evidence, in_view_bonus, worth
 from cued.recall.render import render_note
@@ -27,13 +27,13 @@ def deliver(situation: Situation, blocks: Sequence[Block]) -> Packed:
     config, event = situation.config, situation.event
     if not event.accepts_context or event.kind in ("stop", "subagent-stop", "summary", "session-end"):
         return Packed("", ())
-    ledger, moments = situation.ledger, moments_of(situation)
+    ledger, occurrences = situation.ledger, occurrences_of(situation)
     opens_window = situation.opening or any(block.is_long for block in blocks)
     for_summariser = situation.event.kind == "pre-compaction"
     packer = Packer(config.window_budget if opens_window else config.event_budget, None if for_summariser else ledger)
     seen = {} if for_summariser else ledger.delivered()
-    found = {each.stored.note.id: each for each in _uncued(situation, moments, seen)}
-    found.update((each.stored.note.id, each) for each in candidates(situation.store, moments))
+    found = {each.stored.note.id: each for each in _uncued(situation, occurrences, seen)}
+    found.update((each.stored.note.id, each) for each in candidates(situation.store, occurrences))
     if not found and not blocks:
         return packer.packed()
     with situation.store.checker.batch():
@@ -41,9 +41,9 @@ def deliver(situation: Situation, blocks: Sequence[Block]) -> Packed:
     sent: list[Note] = []
     with transaction(ledger.database):
         for binding in (True, False):
-            for candidate, standing in due:
-                if _is_binding(standing.stored.note) == binding:
-                    _offer(situation, packer, candidate, standing, sent)
+            for candidate, judged in due:
+                if _is_binding(judged.stored.note) == binding:
+                    _offer(situation, packer, candidate, judged, sent)
             for block in blocks if binding else ():
                 if seen.get(block.key) != block.state:
                     packer.offer(block)
@@ -54,14 +54,14 @@ def is_held_out(situation: Situation) -> bool:
     return recording.is_held_out(situation.config, situation.event.session)
 
 
-def ledger_state(standing: Standing) -> str:
-    return f"{standing.state} contradicted" if standing.evidence == "contradicted" else standing.state
+def ledger_state(judged: JudgedNote) -> str:
+    return f"{judged.state} contradicted" if judged.evidence == "contradicted" else judged.state
 
 
-def _uncued(situation: Situation, moments: Sequence[Moment], seen: dict[str, str]) -> list[Candidate]:
+def _uncued(situation: Situation, occurrences: Sequence[Occurrence], seen: dict[str, str]) -> list[Candidate]:
     """Notes that are due though no cue holds: those that a compaction took away, and those that an edit outdated."""
     store, ledger, activity = situation.store, situation.ledger, situation.activity
-    if any(moment.event == "post-compaction" for moment in moments):
+    if any(occurrence.event == "post-compaction" for occurrence in occurrences):
         earlier = [each for each in store.load(ledger.delivered(ledger.window - 1)) if each.note.kind != CONCLUSION]
         return [Candidate(stored, 0.5, "it was in the window before this compaction") for stored in earlier]
     if situation.event.kind == "prompt" or _has_edited(situation):
@@ -75,19 +75,19 @@ def _uncued(situation: Situation, moments: Sequence[Moment], seen: dict[str, str
 
 def _due(
     situation: Situation, found: list[Candidate], seen: dict[str, str], packer: Packer
-) -> list[tuple[Candidate, Standing]]:
+) -> list[tuple[Candidate, JudgedNote]]:
     """The notes that should go out if there is room, the best first. The others are held back with their reason."""
     uses = situation.ledger.uses([each.stored.note.id for each in found]) if len(found) > 1 else {}
 
-    def value(candidate: Candidate, standing: Standing | None = None) -> tuple[int, float, str]:
+    def value(candidate: Candidate, judged: JudgedNote | None = None) -> tuple[int, float, str]:
         stored = candidate.stored
-        evidence = standing.evidence if standing else claimed_evidence(stored)
+        evidence = judged.evidence if judged else claimed_evidence(stored)
         relevance = candidate.relevance * in_view_bonus(stored.note, situation.activity.reads)
         return worth(stored, evidence, relevance, uses.get(stored.note.id, 0))
 
     # Judging reads files, so of hundreds of matches it goes only to the most promising, until they fill the budget.
     room = packer.room
-    due: list[tuple[Candidate, Standing]] = []
+    due: list[tuple[Candidate, JudgedNote]] = []
     for candidate in sorted(found, key=lambda each: (not each.only_if_news, value(each)), reverse=True):
         note = candidate.stored.note
         if why := _why_not_a_copy(situation, candidate.stored):
@@ -97,21 +97,21 @@ def _due(
         if room < tokens and not (note.id in seen or candidate.only_if_news or _may_be_outdated(situation, note)):
             packer.hold_back(Block(note.id, "", reason=candidate.reason), "budget", is_note=True)
             continue
-        standing = judge(situation.store, candidate.stored)
-        state = ledger_state(standing)
-        if candidate.only_if_news and not _is_news(situation, standing, seen.get(note.id)):
+        judged = judge(situation.store, candidate.stored)
+        state = ledger_state(judged)
+        if candidate.only_if_news and not _is_news(situation, judged, seen.get(note.id)):
             continue
-        is_crowded_out = room < tokens and note.id not in seen and not _is_own_edit(situation, standing)
-        if why := _why_not(situation, candidate, standing, seen) or ("budget" if is_crowded_out else ""):
+        is_crowded_out = room < tokens and note.id not in seen and not _is_own_edit(situation, judged)
+        if why := _why_not(situation, candidate, judged, seen) or ("budget" if is_crowded_out else ""):
             packer.hold_back(Block(note.id, "", state, candidate.reason), why, is_note=True)
         else:
-            due.append((candidate, standing))
+            due.append((candidate, judged))
             room -= tokens
     due.sort(key=lambda pair: (_is_own_edit(situation, pair[1]), value(*pair)), reverse=True)
     return _rivals_by_evidence(due)
 
 
-def _rivals_by_evidence(due: list[tuple[Candidate, Standing]]) -> list[tuple[Candidate, Standing]]:
+def _rivals_by_evidence(due: list[tuple[Candidate, JudgedNote]]) -> list[tuple[Candidate, JudgedNote]]:
     """Where two notes dispute the same code, evidence decides which is read first, whatever each cost to find."""
     for first in range(len(due)):
         for second in range(first + 1, len(due)):
@@ -122,23 +122,23 @@ def _rivals_by_evidence(due: list[tuple[Candidate, Standing]]) -> list[tuple[Can
     return due
 
 
-def _is_news(situation: Situation, standing: Standing, seen_as: str | None) -> bool:
-    if standing.stored.note.kind in ("trail", "episode"):
+def _is_news(situation: Situation, judged: JudgedNote, seen_as: str | None) -> bool:
+    if judged.stored.note.kind in ("trail", "episode"):
         return False
     if seen_as is None:
-        return _is_own_edit(situation, standing)
-    return seen_as != ledger_state(standing) and (standing.state in _NEWS or standing.evidence == "contradicted")
+        return _is_own_edit(situation, judged)
+    return seen_as != ledger_state(judged) and (judged.state in _NEWS or judged.evidence == "contradicted")
 
 
-def _why_not(situation: Situation, candidate: Candidate, standing: Standing, seen: dict[str, str]) -> str:
-    note = standing.stored.note
-    if seen.get(note.id) == ledger_state(standing):
+def _why_not(situation: Situation, candidate: Candidate, judged: JudgedNote, seen: dict[str, str]) -> str:
+    note = judged.stored.note
+    if seen.get(note.id) == ledger_state(judged):
         return "seen"
-    if standing.state == "other-branch" or (standing.state == "superseded" and note.id not in seen):
-        return standing.state
+    if judged.state == "other-branch" or (judged.state == "superseded" and note.id not in seen):
+        return judged.state
     if not _is_binding(note) and is_held_out(situation):
         return "holdout"
-    if note.kind == "trail" and _adds_nothing(situation, standing):
+    if note.kind == "trail" and _adds_nothing(situation, judged):
         return "in-view"
     last = situation.ledger.last_delivery(note.id) if candidate.cooldown and note.id not in seen else None
     return "cooldown" if last is not None and situation.event.time - last < candidate.cooldown else ""
@@ -152,7 +152,7 @@ def _why_not_a_copy(situation: Situation, stored: Stored) -> str:
     return why_held_back(situation, stored)
 
 
-def _adds_nothing(situation: Situation, standing: Standing) -> bool:
+def _adds_nothing(situation: Situation, judged: JudgedNote) -> bool:
     """A trail helps only where the search at hand does not already point straight at its place."""
     call = situation.event.call
     if call is None:
@@ -160,18 +160,18 @@ def _adds_nothing(situation: Situation, standing: Standing) -> bool:
     if situation.event.kind == "pre-tool":
         return True
     hits = call.output.splitlines()
-    paths = [parse_ref(verdict.now).path.rpartition("/")[2] for verdict in standing.verdicts if verdict.now]
+    paths = [parse_ref(verdict.now).path.rpartition("/")[2] for verdict in judged.verdicts if verdict.now]
     return len(hits) <= 3 and any(path in hit for path in paths for hit in hits)
 
 
-def _offer(situation: Situation, packer: Packer, candidate: Candidate, standing: Standing, sent: list[Note]) -> None:
-    note = standing.stored.note
+def _offer(situation: Situation, packer: Packer, candidate: Candidate, judged: JudgedNote, sent: list[Note]) -> None:
+    note = judged.stored.note
     rival = next((other.id for other in sent if are_rivals(note, other)), "")
-    own_edit = _is_own_edit(situation, standing)
-    text = render_note(standing, own_edit, rival)
+    own_edit = _is_own_edit(situation, judged)
+    text = render_note(judged, own_edit, rival)
     if not packer.fits(text):
-        text = render_note(standing, rival=rival, brief=True)
-    if packer.offer(Block(note.id, text, ledger_state(standing), candidate.reason), is_note=True):
+        text = render_note(judged, rival=rival, brief=True)
+    if packer.offer(Block(note.id, text, ledger_state(judged), candidate.reason), is_note=True):
         sent.append(note)
 
 
@@ -190,9 +190,9 @@ def _may_be_outdated(situation: Situation, note: Note) -> bool:
     return any(parse_ref(anchor.ref).path in edits for anchor in note.anchors)
 
 
-def _is_own_edit(situation: Situation, standing: Standing) -> bool:
+def _is_own_edit(situation: Situation, judged: JudgedNote) -> bool:
     return _has_edited(situation) and any(
         verdict.state in ("changed", "missing")
         and parse_ref(verdict.now or verdict.ref).path in situation.activity.edits
-        for verdict in standing.verdicts
+        for verdict in judged.verdicts
     )

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cued.notes.cues import OWN_TEXT, effective_cues
+from cued.notes.judged import JudgedNote
 from cued.notes.note import Cue
-from cued.notes.standing import Standing
 from cued.notes.store import Store
 from cued.recall.candidates import moved_here
-from cued.recall.matching import Moment, match
+from cued.recall.matching import Occurrence, match
 from cued.recall.similarity import scores
 from cued.session import journal
 from cued.workspace.config import Config
@@ -42,15 +42,19 @@ class Explanation(NamedTuple):
     cues: list[CueResult]
 
 
-def explain(store: Store, config: Config, standing: Standing, moments: Sequence[Moment], prompt: str) -> Explanation:
+def explain(
+    store: Store, config: Config, judged: JudgedNote, occurrences: Sequence[Occurrence], prompt: str
+) -> Explanation:
     """For a context window that has not had the note yet."""
-    note = standing.stored.note
+    note = judged.stored.note
     scored = scores(store, config, prompt, note.id) if prompt else {}
     results = []
-    for cue in effective_cues(note, moved_here(store, moments)):
+    for cue in effective_cues(note, moved_here(store, occurrences)):
         # Among failures, one that got past the event is the more telling.
-        tried = sorted(moments, key=lambda moment: moment.event != cue.event)
-        best = max((match(note.id, cue, moment) for moment in tried), key=lambda each: each.relevance, default=None)
+        tried = sorted(occurrences, key=lambda occurrence: occurrence.event != cue.event)
+        best = max(
+            (match(note.id, cue, occurrence) for occurrence in tried), key=lambda each: each.relevance, default=None
+        )
         holds, reason = (best.relevance > 0, best.reason) if best else (False, "nothing there is read, edited or run")
         if cue.semantic and (score := scored.get("" if cue.semantic == OWN_TEXT else cue.semantic)):
             # The score for ranking is on another scale than the floor, so only one of the two is shown.
@@ -60,8 +64,8 @@ def explain(store: Store, config: Config, standing: Standing, moments: Sequence[
             reason = "no prompt was given"
         results.append(CueResult(cue, holds, reason))
     held = next((result for result in results if result.holds), None)
-    if held and standing.state in HELD_BACK:
-        return Explanation(False, f"{held.reason}, but {HELD_BACK[standing.state]}", results)
+    if held and judged.state in HELD_BACK:
+        return Explanation(False, f"{held.reason}, but {HELD_BACK[judged.state]}", results)
     return Explanation(bool(held), held.reason if held else "none of its cues holds", results)
 
 

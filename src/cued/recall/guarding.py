@@ -3,10 +3,10 @@
 import sqlite3
 from typing import NamedTuple
 
-from cued.notes.standing import WITHDRAWN, Standing, judge
+from cued.notes.judged import WITHDRAWN, JudgedNote, judge
 from cued.notes.store import Store
 from cued.recall.candidates import candidates
-from cued.recall.moments import tool_moments
+from cued.recall.occurrences import tool_occurrences
 from cued.recall.render import render_note
 from cued.recall.situation import Situation
 from cued.session.journal import Delivery
@@ -46,17 +46,19 @@ def denial(situation: Situation) -> Denial | None:
     )
 
 
-def _tripped_in_hurry(situation: Situation) -> list[Standing]:
+def _tripped_in_hurry(situation: Situation) -> list[JudgedNote]:
     situation.store.sync(thorough=False, only_urgent=True)
     return guards_tripped(situation)
 
 
-def guards_tripped(situation: Situation) -> list[Standing]:
+def guards_tripped(situation: Situation) -> list[JudgedNote]:
     """Those that block come first. Reading a guarded file trips nothing."""
     store = situation.store
     if not store.index.triggered("guard", [""]):
         return []
-    moments = [m for m in tool_moments(situation.activity, situation.event.time) if m.event in ("pre-edit", "pre-run")]
-    standings = [judge(store, each.stored) for each in candidates(store, moments) if each.stored.note.guard]
-    tripped = [standing for standing in standings if standing.state not in (*WITHDRAWN, "other-branch")]
-    return sorted(tripped, key=lambda standing: not standing.stored.blocks)
+    occurrences = [
+        m for m in tool_occurrences(situation.activity, situation.event.time) if m.event in ("pre-edit", "pre-run")
+    ]
+    judged_notes = [judge(store, each.stored) for each in candidates(store, occurrences) if each.stored.note.guard]
+    tripped = [judged for judged in judged_notes if judged.state not in (*WITHDRAWN, "other-branch")]
+    return sorted(tripped, key=lambda judged: not judged.stored.blocks)

@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 
 from cued.code.anchors import parse_ref
-from cued.notes.standing import Standing, judge
+from cued.notes.judged import JudgedNote, judge
 from cued.notes.store import Stored
 from cued.recall.situation import Situation
 from cued.workspace.files import file_name_for, signature
@@ -67,22 +67,22 @@ def _why_never(situation: Situation, stored: Stored) -> str:
 
 def _why_not_now(situation: Situation, stored: Stored) -> str:
     """Why a copy is held back with its code as it is, or nothing."""
-    note, standing = stored.note, judge(situation.store, stored)
+    note, judged = stored.note, judge(situation.store, stored)
     if _is_loaded(situation, stored):
-        is_first = situation.ledger.last_delivery(note.id, standing.state) is None
-        return "" if is_outdated(standing) or (is_first and _may_be_outdated(standing)) else "loaded"
+        is_first = situation.ledger.last_delivery(note.id, judged.state) is None
+        return "" if is_outdated(judged) or (is_first and _may_be_outdated(judged)) else "loaded"
     is_second_hand = (
         note.loaded_by and not note.cues and note.kind != "directive" and not note.source.startswith(MEMORY)
     )
-    if is_second_hand and standing.state not in ("fresh", "moved", "unanchored"):
+    if is_second_hand and judged.state not in ("fresh", "moved", "unanchored"):
         return "other-client" if re.match(_ENTRY, note.text) or _own_files(situation, stored) else ""
     return ""
 
 
-def is_outdated(standing: Standing) -> bool:
+def is_outdated(judged: JudgedNote) -> bool:
     """Whether the text names code that is gone, or a value that has left it. A memory is about how its code works."""
-    note = standing.stored.note
-    for verdict in standing.verdicts:
+    note = judged.stored.note
+    for verdict in judged.verdicts:
         if verdict.state in ("missing", "moved"):
             return True
         lines = verdict.diff.split("\n")
@@ -94,12 +94,12 @@ def is_outdated(standing: Standing) -> bool:
     return False
 
 
-def _may_be_outdated(standing: Standing) -> bool:
+def _may_be_outdated(judged: JudgedNote) -> bool:
     """This is worth saying once. An instruction file merely names most files, and an inventory survives any edit."""
-    note = standing.stored.note
+    note = judged.stored.note
     if note.source.startswith(MEMORY):
-        return any(verdict.state in ("changed", "unchecked") for verdict in standing.verdicts)
-    is_changed = any(verdict.state == "changed" and "::" in verdict.ref for verdict in standing.verdicts)
+        return any(verdict.state in ("changed", "unchecked") for verdict in judged.verdicts)
+    is_changed = any(verdict.state == "changed" and "::" in verdict.ref for verdict in judged.verdicts)
     return is_changed and not re.match(_ENTRY, note.text)
 
 

@@ -1,4 +1,4 @@
-"""Whether a cue holds at a moment, and why. Nothing here touches a file."""
+"""Whether a cue holds at an occurrence, and why. Nothing here touches a file."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ from cued.workspace.text import timestamp
 _QUALIFIED, _COMMAND, _SYMBOL, _FILE, _PATTERN, _EVENT = 1.2, 1.0, 0.9, 0.7, 0.6, 0.5
 
 
-class Moment(NamedTuple):
+class Occurrence(NamedTuple):
     """One thing that is happening, in the terms that cues use. A shell command can be several."""
 
     event: str
@@ -32,39 +32,44 @@ class Match(NamedTuple):
     reason: str
 
 
-def best_match(note_id: str, cues: Iterable[Cue], moments: Iterable[Moment]) -> tuple[Match, Cue] | None:
+def best_match(note_id: str, cues: Iterable[Cue], occurrences: Iterable[Occurrence]) -> tuple[Match, Cue] | None:
     """Any one cue fires a note. Among equals, one with no cooldown is preferred."""
-    held = [(found, cue) for moment in moments for cue in cues if (found := match(note_id, cue, moment)).relevance]
+    held = [
+        (found, cue)
+        for occurrence in occurrences
+        for cue in cues
+        if (found := match(note_id, cue, occurrence)).relevance
+    ]
     return max(held, key=lambda pair: (not pair[1].cooldown, pair[0].relevance), default=None)
 
 
-def match(note_id: str, cue: Cue, moment: Moment) -> Match:
+def match(note_id: str, cue: Cue, occurrence: Occurrence) -> Match:
     """All of a cue's conditions must hold. The reason names them, or the first that fails."""
-    if cue.not_before and cue.not_before > timestamp(moment.time):
+    if cue.not_before and cue.not_before > timestamp(occurrence.time):
         return Match(0, f"it waits until {cue.not_before}")
     held = []
     for condition in (_event, _path, _symbol, _command, _semantic):
-        if result := condition(note_id, cue, moment):
+        if result := condition(note_id, cue, occurrence):
             if not result.relevance:
                 return result
             held.append(result)
     return Match(max((each.relevance for each in held), default=0), " and ".join(each.reason for each in held))
 
 
-def _event(note_id: str, cue: Cue, moment: Moment) -> Match | None:
+def _event(note_id: str, cue: Cue, occurrence: Occurrence) -> Match | None:
     if not cue.event:
         return None
-    if cue.event == moment.event:
+    if cue.event == occurrence.event:
         return Match(_EVENT, f"the event is {cue.event}")
-    return Match(0, f"it fires at {cue.event}, not at {moment.event}")
+    return Match(0, f"it fires at {cue.event}, not at {occurrence.event}")
 
 
-def _path(note_id: str, cue: Cue, moment: Moment) -> Match | None:
+def _path(note_id: str, cue: Cue, occurrence: Occurrence) -> Match | None:
     if not cue.path:
         return None
     narrows = cue.symbol or cue.command or cue.event in ("pre-run", "failure")
     pattern = cue.path.lstrip("/")
-    for path in moment.paths + moment.nearby if narrows else moment.paths:
+    for path in occurrence.paths + occurrence.nearby if narrows else occurrence.paths:
         if matches_path(cue.path, path):
             return (
                 Match(_FILE, f"the file is {path}") if path == pattern else Match(_PATTERN, f"{path} is in {pattern}")
@@ -72,39 +77,39 @@ def _path(note_id: str, cue: Cue, moment: Moment) -> Match | None:
     return Match(0, f"no file is {pattern}")
 
 
-def _symbol(note_id: str, cue: Cue, moment: Moment) -> Match | None:
+def _symbol(note_id: str, cue: Cue, occurrence: Occurrence) -> Match | None:
     if not cue.symbol:
         return None
     name = bare_name(cue.symbol)
     # Many classes have a `close`, so the one that is spelled out comes first.
-    if "." in cue.symbol and (qualified := ".".join(cue.symbol.split(".")[-2:])) in moment.names:
+    if "." in cue.symbol and (qualified := ".".join(cue.symbol.split(".")[-2:])) in occurrence.names:
         return Match(_QUALIFIED, f"{qualified} is named")
-    if name in moment.names:
+    if name in occurrence.names:
         return Match(_SYMBOL, f"{name} is named")
-    if cue.path and name in moment.shown and re.search(rf"\b{re.escape(name)}\b", moment.shown):
+    if cue.path and name in occurrence.shown and re.search(rf"\b{re.escape(name)}\b", occurrence.shown):
         return Match(_SYMBOL, f"{name} is in view")
     return Match(0, f"{name} is not named")
 
 
-def _command(note_id: str, cue: Cue, moment: Moment) -> Match | None:
-    if not cue.command and not (cue.unless and moment.invocations):
+def _command(note_id: str, cue: Cue, occurrence: Occurrence) -> Match | None:
+    if not cue.command and not (cue.unless and occurrence.invocations):
         return None
-    if not moment.invocations:
+    if not occurrence.invocations:
         return Match(0, f"no command is `{cue.command}`")
     from cued.shell.patterns import applies
 
-    if applies(cue.command, cue.unless, moment.invocations):
+    if applies(cue.command, cue.unless, occurrence.invocations):
         return Match(_COMMAND, f"the command is `{cue.command}`") if cue.command else None
-    if cue.unless and applies(cue.command, "", moment.invocations):
+    if cue.unless and applies(cue.command, "", occurrence.invocations):
         return Match(0, f"the command is excepted by `{cue.unless}`")
     return Match(0, f"no command is `{cue.command}`")
 
 
-def _semantic(note_id: str, cue: Cue, moment: Moment) -> Match | None:
+def _semantic(note_id: str, cue: Cue, occurrence: Occurrence) -> Match | None:
     if not cue.semantic:
         return None
     own = cue.semantic == OWN_TEXT
     target = "the note" if own else f"“{cue.semantic}”"
-    if score := moment.similar.get((note_id, "" if own else cue.semantic)):
+    if score := occurrence.similar.get((note_id, "" if own else cue.semantic)):
         return Match(score, f"the prompt resembles {target} ({score:.2f})")
     return Match(0, f"no prompt resembles {target} enough")

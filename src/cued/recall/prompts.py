@@ -6,7 +6,7 @@ import re
 from cued.code.anchors import parse_ref
 from cued.notes.store import Store
 from cued.recall.lexical import topic_words
-from cued.recall.matching import Moment
+from cued.recall.matching import Occurrence
 from cued.workspace.config import Config
 from cued.workspace.terms import STOP_WORDS
 
@@ -26,14 +26,14 @@ _EVERYDAY_WORDS = STOP_WORDS | frozenset(
 )
 
 
-def prompt_moment(store: Store, config: Config, prompt: str, cwd: str, time: float) -> Moment:
+def prompt_occurrence(store: Store, config: Config, prompt: str, cwd: str, time: float) -> Occurrence:
     text = prompt[:_LONGEST_PROMPT]
-    moment = Moment("prompt", time, named_paths(store, text, cwd), (), named_symbols(text))
+    occurrence = Occurrence("prompt", time, named_paths(store, text, cwd), (), named_symbols(text))
     if not topic_words(text):
-        return moment
+        return occurrence
     from cued.recall.similarity import similar
 
-    return moment._replace(similar=similar(store, config, text))
+    return occurrence._replace(similar=similar(store, config, text))
 
 
 def named_symbols(text: str) -> frozenset[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from cued.code.anchors import DiffLine, Verdict, parse_ref
-from cued.notes.standing import WITHDRAWN, Standing
+from cued.notes.judged import WITHDRAWN, JudgedNote
 from cued.workspace.text import count_tokens, counted, one_line, shortened
 
 HEADING = "Project memory:"
@@ -29,30 +29,30 @@ _FEWEST_WORDS = 4
 
 
 def render_note(
-    standing: Standing, own_edit: bool = False, rival: str = "", brief: bool = False, in_view: bool = False
+    judged: JudgedNote, own_edit: bool = False, rival: str = "", brief: bool = False, in_view: bool = False
 ) -> str:
     """One line. `own_edit` adds a second, on settling a note that the agent has outdated; `brief` drops the diff.
 
     Unless the code is `in_view`, a fresh note says what was checked, which spares the model reading it again.
     """
-    note = standing.stored.note
-    if standing.state in WITHDRAWN:
-        return _retraction(standing)
-    places = _places(standing.verdicts)
-    if standing.state in ("fresh", "moved") and places and not in_view and note.kind != "trail":
+    note = judged.stored.note
+    if judged.state in WITHDRAWN:
+        return _retraction(judged)
+    places = _places(judged.verdicts)
+    if judged.state in ("fresh", "moved") and places and not in_view and note.kind != "trail":
         places += f", {_CHECKED}"
-    label = ", ".join(filter(None, [_state(standing), _origin(standing), places]))
-    parts = [f"- [{note.id} {label}] {_wording(standing)}"]
-    if standing.caveat == "loud":
-        parts += _caveats(standing, brief or note.kind == "episode")  # it claims nothing that a diff could bear on
+    label = ", ".join(filter(None, [_state(judged), _origin(judged), places]))
+    parts = [f"- [{note.id} {label}] {_wording(judged)}"]
+    if judged.caveat == "loud":
+        parts += _caveats(judged, brief or note.kind == "episode")  # it claims nothing that a diff could bear on
     if rival:
         parts.append(f"(Compare {rival}, on the same code.)")
     # Nothing follows the check on its line, or a reader could take it for part of the command.
-    parts += [_check(standing)] if note.verify else []
+    parts += [_check(judged)] if note.verify else []
     if parts[1:] and parts[0][-1].isalnum():
         parts[0] += "."
     line = " ".join(parts)
-    if not own_edit or standing.caveat == "quiet":
+    if not own_edit or judged.caveat == "quiet":
         return line
     return f"{line}\n  This edit changed it. {how_to_renew(note.id)}"
 
@@ -61,16 +61,16 @@ def how_to_renew(note_id: str) -> str:
     return f'If it still holds: `cued confirm {note_id}`. If not: `cued remember "NEW CLAIM" --supersedes {note_id}`.'
 
 
-def render_notes(standings: Sequence[Standing], budget: int) -> str:
+def render_notes(judged_notes: Sequence[JudgedNote], budget: int) -> str:
     """A block of the notes that fit, for an answer that was asked for. Empty if there are none."""
     lines, left_out = [HEADING], []
-    for standing in standings:
-        line = render_note(standing)
+    for judged in judged_notes:
+        line = render_note(judged)
         if count_tokens("\n".join([*lines, line])) <= budget:
             lines.append(line)
         else:
-            left_out.append(standing.stored.note.id)
-    return "\n".join([*lines, render_left_out(left_out)] if left_out else lines) if standings else ""
+            left_out.append(judged.stored.note.id)
+    return "\n".join([*lines, render_left_out(left_out)] if left_out else lines) if judged_notes else ""
 
 
 def render_left_out(ids: Sequence[str]) -> str:
@@ -84,56 +84,56 @@ def _with_code_lines_marked(text: str) -> str:
     return "```".join(" ⏎ ".join(piece.splitlines()) if at % 2 else piece for at, piece in enumerate(pieces))
 
 
-def _wording(standing: Standing) -> str:
+def _wording(judged: JudgedNote) -> str:
     """A user's rule comes once, in the user's words."""
-    note = standing.stored.note
+    note = judged.stored.note
     text = inert(_with_code_lines_marked(note.text))
-    if not note.quote or not standing.stored.trusted or (quote := inert(note.quote)) == text:
+    if not note.quote or not judged.stored.trusted or (quote := inert(note.quote)) == text:
         return text
-    if _is_in_the_users_words(standing):
+    if _is_in_the_users_words(judged):
         return f"“{quote}”"
     return f"{text}{'.' * text[-1:].isalnum()} The user's own words (user-said): “{quote}”"
 
 
-def _is_in_the_users_words(standing: Standing) -> bool:
-    note = standing.stored.note
+def _is_in_the_users_words(judged: JudgedNote) -> bool:
+    note = judged.stored.note
     is_whole = len(note.quote.split()) >= _FEWEST_WORDS and not re.search(_POINTING, note.quote)
-    return note.kind == "directive" and standing.stored.trusted and is_whole and standing.evidence != "contradicted"
+    return note.kind == "directive" and judged.stored.trusted and is_whole and judged.evidence != "contradicted"
 
 
-def _state(standing: Standing) -> str:
-    state = _STATES.get(standing.state, standing.state)
-    if standing.caveat == "quiet":
-        state = _quiet_state(standing)
-    if standing.evidence == "contradicted":
+def _state(judged: JudgedNote) -> str:
+    state = _STATES.get(judged.state, judged.state)
+    if judged.caveat == "quiet":
+        state = _quiet_state(judged)
+    if judged.evidence == "contradicted":
         return f"CONTRADICTED by its check, {state}"
-    is_rule = standing.stored.note.kind == "directive" and standing.stored.trusted
+    is_rule = judged.stored.note.kind == "directive" and judged.stored.trusted
     return "" if is_rule and state == "unanchored" else state  # a rule is about no code
 
 
-def _quiet_state(standing: Standing) -> str:
+def _quiet_state(judged: JudgedNote) -> str:
     from cued.code.bearing import alters_behaviour
 
-    if standing.state == "suspect":
+    if judged.state == "suspect":
         return "suspect: what changed seems unrelated"
-    is_elsewhere = any(map(alters_behaviour, standing.verdicts))
+    is_elsewhere = any(map(alters_behaviour, judged.verdicts))
     return "changed in lines that seem unrelated" if is_elsewhere else "changed in form only"
 
 
-def _origin(standing: Standing) -> str:
+def _origin(judged: JudgedNote) -> str:
     """The date is given only where nothing better says how current a claim is."""
-    stored, check = standing.stored, standing.check
-    is_dated = not standing.verdicts and stored.note.kind != "directive"
+    stored, check = judged.stored, judged.check
+    is_dated = not judged.verdicts and stored.note.kind != "directive"
     date = stored.note.created[:10] * (is_dated or stored.note.kind == "episode")
-    if standing.evidence == "validated" and check:
+    if judged.evidence == "validated" and check:
         origin = f"validated {check.date[:10]}"
     elif not stored.trusted:
         origin = date
     else:
-        evidence = standing.evidence if standing.evidence != "contradicted" else f"{stored.note.by}'s note"
+        evidence = judged.evidence if judged.evidence != "contradicted" else f"{stored.note.by}'s note"
         if evidence == "unknown":
             evidence = f"from {_label(stored.note.source)}" if stored.note.source else "unknown origin"
-        origin = f"{'user-said' if _is_in_the_users_words(standing) else evidence} {date}"
+        origin = f"{'user-said' if _is_in_the_users_words(judged) else evidence} {date}"
     origin = (origin if stored.trusted else f"repository file {origin}").strip()
     return f"{origin}, for all projects" if stored.place == "personal" else origin
 
@@ -156,13 +156,13 @@ def _place(verdict: Verdict) -> str:
     return f"{place} (was {verdict.ref})" if verdict.state == "moved" else place
 
 
-def _caveats(standing: Standing, brief: bool) -> list[str]:
+def _caveats(judged: JudgedNote, brief: bool) -> list[str]:
     from cued.code.bearing import LOUD, strength_of
 
-    claim = f"{standing.stored.note.text} {standing.stored.note.quote}"
-    doubtful = [verdict for verdict in standing.verdicts if strength_of(claim, verdict) == LOUD][:_MOST_PLACES]
+    claim = f"{judged.stored.note.text} {judged.stored.note.quote}"
+    doubtful = [verdict for verdict in judged.verdicts if strength_of(claim, verdict) == LOUD][:_MOST_PLACES]
     details = [verdict.detail for verdict in doubtful if verdict.detail]
-    details += [f"{verdict.ref} is {verdict.state}" for verdict in standing.changed_depends[:_MOST_PLACES]]
+    details += [f"{verdict.ref} is {verdict.state}" for verdict in judged.changed_depends[:_MOST_PLACES]]
     diff = "" if brief else inert(" ".join(_diff(claim, verdict) for verdict in doubtful))
     if len(diff) > _LONGEST_DIFF:
         diff = diff[:_LONGEST_DIFF] + "…"
@@ -189,24 +189,24 @@ def _clipped(line: DiffLine) -> str:
     return "…" * bool(start) + shortened(text[start:], _WIDEST_LINE)
 
 
-def _check(standing: Standing) -> str:
-    command, check = inert(standing.stored.note.verify), standing.check
+def _check(judged: JudgedNote) -> str:
+    command, check = inert(judged.stored.note.verify), judged.check
     if check and not check.passed:
         return f"Check, which FAILED on {check.date[:10]}: {command}"
-    if check and check.code == standing.code:
+    if check and check.code == judged.code:
         return f"Check, seen to pass on this code: {command}"
-    return f"Check: {command}" if standing.stored.trusted else f"Check, as the repository gives it: {command}"
+    return f"Check: {command}" if judged.stored.trusted else f"Check, as the repository gives it: {command}"
 
 
-def _retraction(standing: Standing) -> str:
-    note = standing.stored.note
+def _retraction(judged: JudgedNote) -> str:
+    note = judged.stored.note
     claim = inert(note.text)
     if len(claim) > _RETRACTED_CHARACTERS:
         claim = claim[:_RETRACTED_CHARACTERS] + "…"
     # An approval does not cover the reason for a revocation, which may have come later.
-    origin = "" if standing.stored.trusted and standing.stored.place != "shared" else ", repository file"
-    if standing.state == "superseded":
-        return f"- [{note.id} SUPERSEDED by {standing.successor}{origin}] No longer holds: “{claim}”"
+    origin = "" if judged.stored.trusted and judged.stored.place != "shared" else ", repository file"
+    if judged.state == "superseded":
+        return f"- [{note.id} SUPERSEDED by {judged.successor}{origin}] No longer holds: “{claim}”"
     label = f"{note.id} REVOKED {note.revoked_on[:10]}".strip()
     return f"- [{label}{origin}] No longer holds: “{claim}” Reason: {inert(note.revoked)}"
 

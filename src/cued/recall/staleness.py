@@ -1,15 +1,15 @@
 """Which notes a person is asked to look at. The status, the review and the report all count by this."""
 
+from cued.notes.judged import DOUBTFUL, WITHDRAWN, JudgedNote
 from cued.notes.note import KINDS
-from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing
 from cued.recall.imported import MEMORY, is_copy, is_outdated
 
 
-def needs_review(standing: Standing) -> bool:
+def needs_review(judged: JudgedNote) -> bool:
     """A conclusion is replaced with no help, and a passage of a document is not wrong after each edit of its code."""
-    note = standing.stored.note
-    if note.kind not in KINDS or standing.state in WITHDRAWN:
+    note = judged.stored.note
+    if note.kind not in KINDS or judged.state in WITHDRAWN:
         return False
-    if is_copy(standing.stored) and note.loaded_by and not note.source.startswith(MEMORY):
-        return is_outdated(standing) and standing.state in DOUBTFUL
-    return standing.state in DOUBTFUL or standing.evidence == "contradicted"
+    if is_copy(judged.stored) and note.loaded_by and not note.source.startswith(MEMORY):
+        return is_outdated(judged) and judged.state in DOUBTFUL
+    return judged.state in DOUBTFUL or judged.evidence == "contradicted"

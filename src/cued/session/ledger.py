@@ -62,6 +62,14 @@ class Ledger:
         query = "SELECT note, count FROM uses WHERE note IN (SELECT value FROM json_each(?))"
         return dict(self.database.execute(query, (json.dumps(note_ids),)))
 
+    def doubts(self, note_ids: list[str]) -> dict[str, int]:
+        """In how many sessions each note came with a loud caveat."""
+        query = (
+            "SELECT key, count(DISTINCT session) FROM ledger WHERE key IN (SELECT value FROM json_each(?))"
+            " AND state IN ('changed', 'missing', 'suspect') GROUP BY key"
+        )
+        return dict(self.database.execute(query, (json.dumps(note_ids),)))
+
     def drop_older_than(self, time: float) -> None:
         with transaction(self.database):
             for table in ("ledger", "windows"):

@@ -9,8 +9,8 @@ import pytest
 from cued.code.anchors import Anchor, Stamp
 from cued.code.checker import Checker
 from cued.notes import lifecycle
+from cued.notes.judged import judge_all
 from cued.notes.note import Author, Note
-from cued.notes.standing import judge_all
 from cued.notes.store import open_store
 from cued.notes.writing import remember
 from cued.workspace.errors import CuedError

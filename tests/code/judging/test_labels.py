@@ -2,8 +2,8 @@
 
 import pytest
 
+from cued.notes.judged import JudgedNote
 from cued.notes.note import Note
-from cued.notes.standing import Standing
 from cued.notes.store import Stored
 from cued.recall.render import render_note
 from tests.code.judging.support import committed
@@ -13,7 +13,7 @@ PARAPHRASE = "Use uv for installs."
 
 def rendered(quote, kind="directive", trusted=True):
     note = Note(PARAPHRASE, "abc123", kind, quote=quote, created="2026-01-02")
-    return render_note(Standing(Stored(note, "private", "", trusted), "unanchored", "agent-claimed"))
+    return render_note(JudgedNote(Stored(note, "private", "", trusted), "unanchored", "agent-claimed"))
 
 
 def test_a_rule_comes_once_in_the_users_words():

@@ -24,7 +24,7 @@ CREATE TABLE answers(path, question, content, answer, PRIMARY KEY(path, question
 STALE = {"": "stale"}  # signatures that never hold
 
 
-class Entry(NamedTuple):
+class CachedVerdict(NamedTuple):
     verdict: Verdict
     signatures: dict[str, str]  # paths and their signatures
     search_words: str | None = None  # for code that is lost: the words of any file in which it might turn up
@@ -51,15 +51,15 @@ class VerdictCache:
         self._database.execute("PRAGMA secure_delete = ON")  # diffs are forgotten with their notes
         self._writes: list[tuple[str, Sequence[object]]] = []
 
-    def get(self, key: tuple[str, int]) -> Entry | None:
+    def get(self, key: tuple[str, int]) -> CachedVerdict | None:
         query = "SELECT verdict, signatures, search_words FROM verdicts WHERE ref = ? AND stamps = ?"
         row = self._database.execute(query, key).fetchone()
         if not row:
             return None
         *fields, lines = json.loads(row[0])
-        return Entry(Verdict._make([*fields, tuple(map(DiffLine._make, lines))]), json.loads(row[1]), row[2])
+        return CachedVerdict(Verdict._make([*fields, tuple(map(DiffLine._make, lines))]), json.loads(row[1]), row[2])
 
-    def put(self, key: tuple[str, int], entry: Entry) -> None:
+    def put(self, key: tuple[str, int], entry: CachedVerdict) -> None:
         ref, now = parse_ref(key[0]), parse_ref(entry.verdict.now)
         has_moved = now.path and now[:2] != ref[:2]
         moved = (entry.verdict.now, now.path, now.name or None) if has_moved else (None, None, None)

@@ -4,7 +4,7 @@ import os
 import re
 
 from cued.code.anchors import STATES, Anchor, Ref, Stamp, Verdict, parse_ref
-from cued.code.judging.cache import STALE, Entry, VerdictCache
+from cued.code.judging.cache import STALE, CachedVerdict, VerdictCache
 from cued.code.judging.checkout import Checkout
 from cued.code.judging.history import History
 from cued.code.judging.past import in_current_scheme, is_foreign, old_code
@@ -29,7 +29,7 @@ class Judge:
         self.uses = Uses(self.checkout, self.history, cache)
         self._search_words: str | None = None
 
-    def judge(self, anchor: Anchor, last_seen: str = "") -> Entry:
+    def judge(self, anchor: Anchor, last_seen: str = "") -> CachedVerdict:
         """`last_seen` is the `now` of the previous verdict, by which code that moved and then changed is known."""
         ref, seen = parse_ref(anchor.ref), parse_ref(last_seen)
         self.checkout.signatures, self._search_words = {}, None
@@ -37,9 +37,9 @@ class Judge:
             verdict = self._verdict(ref, anchor.stamps, seen if seen.path and seen[:2] != ref[:2] else None)
         except (CuedError, OSError) as error:
             detail = "there was no time to check it; run `cued check`" if isinstance(error, OutOfTimeError) else error
-            return Entry(Verdict(anchor.ref, "unchecked", last_seen, detail=one_line(str(detail))), STALE)
+            return CachedVerdict(Verdict(anchor.ref, "unchecked", last_seen, detail=one_line(str(detail))), STALE)
         verdict = verdict._replace(ref=anchor.ref, detail=one_line(verdict.detail))
-        return Entry(verdict, self.checkout.signatures, self._search_words)
+        return CachedVerdict(verdict, self.checkout.signatures, self._search_words)
 
     def is_in_place(self, anchor: Anchor) -> bool:
         """Whether the code, changed or not, is still where the ref says. Much cheaper than a verdict."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cued.features.progress.state import WorkState
 from cued.features.tasks.task import Task
-from cued.notes.standing import WITHDRAWN, Standing, judge
+from cued.notes.judged import WITHDRAWN, JudgedNote, judge
 from cued.notes.store import Store
 from cued.recall.deliver import ledger_state
 from cued.recall.render import render_note
@@ -22,7 +22,7 @@ def files_in_play(state: WorkState, tasks: Sequence[Task]) -> list[str]:
     return list(dict.fromkeys([*(path for each in state.handoffs for path in reversed(each.work.edits)), *named]))
 
 
-def decisions(store: Store, state: WorkState, tasks: Sequence[Task]) -> list[Standing]:
+def decisions(store: Store, state: WorkState, tasks: Sequence[Task]) -> list[JudgedNote]:
     """Those made for the tasks, about their files, in their sessions, or in the words of their goals. Latest first."""
     known = store.index.triggered("kind", ["decision"])
     if not known:
@@ -46,14 +46,14 @@ def decisions(store: Store, state: WorkState, tasks: Sequence[Task]) -> list[Sta
         or (stored.trusted and not stored.note.anchors and stored.note.created >= began)
         or len(words.intersection(query_terms(stored.note.text))) >= min(2, max(len(words), 1))
     ]
-    standings = [judge(store, stored) for stored in relevant[: 2 * _MOST_DECISIONS] if _has_time(store)]
-    return [standing for standing in standings if standing.state not in (*WITHDRAWN, "other-branch")][:_MOST_DECISIONS]
+    judged_notes = [judge(store, stored) for stored in relevant[: 2 * _MOST_DECISIONS] if _has_time(store)]
+    return [judged for judged in judged_notes if judged.state not in (*WITHDRAWN, "other-branch")][:_MOST_DECISIONS]
 
 
-def decision_block(standing: Standing) -> Block:
+def decision_block(judged: JudgedNote) -> Block:
     """Under the note's own key, so that a cue does not deliver it a second time."""
-    text = render_note(standing).replace("] ", "] Decision: ", 1)
-    return Block(standing.stored.note.id, text, ledger_state(standing), "a decision that bears on the work in hand")
+    text = render_note(judged).replace("] ", "] Decision: ", 1)
+    return Block(judged.stored.note.id, text, ledger_state(judged), "a decision that bears on the work in hand")
 
 
 def _has_time(store: Store) -> bool:

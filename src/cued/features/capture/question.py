@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cued.notes.standing import DOUBTFUL
+from cued.notes.judged import DOUBTFUL
 from cued.notes.store import Store
 from cued.recall.asked import about
 from cued.workspace.text import one_line
@@ -51,8 +51,8 @@ def question(store: Store, visited: Sequence[str], route: str) -> str:
     # A doubtful note is left out: here it would lack its caveat, and it may well need saying anew.
     related = [
         f"[{note.id}] {one_line(note.text)[:_RELATED_CHARACTERS]}".replace("<", "‹")  # noqa: RUF001
-        for standing in about(store, places, limit=_MOST_RELATED)
-        if standing.stored.trusted and standing.state not in DOUBTFUL and (note := standing.stored.note)
+        for judged in about(store, places, limit=_MOST_RELATED)
+        if judged.stored.trusted and judged.state not in DOUBTFUL and (note := judged.stored.note)
     ]
     lines = [f"This project keeps a memory between sessions (cued). {WHAT}", *context_lines(places, related)]
     return "\n".join([*lines, _WAYS[route], FORM])

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from cued.code.anchors import Ref
 from cued.code.outline import Symbol
 from cued.features.conclusions.citations import LineCitation, citations_in, is_code_like
-from cued.features.conclusions.sources import Source, Sources, is_large_container
+from cued.features.conclusions.sources import CitableFiles, Source, is_large_container
 from cued.features.conclusions.splitting import AnswerPart
 from cued.recall.lexical import EVERYDAY
 from cued.workspace.terms import query_terms
@@ -32,7 +32,7 @@ class Anchored(NamedTuple):
     refs: tuple[Ref, ...]
 
 
-def anchor_parts(parts: Sequence[AnswerPart], sources: Sources) -> list[Anchored]:
+def anchor_parts(parts: Sequence[AnswerPart], sources: CitableFiles) -> list[Anchored]:
     """A passage that cites nothing has no refs. It rests on whatever the answer as a whole does."""
     finders = [_Finder(part, sources) for part in parts]
     sources.parse_first([source for finder in finders for source in finder.named])
@@ -51,7 +51,7 @@ def stems(text: str) -> frozenset[str]:
 
 
 class _Finder:
-    def __init__(self, part: AnswerPart, sources: Sources) -> None:
+    def __init__(self, part: AnswerPart, sources: CitableFiles) -> None:
         self._part = part
         self._sources = sources
         self._cited = citations_in(part.text)

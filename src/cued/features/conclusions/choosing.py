@@ -8,8 +8,8 @@ from cued.features.conclusions import WRITTEN_HERE
 from cued.features.conclusions.index import ConclusionIndex
 from cued.features.conclusions.matching import Likeness, Occasion, Query
 from cued.features.conclusions.record import AnswerPassage, passages_of
-from cued.features.conclusions.rendering import UNCHANGED, Excerpt, excerpt_of, pointer_to, standing_of
-from cued.notes.standing import Standing
+from cued.features.conclusions.rendering import UNCHANGED, Excerpt, excerpt_of, judge_passages, pointer_to
+from cued.notes.judged import JudgedNote
 from cued.notes.store import Store, Stored
 from cued.workspace.config import Config
 from cued.workspace.text import count_tokens
@@ -70,18 +70,18 @@ def _excerpt(
     ranked = [at for at in query.ranked(passages, keep_all=is_short) if _is_news(passages[at], in_view)]
     if is_short:
         return excerpt_of(store, stored, passages, ranked, room)
-    standings = {at: standing_of(store, stored, [passages[at]]) for at in ranked[:_MOST_JUDGED]}
-    usable = [at for at, each in standings.items() if each.state in UNCHANGED or _is_slightly_changed(each)]
+    judged_notes = {at: judge_passages(store, stored, [passages[at]]) for at in ranked[:_MOST_JUDGED]}
+    usable = [at for at, each in judged_notes.items() if each.state in UNCHANGED or _is_slightly_changed(each)]
     if any(at in usable for at in ranked[:_BEST_FEW]):
         return excerpt_of(store, stored, passages, usable, room if is_clear else int(room * _SHARE_FOR_A_NEAR_MATCH))
     return pointer_to(store, stored, [passages[at] for at in ranked[:_BEST_FEW]]) if is_clear and ranked else Excerpt()
 
 
-def _is_slightly_changed(standing: Standing) -> bool:
+def _is_slightly_changed(judged: JudgedNote) -> bool:
     """Whether the change seems unrelated, or a short diff tells all of it."""
-    doubtful = [verdict for verdict in standing.verdicts if verdict.state not in UNCHANGED]
+    doubtful = [verdict for verdict in judged.verdicts if verdict.state not in UNCHANGED]
     changed = {line for verdict in doubtful for line in verdict.lines if line.sign != " "}
-    return standing.caveat == "quiet" or (all(each.lines for each in doubtful) and len(changed) <= _LINES_OF_A_DIFF)
+    return judged.caveat == "quiet" or (all(each.lines for each in doubtful) and len(changed) <= _LINES_OF_A_DIFF)
 
 
 def _is_news(passage: AnswerPassage, in_view: Collection[str]) -> bool:

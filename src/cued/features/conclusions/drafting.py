@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cued.code.anchors import Ref
 from cued.features.conclusions.anchoring import Anchored, anchor_parts, stems
 from cued.features.conclusions.answers import FinalAnswer
-from cued.features.conclusions.sources import Sources
+from cued.features.conclusions.sources import CitableFiles
 from cued.features.conclusions.splitting import AnswerPart, split_answer
 from cued.notes.note import Note
 from cued.notes.records import MAX_CONCLUSION_CHARACTERS, MAX_ITEMS
@@ -57,7 +57,7 @@ def without_roots(text: str, roots: Sequence[str], alone: str = ".") -> str:
     return text
 
 
-def anchored_passages(parts: Sequence[AnswerPart], sources: Sources) -> list[Anchored]:
+def anchored_passages(parts: Sequence[AnswerPart], sources: CitableFiles) -> list[Anchored]:
     """Each with all that it rests on. There are none unless the answer speaks of what was just read."""
     passages = anchor_parts(parts, sources)
     recent = [source for source in sources.all if source.seen.is_recent]

@@ -6,7 +6,7 @@ from cued.features.conclusions import FOLDER
 from cued.features.conclusions.choosing import offers
 from cued.features.conclusions.index import ConclusionIndex
 from cued.features.conclusions.matching import DELEGATION, FIRST_PROMPT, FOLLOW_UP, Likeness, Query
-from cued.notes.standing import Standing
+from cued.notes.judged import JudgedNote
 from cued.notes.store import Store
 from cued.recall.explaining import Explanation
 from cued.workspace.config import Config
@@ -20,8 +20,8 @@ def offered_for(store: Store, config: Config, question: str) -> dict[str, str]:
         return {each.likeness.id: each.excerpt.text for each in offers(store, config, question, FIRST_PROMPT)}
 
 
-def explain_conclusion(store: Store, config: Config, standing: Standing, prompt: str) -> Explanation:
-    note_id = standing.stored.note.id
+def explain_conclusion(store: Store, config: Config, judged: JudgedNote, prompt: str) -> Explanation:
+    note_id = judged.stored.note.id
     if not prompt:
         return Explanation(False, "a conclusion comes only with a similar prompt or delegation", [])
     if not config.conclusion_limit:

@@ -9,7 +9,7 @@ from cued.features.conclusions.anchoring import stems
 from cued.features.conclusions.answers import FinalAnswer
 from cued.features.conclusions.drafting import anchored_passages, draft_of, parts_of
 from cued.features.conclusions.saving import save_conclusion, stamped
-from cued.features.conclusions.sources import Seen, Sources
+from cued.features.conclusions.sources import CitableFiles, Seen
 from cued.notes.note import CONCLUSION, Author, Note
 from cued.recall.situation import Situation
 from cued.session.ledger import Ledger
@@ -39,7 +39,7 @@ def keep(situation: Situation, answer: FinalAnswer) -> tuple[str, ...]:
     def version_of(path: str) -> Version | None:
         return None if is_ignored(config, path) else store.checker.version(path)
 
-    passages = anchored_passages(parts, Sources(seen.values(), version_of))
+    passages = anchored_passages(parts, CitableFiles(seen.values(), version_of))
     # A file that was only named can be vouched for only if it is older than the question.
     changed = {
         path

@@ -12,7 +12,7 @@ from cued.features.conclusions.answers import FinalAnswer, answer_in
 from cued.features.conclusions.drafting import anchored_passages, draft_of, parts_of, without_roots
 from cued.features.conclusions.past_files import Glimpses, PastFile, PastFiles
 from cued.features.conclusions.saving import save_conclusion, stamped
-from cued.features.conclusions.sources import Seen, Sources
+from cued.features.conclusions.sources import CitableFiles, Seen
 from cued.notes.note import Author, Note
 from cued.notes.store import Store
 from cued.session.fold import Fold
@@ -88,7 +88,7 @@ class PastSession:
             stamps = _stamp_as_it_was(workspace, older, [ref for ref in refs if parse_ref(ref).path in older], dry_run)
             return stamps | checker.stamp_quickly([ref for ref in refs if parse_ref(ref).path not in older])
 
-        passages = anchored_passages(parts, Sources(seen, version_of))
+        passages = anchored_passages(parts, CitableFiles(seen, version_of))
         unknown = [path for path, each in files.items() if not each]
         return stamped(draft_of(answer, [self._root], event.time), passages, stamp, unknown)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cued.code.anchors import Anchor, Verdict, parse_ref
 from cued.features.conclusions.citations import LineCitation, places_in
 from cued.features.conclusions.record import AnswerPassage
-from cued.notes.standing import Standing, judge
+from cued.notes.judged import JudgedNote, judge
 from cued.notes.store import Store, Stored
 from cued.recall.render import inert, render_note
 from cued.workspace.text import count_tokens, counted, shortened
@@ -30,15 +30,15 @@ def excerpt_of(
     store: Store, stored: Stored, passages: Sequence[AnswerPassage], ranked: Sequence[int], budget: int
 ) -> Excerpt:
     """As many of the `ranked` passages as fit, in the order in which the agent wrote them."""
-    chosen: dict[int, Standing] = {}
+    chosen: dict[int, JudgedNote] = {}
     best = Excerpt()
     for at in ranked:
         if count_tokens(best.text) + count_tokens(passages[at].text) > budget:
             continue
-        standing = standing_of(store, stored, [passages[at]])
-        if standing.state in _NEVER_SHOWN:
+        judged = judge_passages(store, stored, [passages[at]])
+        if judged.state in _NEVER_SHOWN:
             continue
-        tried = chosen | {at: standing}
+        tried = chosen | {at: judged}
         excerpt = _rendered(store, stored, {passages[each]: tried[each] for each in sorted(tried)}, len(passages))
         if count_tokens(excerpt.text) <= budget:
             chosen, best = tried, excerpt
@@ -47,47 +47,47 @@ def excerpt_of(
 
 def pointer_to(store: Store, stored: Stored, passages: Sequence[AnswerPassage]) -> Excerpt:
     """Where the answer lay, without claims that are likely to be wrong by now."""
-    standing = standing_of(store, stored, passages)
-    paths = list(dict.fromkeys(parse_ref(verdict.now).path for verdict in standing.verdicts if verdict.now))
-    if standing.state in _NEVER_SHOWN or not paths:
+    judged = judge_passages(store, stored, passages)
+    paths = list(dict.fromkeys(parse_ref(verdict.now).path for verdict in judged.verdicts if verdict.now))
+    if judged.state in _NEVER_SHOWN or not paths:
         return Excerpt()
-    label = f"{stored.note.id} {standing.state.upper()}, agent-claimed"
+    label = f"{stored.note.id} {judged.state.upper()}, agent-claimed"
     places = ", ".join(paths[:_MOST_POINTED_TO])
     text = f"An earlier {_asked(stored)} is left out, as its code has changed. It lay in {places}."
-    return Excerpt(f"- [{label}] {inert(text)}", standing.state)
+    return Excerpt(f"- [{label}] {inert(text)}", judged.state)
 
 
 def _asked(stored: Stored) -> str:
     return f"answer to “{shortened(stored.note.question, _QUESTION_CHARACTERS)}”" if stored.note.question else "answer"
 
 
-def standing_of(store: Store, stored: Stored, passages: Sequence[AnswerPassage], text: str = "") -> Standing:
+def judge_passages(store: Store, stored: Stored, passages: Sequence[AnswerPassage], text: str = "") -> JudgedNote:
     anchors = tuple(dict.fromkeys(anchor for passage in passages for anchor in passage.anchors))
     text = text or " ".join(passage.text for passage in passages)
     return judge(store, stored._replace(note=stored.note._replace(text=text, anchors=anchors)))
 
 
-def _rendered(store: Store, stored: Stored, judged: Mapping[AnswerPassage, Standing], total: int) -> Excerpt:
+def _rendered(store: Store, stored: Stored, passages: Mapping[AnswerPassage, JudgedNote], total: int) -> Excerpt:
     note = stored.note
-    texts = {each: with_todays_lines(each.text, each.anchors, standing.verdicts) for each, standing in judged.items()}
-    doubtful = [each for each, standing in judged.items() if standing.state not in UNCHANGED]
-    fresh = [each for each in judged if each not in doubtful]
+    texts = {each: with_todays_lines(each.text, each.anchors, judged.verdicts) for each, judged in passages.items()}
+    doubtful = [each for each, judged in passages.items() if judged.state not in UNCHANGED]
+    fresh = [each for each in passages if each not in doubtful]
     asked = _asked(stored)
     lines, state = [], "fresh"
     if doubtful:
         lead = f"{'Part of an' if fresh else 'An'} earlier {asked}:"
-        standing = standing_of(store, stored, doubtful, " ".join([lead, *(texts[each] for each in doubtful)]))
-        lines, state = [render_note(standing)], standing.state
+        judged = judge_passages(store, stored, doubtful, " ".join([lead, *(texts[each] for each in doubtful)]))
+        lines, state = [render_note(judged)], judged.state
         # So that the model checks only what is in doubt.
-        sound = [verdict for verdict in standing.verdicts if verdict.state in UNCHANGED]
+        sound = [verdict for verdict in judged.verdicts if verdict.state in UNCHANGED]
         lines += [f"  Of the code that it rests on, this is unchanged: {_places(sound)}."] if sound else []
     if fresh:
         lead = "The rest of that answer:" if doubtful else f"An earlier {inert(asked)}:"
         lines.append(f"- [{note.id} fresh, agent-claimed] {lead}")
         lines += [f"  {_inert_passage(texts[each])}" for each in fresh]
-        lines.append(f"  {_CHECKED}: {_places([verdict for each in fresh for verdict in judged[each].verdicts])}.")
-    if total > len(judged):
-        lines.append(f"  (`cued show {note.id}` has {counted(total - len(judged), 'more passage')}.)")
+        lines.append(f"  {_CHECKED}: {_places([verdict for each in fresh for verdict in passages[each].verdicts])}.")
+    if total > len(passages):
+        lines.append(f"  (`cued show {note.id}` has {counted(total - len(passages), 'more passage')}.)")
     return Excerpt("\n".join(lines), state)
 
 

@@ -144,7 +144,7 @@ class Source:
         return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
 
-class Sources:
+class CitableFiles:
     """Those that the agent saw, and any other that the answer names by its path from the root."""
 
     def __init__(self, seen: Iterable[Seen], version_of: Callable[[str], Version | None]) -> None:

@@ -150,9 +150,9 @@ def _is_closing(line: str) -> bool:
 
 
 def _found(rule: tuple[str, str, str], text: str) -> list[str]:
-    _, needle, pattern = rule
+    _, marker, pattern = rule
     lines: list[str] = []
-    for match in re.finditer(pattern, text, re.MULTILINE) if needle in text else ():
+    for match in re.finditer(pattern, text, re.MULTILINE) if marker in text else ():
         parts = [part for part in match.groups() if part]
         lines.append(": ".join(parts[::-1] if "last" in match.groupdict() else parts))
         if len(lines) == _MOST_TELLING:
@@ -162,8 +162,8 @@ def _found(rule: tuple[str, str, str], text: str) -> list[str]:
 
 def _steady(line: str) -> str:
     line = excerpt(line, 1000)
-    for needles, pattern, replacement in _VARYING:
-        if any(needle in line for needle in needles) and (replacement == "<tmp>" or any(map(str.isdigit, line))):
+    for markers, pattern, replacement in _VARYING:
+        if any(marker in line for marker in markers) and (replacement == "<tmp>" or any(map(str.isdigit, line))):
             line = re.sub(pattern, replacement, line)
     line = " ".join(line.replace("[*] ", "").split())
     return line if len(line) <= _LONGEST_ERROR else line[: _LONGEST_ERROR - 1] + "…"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cued.code.mentions import Mentions
 from cued.features.importing.documents import Document, drafts_in, outdated
 from cued.features.importing.sessions import Replayed, replay
-from cued.features.importing.sources import Sources
+from cued.features.importing.sources import ImportSources
 from cued.notes.exchange import MAX_IMPORT_BYTES, Imported, import_notes, parse_lines
 from cued.notes.note import Author, Note
 from cued.notes.store import Store, Stored
@@ -31,7 +31,9 @@ class ImportResult(NamedTuple):
     sessions: list[Replayed]
 
 
-def run_import(store: Store, sources: Sources, author: Author, dry_run: bool, progress: ShowProgress) -> ImportResult:
+def run_import(
+    store: Store, sources: ImportSources, author: Author, dry_run: bool, progress: ShowProgress
+) -> ImportResult:
     workspace = store.workspace
     problems: list[str] = []
     drafts = [pair for path in sources.exports for pair in parse_lines(_text_of(path), problems)]
@@ -84,7 +86,7 @@ def _of_deleted_files(store: Store) -> list[Stored]:
 
 
 def _replayed(
-    store: Store, sources: Sources, dry_run: bool, progress: ShowProgress, problems: list[str], remarks: list[str]
+    store: Store, sources: ImportSources, dry_run: bool, progress: ShowProgress, problems: list[str], remarks: list[str]
 ) -> list[Replayed]:
     workspace, config = store.workspace, load_config(store.workspace)
     if sources.transcripts and not dry_run:

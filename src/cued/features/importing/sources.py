@@ -17,21 +17,21 @@ from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_ignored
 
 
-class Sources(NamedTuple):
+class ImportSources(NamedTuple):
     exports: list[str]
     documents: list[Document]
     transcripts: list[tuple[Harness, str]]
     is_everything: bool = False  # so that a file which is not among them has been deleted
 
 
-def found_here(workspace: Workspace) -> Sources:
+def found_here(workspace: Workspace) -> ImportSources:
     documents = [each for path in instruction_files(workspace) for each in _with_includes(workspace, path)]
     documents += map(_memory, memory_files(workspace))
-    return Sources([], _each_once(documents), oldest_first(find_transcripts(workspace)), is_everything=True)
+    return ImportSources([], _each_once(documents), oldest_first(find_transcripts(workspace)), is_everything=True)
 
 
-def named(workspace: Workspace, paths: list[str]) -> Sources:
-    sources = Sources([], [], [])
+def named(workspace: Workspace, paths: list[str]) -> ImportSources:
+    sources = ImportSources([], [], [])
     for path in paths:
         if os.path.isdir(path):
             for entry in sorted(list_files(path, ""), key=lambda entry: entry.name):
@@ -46,7 +46,7 @@ def named(workspace: Workspace, paths: list[str]) -> Sources:
                 sources.transcripts.append((detect(path), path))
             except CuedError:
                 sources.exports.append(path)
-    return Sources(sources.exports, _each_once(sources.documents), oldest_first(sources.transcripts))
+    return ImportSources(sources.exports, _each_once(sources.documents), oldest_first(sources.transcripts))
 
 
 def oldest_first(transcripts: list[tuple[Harness, str]]) -> list[tuple[Harness, str]]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cued.code.anchors import parse_ref
 from cued.features.report.measure import UsageReport
 from cued.features.report.questions import RepeatedQuestion
+from cued.notes.judged import WITHDRAWN, JudgedNote
 from cued.notes.note import CONCLUSION, KINDS
-from cued.notes.standing import WITHDRAWN, Standing
 from cued.workspace.text import counted, one_line, shortened
 
 _MOST_QUESTIONS = 2
@@ -41,7 +41,7 @@ def _explored_again(repeated: RepeatedQuestion) -> str:
     return f"“{repeated.question}” was explored in {repeated.sessions:,} sessions, which read {again} over again."
 
 
-def _for_question(repeated: RepeatedQuestion, notes: Sequence[Standing], is_set_up: bool) -> str:
+def _for_question(repeated: RepeatedQuestion, notes: Sequence[JudgedNote], is_set_up: bool) -> str:
     if not is_set_up:
         return _SET_UP
     conclusions = [each for each in notes if each.stored.note.kind == CONCLUSION]
@@ -56,7 +56,7 @@ def _for_question(repeated: RepeatedQuestion, notes: Sequence[Standing], is_set_
     return f'Save the answer with `cued remember "ANSWER"{_anchor_option(repeated.files)}`.'
 
 
-def _answers(conclusion: Standing, repeated: RepeatedQuestion) -> bool:
+def _answers(conclusion: JudgedNote, repeated: RepeatedQuestion) -> bool:
     return one_line(conclusion.stored.note.question).startswith(repeated.question.removesuffix("…"))
 
 
@@ -66,7 +66,7 @@ def _anchor_option(paths: Sequence[str]) -> str:
     return next((f" --anchor {shlex.quote(path)}" for path in plain), "")
 
 
-def _stale_notes(notes: Sequence[Standing]) -> Iterator[Advice]:
+def _stale_notes(notes: Sequence[JudgedNote]) -> Iterator[Advice]:
     """Conclusions are left out, since a later answer replaces one with no help."""
     if count := sum(each.stored.note.kind in KINDS and each.state in _STALE for each in notes):
         finding = f"The code behind {counted(count, 'note')} has changed, so agents get a warning in place of a fact."
@@ -111,7 +111,7 @@ def _cost(report: UsageReport) -> Iterator[Advice]:
         yield Advice(finding, "To measure its whole effect, set `holdout = 0.2` in .git/cued/config.toml.")
 
 
-def _is_optional(standing: Standing) -> bool:
+def _is_optional(judged: JudgedNote) -> bool:
     """A rule works by being followed, which no answer shows."""
-    note = standing.stored.note
-    return note.kind != "directive" and not note.guard and standing.state not in WITHDRAWN
+    note = judged.stored.note
+    return note.kind != "directive" and not note.guard and judged.state not in WITHDRAWN

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cued.features.report.sources import HOOK_KINDS
+from cued.notes.judged import DOUBTFUL, WITHDRAWN, JudgedNote
 from cued.notes.note import CONCLUSION, KINDS
-from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing
 from cued.session.journal import Delivery, Entry
 
 _DIALOGUE = ("ask", "answer")
@@ -14,7 +14,7 @@ _DIALOGUE = ("ask", "answer")
 class Deliveries:
     """Takes the journal's entries."""
 
-    def __init__(self, notes: Sequence[Standing]) -> None:
+    def __init__(self, notes: Sequence[JudgedNote]) -> None:
         self.hooks = 0
         self.tokens_injected = 0
         self.caveats = 0
@@ -24,7 +24,7 @@ class Deliveries:
         self.suppressed: Counter[str] = Counter()  # notes, by reason
         self.others: Counter[str] = Counter()  # brief, failure, guard, ask and answer
         self.calls: Counter[str] = Counter()  # deliberate uses, by command
-        self._notes = {standing.stored.note.id: standing for standing in notes}
+        self._notes = {judged.stored.note.id: judged for judged in notes}
         self._guarded: Counter[str] = Counter()
 
     def add(self, entry: Entry) -> None:

@@ -13,9 +13,9 @@ from cued.features.report.sessions import Sessions
 from cued.features.report.sources import Observation
 from cued.features.report.tally import LookupTotals
 from cued.features.report.turns import TurnFollower
+from cued.notes.judged import JudgedNote
 from cued.notes.note import CONCLUSION
 from cued.notes.note import KINDS as WRITTEN_KINDS
-from cued.notes.standing import Standing
 from cued.workspace.text import timestamp
 
 _MOST_SUBJECTS = 10
@@ -26,7 +26,7 @@ class UsageReport(NamedTuple):
     discovery: LookupTotals
     sessions: Sessions
     skipped: Counter[str]  # `broken` and `unknown` rows, and `files` that are no transcript
-    notes: Sequence[Standing]  # what the store holds now
+    notes: Sequence[JudgedNote]  # what the store holds now
     questions: Questions
     savings: Savings
     deliveries: Deliveries | None = None  # only the journal knows these two
@@ -91,7 +91,7 @@ class UsageReport(NamedTuple):
 
 
 def measure_transcripts(
-    groups: Iterable[Iterable[Observation]], skipped: Counter[str], since: float = 0.0, notes: Sequence[Standing] = ()
+    groups: Iterable[Iterable[Observation]], skipped: Counter[str], since: float = 0.0, notes: Sequence[JudgedNote] = ()
 ) -> UsageReport:
     """Work in one group is never a repeat of work in another."""
     report = UsageReport("transcripts", LookupTotals(), Sessions(), skipped, notes, Questions(), Savings({}))
@@ -101,7 +101,7 @@ def measure_transcripts(
 
 
 def measure_journal(
-    steps: Iterable[Observation], skipped: Counter[str], notes: Sequence[Standing], holdout: float, since: float = 0.0
+    steps: Iterable[Observation], skipped: Counter[str], notes: Sequence[JudgedNote], holdout: float, since: float = 0.0
 ) -> UsageReport:
     savings = Savings({each.stored.note.id: each.stored.note for each in notes})
     report = UsageReport("journal", LookupTotals(), Sessions(), skipped, notes, Questions(), savings, Deliveries(notes))

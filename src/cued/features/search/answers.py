@@ -12,7 +12,7 @@ from cued.features.search.entry_points import cache_name, keep_entry_points
 from cued.features.search.files import read_lines
 from cued.features.search.index import CodeIndex, Progress
 from cued.features.search.locating import INEXACT, Located, Place, find
-from cued.features.search.page import Answer, Page
+from cued.features.search.page import Page, SearchAnswer
 from cued.notes.store import Store
 from cued.session.hits import heading_for
 from cued.workspace.config import Config
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from cued.features.search.matching import Hit
     from cued.features.search.tracing import Edge
 
-__all__ = ["Answer", "code_map", "locate", "search", "trace"]
+__all__ = ["SearchAnswer", "code_map", "locate", "search", "trace"]
 
 Found = TypeVar("Found")
 
@@ -41,7 +41,7 @@ _SHORTEST_LINE = 12  # tokens; a definition past what the page can hold is not r
 _REMAP_AT = 0.1  # the share of files that must change before a query renews the entry points
 
 
-def locate(store: Store, config: Config, name: str, budget: int = 0, progress: Progress | None = None) -> Answer:
+def locate(store: Store, config: Config, name: str, budget: int = 0, progress: Progress | None = None) -> SearchAnswer:
     name, budget = _checked(name, "name"), _budget("locate", budget)
     located = _ask(store.workspace, config, progress, lambda index: find(index, name))
     page = Page(budget, memory.on_name(store, name, [place.ref for place in located.places]))
@@ -49,7 +49,7 @@ def locate(store: Store, config: Config, name: str, budget: int = 0, progress: P
     return page.answer(results=_definitions_json(located))
 
 
-def trace(store: Store, config: Config, name: str, budget: int = 0, progress: Progress | None = None) -> Answer:
+def trace(store: Store, config: Config, name: str, budget: int = 0, progress: Progress | None = None) -> SearchAnswer:
     from cued.features.search.linking import Linker
     from cued.features.search.receivers import Receivers
     from cued.features.search.tracing import Trace, follow
@@ -83,7 +83,9 @@ def trace(store: Store, config: Config, name: str, budget: int = 0, progress: Pr
     )
 
 
-def search(store: Store, config: Config, question: str, budget: int = 0, progress: Progress | None = None) -> Answer:
+def search(
+    store: Store, config: Config, question: str, budget: int = 0, progress: Progress | None = None
+) -> SearchAnswer:
     from cued.features.search.ranking import best_hits
 
     question, budget = _checked(question, "question"), _budget("search", budget)
@@ -99,7 +101,7 @@ def search(store: Store, config: Config, question: str, budget: int = 0, progres
 
 def code_map(
     store: Store, config: Config, folder: str = "", budget: int = 0, progress: Progress | None = None
-) -> Answer:
+) -> SearchAnswer:
     """`folder` is from the root of the checkout, and keeps the map to the symbols defined under it."""
     page = Page(_budget("map", budget))
     prefix = f"{folder.strip('/')}/".removeprefix("./").lstrip("/")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cued.notes.standing import Standing
+from cued.notes.judged import JudgedNote
 from cued.recall.asked import summary
 from cued.recall.packing import Packer
 from cued.recall.render import render_note
@@ -14,7 +14,7 @@ _REMARK_TOKENS = 20  # kept back for each line that says what was left out
 _SHARE_FOR_NOTES = 0.5
 
 
-class Answer(NamedTuple):
+class SearchAnswer(NamedTuple):
     text: str  # within the budget
     facts: dict[str, Any]
 
@@ -25,7 +25,7 @@ class Answer(NamedTuple):
 class Page:
     """Notes are fitted first, into at most half of the budget, so that they and the results both have room."""
 
-    def __init__(self, budget: int, notes: Sequence[Standing] = ()) -> None:
+    def __init__(self, budget: int, notes: Sequence[JudgedNote] = ()) -> None:
         self._notes = notes
         self._memory = _memory(notes, int(budget * _SHARE_FOR_NOTES))
         self._lines: list[str] = []
@@ -50,19 +50,19 @@ class Page:
                 self.room -= count_tokens(f"{self._lines[-1]}\n")
                 return
 
-    def answer(self, **facts: object) -> Answer:
+    def answer(self, **facts: object) -> SearchAnswer:
         text = "\n\n".join(filter(None, ["\n".join(self._lines), self._memory]))
         notes = [summary(each) | {"places": _places(each)} for each in self._notes]
-        return Answer(text, {**facts, "notes": notes})
+        return SearchAnswer(text, {**facts, "notes": notes})
 
 
-def _memory(notes: Sequence[Standing], budget: int) -> str:
+def _memory(notes: Sequence[JudgedNote], budget: int) -> str:
     packer = Packer(budget, None)
-    for standing in notes:
-        text = whole if packer.fits(whole := render_note(standing)) else render_note(standing, brief=True)
-        packer.offer(Block(standing.stored.note.id, text), is_note=True)
+    for judged in notes:
+        text = whole if packer.fits(whole := render_note(judged)) else render_note(judged, brief=True)
+        packer.offer(Block(judged.stored.note.id, text), is_note=True)
     return packer.packed().text
 
 
-def _places(standing: Standing) -> list[dict[str, object]]:
-    return [{"ref": verdict.now, "line": verdict.line} for verdict in standing.verdicts if verdict.now]
+def _places(judged: JudgedNote) -> list[dict[str, object]]:
+    return [{"ref": verdict.now, "line": verdict.line} for verdict in judged.verdicts if verdict.now]

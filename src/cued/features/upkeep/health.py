@@ -10,8 +10,8 @@ from cued.features.failures import lists as failure_lists
 from cued.features.tasks.store import load_tasks
 from cued.features.upkeep.drafts import remove_drafts
 from cued.features.upkeep.scrubbing import scrub
+from cued.notes.judged import judge_all
 from cued.notes.note import KINDS
-from cued.notes.standing import judge_all
 from cued.notes.store import open_store
 from cued.recall import model
 from cued.recall.similarity import warm
@@ -83,10 +83,10 @@ def _notes(workspace: Workspace) -> Iterator[Diagnosis]:
         store = open_store(workspace)
     store.checker.refresh_moves(store, None)
     warm(store, load_config_and_problems(workspace)[0])
-    standings = judge_all(store, store.all(KINDS))
-    stale = sum(standing.state in ("changed", "missing") for standing in standings)
+    judged_notes = judge_all(store, store.all(KINDS))
+    stale = sum(judged.state in ("changed", "missing") for judged in judged_notes)
     advice = f"; the code of {stale:,} has changed or gone, see `cued review`" if stale else ""
-    yield Diagnosis("notes", "ok", counted(len(standings), "note") + advice)
+    yield Diagnosis("notes", "ok", counted(len(judged_notes), "note") + advice)
     for path, problem in store.index.problems():
         yield Diagnosis("notes", "failed", f"{os.path.relpath(path)} is skipped and left untouched: {problem}")
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from cued.features.capture import unreviewed
 from cued.features.capture.unreviewed import Unreviewed
 from cued.notes.identity import content_digest
+from cued.notes.judged import WITHDRAWN, JudgedNote, judge, judge_all
 from cued.notes.note import CONCLUSION, EVIDENCE, Note
 from cued.notes.originals import changed_by_agents, original_of
-from cued.notes.standing import DOUBTFUL, WITHDRAWN, Standing, judge, judge_all
 from cued.notes.store import Store, Stored
 from cued.recall.duplicates import near_duplicate_pairs
 from cued.recall.ranking import are_rivals
@@ -24,12 +24,12 @@ _MOST_COMPARED = 200  # notes on one anchor
 
 class Item(NamedTuple):
     why: str  # altered, stale, conflict, unreviewed, answer, conclusion or asked
-    standings: tuple[Standing, ...] = ()  # in a conflict two, the better evidence first
+    judged_notes: tuple[JudgedNote, ...] = ()  # in a conflict two, the better evidence first
     answer: Unreviewed | None = None
 
     @property
     def notes(self) -> list[Note]:
-        return [standing.stored.note for standing in self.standings]
+        return [judged.stored.note for judged in self.judged_notes]
 
 
 def waiting_items(store: Store, config: Config) -> list[Item]:
@@ -52,11 +52,11 @@ def conclusion_items(store: Store) -> list[Item]:
 
 
 def item_for(store: Store, stored: Stored) -> Item:
-    standing = judge(store, stored)
+    judged = judge(store, stored)
     if stored.note.kind == CONCLUSION:
-        return Item("conclusion", (standing,))
+        return Item("conclusion", (judged,))
     is_altered = original_of(store, stored.note.id)
-    return Item("altered" if is_altered else "stale" if needs_review(standing) else "asked", (standing,))
+    return Item("altered" if is_altered else "stale" if needs_review(judged) else "asked", (judged,))
 
 
 def is_rule(note: Note) -> bool:
@@ -70,18 +70,18 @@ def mark_as_read(store: Store, item: Item) -> None:
     append_line(_marks_file(store), _mark(item))
 
 
-def _is_unread(standing: Standing) -> bool:
-    stored, note = standing.stored, standing.stored.note
+def _is_unread(judged: JudgedNote) -> bool:
+    stored, note = judged.stored, judged.stored.note
     if not stored.trusted:
         return bool(note.guard or note.verify or note.kind == "directive")
     return note.by == "agent" and note.evidence != "unknown" and not stored.approved
 
 
-def _conflicts(store: Store, config: Config, live: dict[str, Standing]) -> Iterator[tuple[Standing, ...]]:
+def _conflicts(store: Store, config: Config, live: dict[str, JudgedNote]) -> Iterator[tuple[JudgedNote, ...]]:
     by_anchor: dict[str, list[Note]] = defaultdict(list)
-    for standing in live.values():
-        for anchor in standing.stored.note.anchors:
-            by_anchor[anchor.ref].append(standing.stored.note)
+    for judged in live.values():
+        for anchor in judged.stored.note.anchors:
+            by_anchor[anchor.ref].append(judged.stored.note)
     pairs = set(near_duplicate_pairs(store, config))
     for notes in by_anchor.values():
         rivals = (pair for pair in combinations(notes[-_MOST_COMPARED:], 2) if are_rivals(*pair))

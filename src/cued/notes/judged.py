@@ -24,7 +24,7 @@ class Check(NamedTuple):
     code: str  # stands for the anchored code as it was then
 
 
-class Standing(NamedTuple):
+class JudgedNote(NamedTuple):
     stored: Stored
     state: str
     evidence: str
@@ -39,19 +39,19 @@ class Standing(NamedTuple):
         return " ".join(verdict.digest for verdict in self.verdicts + self.changed_depends)
 
 
-def judge(store: Store, stored: Stored, predecessors: tuple[str, ...] = ()) -> Standing:
+def judge(store: Store, stored: Stored, predecessors: tuple[str, ...] = ()) -> JudgedNote:
     """`predecessors` are the notes that this one is being judged for, as their successor."""
     note = stored.note
     verdicts = [store.checker.judge(anchor) for anchor in note.anchors + note.depends]
-    return _standing(store, stored, verdicts, store.triggered("supersedes", [note.id]), predecessors)
+    return _judged(store, stored, verdicts, store.triggered("supersedes", [note.id]), predecessors)
 
 
-def judge_all(store: Store, notes: Sequence[Stored]) -> list[Standing]:
+def judge_all(store: Store, notes: Sequence[Stored]) -> list[JudgedNote]:
     anchors = [anchor for stored in notes for anchor in stored.note.anchors + stored.note.depends]
     verdicts = iter(store.checker.judge_all(anchors) if anchors else ())
     superseded = set(store.index.values("supersedes"))
     return [
-        _standing(
+        _judged(
             store,
             stored,
             [next(verdicts) for _ in stored.note.anchors + stored.note.depends],
@@ -61,16 +61,16 @@ def judge_all(store: Store, notes: Sequence[Stored]) -> list[Standing]:
     ]
 
 
-def dated(store: Store, standing: Standing) -> Standing:
+def dated(store: Store, judged: JudgedNote) -> JudgedNote:
     """With the commits that changed its code, for a person. Finding them is too slow for a hook."""
-    anchors = {anchor.ref: anchor for anchor in standing.stored.note.depends + standing.stored.note.anchors}
+    anchors = {anchor.ref: anchor for anchor in judged.stored.note.depends + judged.stored.note.anchors}
     own, depends = (
         tuple(
             store.checker.dated(anchors[verdict.ref]) if verdict.state != "fresh" else verdict for verdict in verdicts
         )
-        for verdicts in (standing.verdicts, standing.changed_depends)
+        for verdicts in (judged.verdicts, judged.changed_depends)
     )
-    return standing._replace(verdicts=own, changed_depends=depends)
+    return judged._replace(verdicts=own, changed_depends=depends)
 
 
 def check_file(store: Store, note_id: str) -> str:
@@ -83,9 +83,9 @@ def replaced_file(store: Store, note_id: str) -> str:
     return store.workspace.in_store("replaced", note_id)
 
 
-def _standing(
+def _judged(
     store: Store, stored: Stored, verdicts: list[Verdict], successors: list[Stored], predecessors: tuple[str, ...] = ()
-) -> Standing:
+) -> JudgedNote:
     note = stored.note
     own, depends = verdicts[: len(note.anchors)], verdicts[len(note.anchors) :]
     changed = tuple(verdict for verdict in depends if verdict.state not in ("fresh", "moved"))
@@ -96,8 +96,8 @@ def _standing(
     in_force = (each for each in successors if _is_in_force(store, each, own, (*predecessors, note.id)))
     successor = next((each.note.id for each in in_force), "") or _forgotten_successor(store, stored)
     state = "revoked" if note.revoked else "superseded" if successor else state
-    standing = Standing(stored, state, "", tuple(own), changed, _last_check(store, stored), successor)
-    return standing._replace(evidence=_evidence(standing), caveat=_caveat(standing))
+    judged = JudgedNote(stored, state, "", tuple(own), changed, _last_check(store, stored), successor)
+    return judged._replace(evidence=_evidence(judged), caveat=_caveat(judged))
 
 
 def _may_supersede(successor: Stored, old: Stored) -> bool:
@@ -113,14 +113,14 @@ def _is_in_force(store: Store, successor: Stored, old: list[Verdict], predecesso
     """A note that was replaced because its code changed still holds wherever that change is absent."""
     if not successor.note.anchors or successor.note.id in predecessors or len(predecessors) > _LONGEST_CHAIN:
         return True
-    standing = judge(store, successor, predecessors)
-    if standing.state == "superseded":
+    judged = judge(store, successor, predecessors)
+    if judged.state == "superseded":
         return True
     unchanged = {verdict.ref for verdict in old if verdict.state in ("fresh", "moved")}
     is_undone = len(unchanged) == len(old) and any(
-        verdict.ref in unchanged and verdict.state in ("changed", "suspect") for verdict in standing.verdicts
+        verdict.ref in unchanged and verdict.state in ("changed", "suspect") for verdict in judged.verdicts
     )
-    return not is_undone and all(verdict.state != "other-branch" for verdict in standing.verdicts)
+    return not is_undone and all(verdict.state != "other-branch" for verdict in judged.verdicts)
 
 
 def _forgotten_successor(store: Store, stored: Stored) -> str:
@@ -129,15 +129,15 @@ def _forgotten_successor(store: Store, stored: Stored) -> str:
     return one_line(read_text(path))[:40]
 
 
-def _caveat(standing: Standing) -> str:
-    if standing.state not in DOUBTFUL:
+def _caveat(judged: JudgedNote) -> str:
+    if judged.state not in DOUBTFUL:
         return ""
     from cued.code.bearing import LOUD, QUIET, strength_of
 
-    note = standing.stored.note
-    is_refuted = standing.check and not standing.check.passed
-    strengths = (strength_of(f"{note.text} {note.quote}", verdict) for verdict in standing.verdicts)
-    return LOUD if is_refuted or standing.changed_depends or LOUD in strengths else QUIET
+    note = judged.stored.note
+    is_refuted = judged.check and not judged.check.passed
+    strengths = (strength_of(f"{note.text} {note.quote}", verdict) for verdict in judged.verdicts)
+    return LOUD if is_refuted or judged.changed_depends or LOUD in strengths else QUIET
 
 
 def _last_check(store: Store, stored: Stored) -> Check | None:
@@ -151,15 +151,15 @@ def _last_check(store: Store, stored: Stored) -> Check | None:
     return check if check.command == stored.note.verify else None
 
 
-def _evidence(standing: Standing) -> str:
-    note, check = standing.stored.note, standing.check
+def _evidence(judged: JudgedNote) -> str:
+    note, check = judged.stored.note, judged.check
     evidence = note.evidence
-    if not standing.stored.trusted and evidence in ("user-said", "validated", "observed"):
+    if not judged.stored.trusted and evidence in ("user-said", "validated", "observed"):
         evidence = "unknown"
-    if evidence == "validated" and (not note.verify or standing.state in DOUBTFUL):
+    if evidence == "validated" and (not note.verify or judged.state in DOUBTFUL):
         evidence = "agent-claimed"
     if check and not check.passed:
         return "contradicted"
-    if check and check.code == standing.code and evidence != "user-said":
+    if check and check.code == judged.code and evidence != "user-said":
         return "validated"
     return evidence
