@@ -5,10 +5,10 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from typing import NamedTuple
 
 from cued.workspace.errors import CuedError
 from cued.workspace.text import one_line
+from cued.workspace.tuples import NamedTuple
 
 _SECONDS = 600
 

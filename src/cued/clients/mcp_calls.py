@@ -3,13 +3,13 @@
 import os
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from cued.clients import shell_author
 from cued.clients.kept import kept
 from cued.clients.payloads import paths, text
 from cued.notes.note import Author
 from cued.workspace.events import Event
+from cued.workspace.tuples import NamedTuple
 
 _CALL_IDS = ("claudecode/toolUseId", "callId")
 

@@ -3,7 +3,6 @@
 import glob
 import json
 import os
-from typing import NamedTuple
 
 from cued.clients.claude_code.transcript import memory_folder
 from cued.clients.gemini_cli.transcript import client_folder
@@ -12,6 +11,7 @@ from cued.workspace.files import list_files
 from cued.workspace.git import git_paths
 from cued.workspace.loading import text_if_readable
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 
 class MemoryFile(NamedTuple):

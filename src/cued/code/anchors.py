@@ -1,7 +1,9 @@
 """What a note is tied to, and the verdict on it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from cued.workspace.tuples import NamedTuple
 
 
 class Ref(NamedTuple):

@@ -1,12 +1,12 @@
 """Finding what a tree defines."""
 
 import re
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from cued.code.patterns import index_patterns, matches
 from cued.code.spellings import text_of
+from cued.workspace.tuples import NamedTuple
 
 # Of two kinds that fit a name, the first wins. The last two only qualify the names inside them.
 KINDS = ("constructor", "method", "function", "class", "type", "constant", "key", "heading", "scope", "namespace")

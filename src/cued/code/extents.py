@@ -1,12 +1,12 @@
 """Which nodes make up a definition: its decorators, attributes and modifiers, and what gives it its value."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from cued.code.definitions import Definition
 from cued.code.patterns import Index, index_patterns, matches
+from cued.workspace.tuples import NamedTuple
 
 _SURROUNDINGS = frozenset({"wrapper", "prefix", "suffix"})
 

@@ -4,11 +4,11 @@ import os
 import time
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
-from typing import NamedTuple
 
 import tree_sitter
 
 from cued.workspace.errors import CuedError
+from cued.workspace.tuples import NamedTuple
 
 _ALWAYS_QUICK = 30_000  # bytes
 

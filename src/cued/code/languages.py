@@ -1,7 +1,8 @@
 """The languages that cued reads. Light enough to import on every hook."""
 
 import os
-from typing import NamedTuple
+
+from cued.workspace.tuples import NamedTuple
 
 
 class Language(NamedTuple):

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from cued.code.anchors import Ref, parse_ref
@@ -13,6 +12,7 @@ from cued.code.judging.stamping import resolve
 from cued.code.languages import language_of
 from cued.workspace.errors import CuedError
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 _LONGEST_LINE = 5000
 _PATH = r"[\w.@+\[\]()-]{1,100}(?:/[\w.@+\[\]()-]{1,100}){0,20}/?"

@@ -9,10 +9,11 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from posixpath import basename, dirname, join, normpath, splitext
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from cued.code.anchors import Ref
 from cued.code.outline import Import
+from cued.workspace.tuples import NamedTuple
 
 _SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _JSON_EXTRAS = r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/'

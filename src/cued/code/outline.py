@@ -1,6 +1,6 @@
 """What one source file defines, calls and imports."""
 
-from typing import NamedTuple
+from cued.workspace.tuples import NamedTuple
 
 
 class Symbol(NamedTuple):

@@ -8,9 +8,10 @@ import os
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
 
 from tree_sitter import Node
+
+from cued.workspace.tuples import NamedTuple
 
 Match = tuple[tuple[str, Node], ...]  # each capture's name and node
 

@@ -1,7 +1,6 @@
 """Finding the names that a tree uses and imports."""
 
 import re
-from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -9,6 +8,7 @@ from cued.code.definitions import Definition, innermost, touches
 from cued.code.outline import Reference
 from cued.code.patterns import Match, index_patterns, matches
 from cued.code.spellings import text_of
+from cued.workspace.tuples import NamedTuple
 
 SELF = frozenset({"self", "this", "cls", "Self", "super", "static", "base", "parent"})
 _ROLES = frozenset({"use", "callee", "member", "ignore", "local", "global", "self"})

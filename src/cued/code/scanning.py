@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from cued.workspace.tuples import NamedTuple
 
 _NOT_CODE = re.compile(
     r"""//(?:\\\n|.)*|/\*[\s\S]*?\*/|R"(\w*)\([\s\S]*?\)\1"|"{3}[\s\S]*?"{3}|"(?:\\[\s\S]|[^"\\\n])*"|"""

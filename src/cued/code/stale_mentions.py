@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 from functools import cached_property
-from typing import NamedTuple
 
 from cued.code.anchors import Ref
 from cued.code.judging.history import History
@@ -13,6 +12,7 @@ from cued.code.mentions import Mention, Mentions, find_mentions, is_code_like
 from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.git import git, git_paths
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 _SECONDS_IN_HISTORY = 20
 _LONGEST_BLOCK = 40  # lines

@@ -1,12 +1,12 @@
 """The words of some lines of code, each with whether a change to it alone can alter what the code does."""
 
 import re
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from cued.code.definitions import touches
 from cued.code.spellings import text_of
+from cued.workspace.tuples import NamedTuple
 
 LOCAL, TYPE, LOG = "local", "type", "log"
 # The grammars agree on most names of nodes and fields, so one list serves them all.

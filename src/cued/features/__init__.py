@@ -3,11 +3,10 @@
 A feature is a module with one function, `observe(situation) -> Said`. It is imported only when it is woken.
 """
 
-from typing import NamedTuple
-
 from cued.workspace.activity import Activity
 from cued.workspace.events import Event
 from cued.workspace.opting import words_to_remember
+from cued.workspace.tuples import NamedTuple
 
 TURN_ENDS = "stop subagent-stop prompt pre-compaction session-end"
 BEFORE_CALLS = "before-edit before-run"

@@ -2,7 +2,6 @@
 
 import os
 import time
-from typing import NamedTuple
 
 from cued.features.failures.lists import open_failures
 from cued.notes.judged import judge_all
@@ -13,6 +12,7 @@ from cued.workspace.opting import has_opted_out
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_off
 from cued.workspace.text import counted
+from cued.workspace.tuples import NamedTuple
 
 _STALE = ("changed", "missing", "suspect")
 

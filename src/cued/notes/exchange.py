@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from cued.notes.identity import claim_digest, content_digest
 from cued.notes.judged import JudgedNote
@@ -14,6 +14,7 @@ from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.privacy import refuse_when_off
 from cued.workspace.text import timestamp
+from cued.workspace.tuples import NamedTuple
 
 MAX_IMPORT_BYTES = 500_000_000
 _MAX_LINE_CHARACTERS = 1_000_000

@@ -5,12 +5,13 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 from cued.code.anchors import Anchor, Stamp
 from cued.notes.note import Cue, Note
 from cued.workspace.database import cache_path, open_database
 from cued.workspace.paths import Workspace, user_folder
+from cued.workspace.tuples import NamedTuple
 
 # Rows hold notes by position, so the field names belong to the schema.
 _SCHEMA = f"""-- 2; raise this with any change to the keys that a note is filed under

@@ -3,12 +3,12 @@
 import json
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cued.code.anchors import STATES, Verdict
 from cued.notes.store import Store, Stored
 from cued.workspace.files import read_text
 from cued.workspace.text import one_line
+from cued.workspace.tuples import NamedTuple
 
 DOUBTFUL = ("suspect", "changed", "missing", "unchecked")
 WITHDRAWN = ("revoked", "superseded")

@@ -1,8 +1,7 @@
 """The note record."""
 
-from typing import NamedTuple
-
 from cued.code.anchors import Anchor
+from cued.workspace.tuples import NamedTuple
 
 KINDS = ("finding", "gotcha", "decision", "reference", "directive")
 CONCLUSION = "conclusion"

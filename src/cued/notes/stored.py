@@ -1,8 +1,7 @@
 """A note as the store has it: where its file is, and how far it is trusted."""
 
-from typing import NamedTuple
-
 from cued.notes.note import Note
+from cued.workspace.tuples import NamedTuple
 
 WRITTEN_HERE = ("private", "personal")
 

@@ -4,7 +4,6 @@ import os
 import subprocess
 import tempfile
 import time
-from typing import NamedTuple
 
 from cued.notes.judged import judge
 from cued.notes.lifecycle import record_check
@@ -17,6 +16,7 @@ from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, ToolCall
 from cued.workspace.processes import kill_with_children
 from cued.workspace.redaction import redact
+from cued.workspace.tuples import NamedTuple
 
 _OUTPUT_BYTES = 4000
 _COULD_NOT_START = (126, 127)

@@ -3,7 +3,6 @@
 import os
 import secrets
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from cued.code.anchors import Anchor, Stamp
 from cued.notes.cues import effective_cues
@@ -19,6 +18,7 @@ from cued.workspace.privacy import refuse_when_off
 from cued.workspace.redaction import redact
 from cued.workspace.text import timestamp
 from cued.workspace.toml_text import has_too_many_dots
+from cued.workspace.tuples import NamedTuple
 
 # A note comes whole or not at all, and this is what fits the budget of one event.
 MAX_TEXT_CHARACTERS = 2000

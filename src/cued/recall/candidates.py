@@ -1,13 +1,13 @@
 """Finding the notes whose cues hold."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from cued.code.anchors import parse_ref
 from cued.notes.cues import duration_seconds, effective_cues
 from cued.notes.store import Store, Stored
 from cued.recall.keys import path_keys
 from cued.recall.matching import Occurrence, best_match
+from cued.workspace.tuples import NamedTuple
 
 
 class Candidate(NamedTuple):

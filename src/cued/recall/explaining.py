@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cued.notes.cues import OWN_TEXT, effective_cues
 from cued.notes.judged import JudgedNote
@@ -14,6 +13,7 @@ from cued.recall.similarity import scores
 from cued.session import journal
 from cued.workspace.config import Config
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 HELD_BACK = {
     "seen": "that context window already had it",

@@ -1,7 +1,6 @@
 """Which guard notes an edit or a command would trip."""
 
 import sqlite3
-from typing import NamedTuple
 
 from cued.notes.judged import WITHDRAWN, JudgedNote, judge
 from cued.notes.store import Store
@@ -12,6 +11,7 @@ from cued.recall.situation import Situation
 from cued.session.journal import Delivery
 from cued.workspace.paths import Workspace
 from cued.workspace.text import count_tokens
+from cued.workspace.tuples import NamedTuple
 
 _SECONDS_APART = 0.25
 

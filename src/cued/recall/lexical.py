@@ -3,10 +3,10 @@
 import math
 import sqlite3
 from contextlib import closing
-from typing import NamedTuple
 
 from cued.notes.index import Index
 from cued.workspace.terms import STOP_WORDS, any_of, query_terms, terms
+from cued.workspace.tuples import NamedTuple
 
 Key = tuple[str, str]  # a note's id, and the text of its `semantic` cue or ""
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from cued.notes.cues import OWN_TEXT, bare_name
 from cued.notes.note import Cue
 from cued.workspace.activity import Invocation
 from cued.workspace.globs import matches_path
 from cued.workspace.text import timestamp
+from cued.workspace.tuples import NamedTuple
 
 # How much each kind of match says that the note is wanted now.
 _QUALIFIED, _COMMAND, _SYMBOL, _FILE, _PATTERN, _EVENT = 1.2, 1.0, 0.9, 0.7, 0.6, 0.5

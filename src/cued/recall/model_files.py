@@ -3,10 +3,10 @@
 import binascii
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from cued.workspace.config import Config
 from cued.workspace.paths import user_folder
+from cued.workspace.tuples import NamedTuple
 
 Progress = Callable[[int, int], None]
 

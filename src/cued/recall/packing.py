@@ -1,12 +1,11 @@
 """Fitting what there is to say into one event's budget, and charging the ledger for what goes out."""
 
-from typing import NamedTuple
-
 from cued.recall.render import HEADING, render_left_out
 from cued.recall.situation import Block
 from cued.session.journal import Delivery
 from cued.session.ledger import Ledger
 from cued.workspace.text import count_tokens
+from cued.workspace.tuples import NamedTuple
 
 _LEFT_OUT_TOKENS = 35
 

@@ -1,6 +1,6 @@
 """Which notes a text resembles: by meaning where there is a model, and otherwise by its words."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cued.notes.store import Store
 from cued.recall.duplicates import near_duplicate_pairs, near_duplicates
@@ -9,6 +9,7 @@ from cued.recall.model import Progress, load
 from cued.recall.vectors import drop_unused_vectors
 from cued.workspace.config import Config
 from cued.workspace.terms import query_terms, terms
+from cued.workspace.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from cued.recall.meaning import Meaning

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cued.notes.store import Store
 from cued.session.journal import Delivery
@@ -11,6 +11,7 @@ from cued.workspace.activity import Activity
 from cued.workspace.config import Config
 from cued.workspace.events import Event
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from cued.session.fold import Fold

@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from cued.session.journal import BACKLOG
 from cued.workspace.database import lock_if_free
@@ -13,6 +12,7 @@ from cued.workspace.events import Event, ToolCall
 from cued.workspace.files import list_files, read_text, remove, replace, write_atomic
 from cued.workspace.paths import Workspace
 from cued.workspace.redaction import redact, secrets_in, without_known, without_private
+from cued.workspace.tuples import NamedTuple
 
 _SUFFIX = ".json"
 _LONGEST_TEXT, _LONGEST_OUTPUT = 60_000, 16_000  # characters

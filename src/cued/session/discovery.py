@@ -1,9 +1,9 @@
 """Two parts of the fold: the searching that an agent has done since it last saved a note, and where searches led."""
 
 import os
-from typing import NamedTuple
 
 from cued.session.journal import Entry
+from cued.workspace.tuples import NamedTuple
 
 ASKED, ANSWERED = "ask", "answer"  # the journal's keys for cued's question, and for the model's answer to it
 RULE = "rule"  # the state of a question about something that the user has just typed

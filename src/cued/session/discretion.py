@@ -1,10 +1,11 @@
 """How little of an event is kept: no secret, nothing marked private, and no more than a feature needs."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from cued.workspace.activity import Invocation
 from cued.workspace.redaction import excerpt, secrets_in, without_known
+from cued.workspace.tuples import NamedTuple
 
 Record = TypeVar("Record", bound=NamedTuple)
 

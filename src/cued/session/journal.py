@@ -5,7 +5,7 @@ import json
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from cued.workspace.activity import Activity, Invocation, Outcome, Read, Search
 from cued.workspace.events import Event, PlanStep
@@ -13,6 +13,7 @@ from cued.workspace.files import append_line, file_name_for, list_files, remove
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_off
 from cued.workspace.text import count_tokens
+from cued.workspace.tuples import NamedTuple
 
 REPLY = "reply"  # the kind of a line that holds cued's answer to an earlier one
 BACKLOG = "backlog"

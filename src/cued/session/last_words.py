@@ -1,10 +1,10 @@
 """What a final answer says is left to do. It is all of the answer that the journal keeps."""
 
 import re
-from typing import NamedTuple
 
 from cued.workspace.redaction import redact
 from cued.workspace.text import shortened
+from cued.workspace.tuples import NamedTuple
 
 _LOOKED_AT = 6000  # characters, from the end
 _MOST_STEPS = 8

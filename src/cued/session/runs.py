@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cued.session.journal import Entry
 from cued.shell.arguments import program_of
 from cued.shell.patterns import essence
 from cued.shell.selection import includes
 from cued.workspace.activity import Activity, Invocation
+from cued.workspace.tuples import NamedTuple
 
 _LONGEST_COMMAND = 240
 

@@ -1,12 +1,12 @@
 """What each agent of a session was asked, and what it read and edited in answer."""
 
 import os
-from typing import NamedTuple
 
 from cued.session.discovery import Discovery, Leads
 from cued.session.journal import Entry
 from cued.workspace.activity import Search
 from cued.workspace.git import Head
+from cued.workspace.tuples import NamedTuple
 
 _MOST_TURNS = 4
 _MOST_FILES = 200

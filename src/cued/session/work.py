@@ -1,7 +1,7 @@
 """What one session did on one branch, summed up from its journal entries."""
 
 import os
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from cued.session.journal import Entry
 from cued.session.last_words import LastWords, read_last_words
@@ -12,6 +12,7 @@ from cued.shell.branching import committed_on, git_calls, made_branch
 from cued.workspace.events import PlanStep
 from cued.workspace.git import Head
 from cued.workspace.paths import SHARED_FOLDER
+from cued.workspace.tuples import NamedTuple
 
 _MOST_KEPT = 120  # of files read and of commands
 _MOST_EDITS = 500

@@ -1,9 +1,8 @@
 """Telling a program's options from its operands."""
 
-from typing import NamedTuple
-
 from cued.shell.programs import Program, known
 from cued.shell.wrappers import Words
+from cued.workspace.tuples import NamedTuple
 
 _GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 

@@ -5,9 +5,10 @@ from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from itertools import pairwise
-from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
+
+from cued.workspace.tuples import NamedTuple
 
 HEREDOC = "cued-heredoc-"  # with a number, the name of the "file" that stands for a heredoc
 _LONGEST_CODE = 20_000  # bytes, not counting heredocs

@@ -1,6 +1,8 @@
 """What cued knows about programs, in one table. A verb of git has its own row, such as `git grep`."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from cued.workspace.tuples import NamedTuple
 
 
 class Wrapper(NamedTuple):

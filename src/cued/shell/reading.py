@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from cued.shell.arguments import Arguments, split_arguments
 from cued.shell.programs import known
 from cued.shell.wrappers import Words
+from cued.workspace.tuples import NamedTuple
 
 Span = tuple[int, int | None]  # first and last line; a negative first line counts from the end
 WHOLE: Span = (1, None)

@@ -1,7 +1,9 @@
 """What the output of a command says about the checks in it, whichever program started them."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from cued.workspace.tuples import NamedTuple
 
 _LONGEST_OUTPUT = 40_000  # characters looked at, from the two ends together
 _LONGEST_LINE = 1000  # so that no pattern can be slow on one

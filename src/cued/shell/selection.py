@@ -1,9 +1,9 @@
 """How much of its work a check was asked to do."""
 
 from itertools import takewhile
-from typing import NamedTuple
 
 from cued.shell.wrappers import Words
+from cued.workspace.tuples import NamedTuple
 
 _VERBS = ("run", "test", "t", "check", "build", "vet", "clippy", "nextest", "lint", "typecheck")
 _NEEDING_TARGETS = ("make", "gradle", "mvn", "just", "rake", "go")  # with none named, they do not do them all

@@ -1,10 +1,10 @@
 """The programs that a command would start: each with its words, its folder and its place in the control flow."""
 
 import os
-from typing import NamedTuple
 
 from cued.shell.words import Unknown
 from cued.shell.wrappers import Words
+from cued.workspace.tuples import NamedTuple
 
 
 class Streams(NamedTuple):

@@ -1,6 +1,8 @@
 """What one tool call did, whichever tool or shell command it used."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from cued.workspace.tuples import NamedTuple
 
 Outcome = Literal["passed", "failed", "unknown"]
 

@@ -2,10 +2,11 @@
 
 import json
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
 from cued.workspace.files import signature, write_atomic
 from cued.workspace.paths import Workspace, user_folder
+from cued.workspace.tuples import NamedTuple
 
 
 class Config(NamedTuple):

@@ -1,6 +1,8 @@
 """One line of what `cued doctor` found."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from cued.workspace.tuples import NamedTuple
 
 
 class Diagnosis(NamedTuple):

@@ -1,6 +1,8 @@
 """What a client told us, in terms that are the same for every client, live or from a transcript."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from cued.workspace.tuples import NamedTuple
 
 EventKind = Literal[
     "session-start",

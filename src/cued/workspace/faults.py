@@ -7,13 +7,13 @@ import os
 import tempfile
 import time
 import traceback
-from typing import NamedTuple
 
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files, make_private_folder, write_atomic
 from cued.workspace.paths import Workspace, user_folder
 from cued.workspace.redaction import excerpt
 from cued.workspace.text import one_line, timestamp
+from cued.workspace.tuples import NamedTuple
 
 _FILE = "last-error.json"
 _HOUR = 3600

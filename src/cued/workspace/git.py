@@ -2,11 +2,11 @@
 
 import os
 import time
-from typing import NamedTuple
 
 from cued.workspace.errors import OutOfTimeError
 from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace, common_dir
+from cued.workspace.tuples import NamedTuple
 
 _LONGEST_WAIT = 60.0
 _BRANCH_PREFIX = "ref: refs/heads/"

@@ -3,12 +3,12 @@
 import os
 import posixpath
 import re
-from typing import NamedTuple
 
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files, read_text
 from cued.workspace.globs import matches_path
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 MAX_DOCUMENT_BYTES = 1_000_000
 _MOST_INCLUDED = 200

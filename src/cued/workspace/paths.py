@@ -2,11 +2,11 @@
 
 import os
 import time
-from typing import NamedTuple
 
 from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.file_names import below, windows_form
 from cued.workspace.files import IS_WINDOWS, make_ignored_folder, make_private_folder, read_text, refuse_planted
+from cued.workspace.tuples import NamedTuple
 
 SHARED_FOLDER = ".cued"
 LONGEST_PATH = 4096  # resolving a longer one takes seconds, only for the system to refuse it

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError, OutOfTimeError
@@ -10,6 +10,7 @@ from cued.workspace.files import list_files, remove, write_atomic
 from cued.workspace.outbox import pending
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import refuse_when_off
+from cued.workspace.tuples import NamedTuple
 
 # Only a private file's own labels can be believed. The outbox is an agent's word, and a shared file the repository's.
 Place = Literal["private", "outbox", "shared"]

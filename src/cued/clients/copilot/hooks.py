@@ -4,13 +4,13 @@ import json
 import os
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from cued.clients.copilot import log, tools
 from cued.clients.kept import Kept, kept, mark_of
 from cued.clients.payloads import Fields, fields, paths, text
 from cued.workspace.events import Event, EventKind, Reply
 from cued.workspace.paths import find_workspace
+from cued.workspace.tuples import NamedTuple
 
 # A payload does not name its event. The first of these fields that it has tells which it is.
 _TELLING_FIELDS: dict[str, EventKind] = {

@@ -4,13 +4,13 @@ import json
 import os
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from cued.clients.gemini_cli import tools, traces
 from cued.clients.kept import Kept, kept, mark_of
 from cued.clients.payloads import Fields, content, fields, paths, text
 from cued.workspace.events import Event, EventKind, Reply
 from cued.workspace.paths import find_workspace
+from cued.workspace.tuples import NamedTuple
 
 # PreCompress is of no use: it fires before every request to the model, and its output reaches no one.
 KINDS: dict[str, EventKind] = {

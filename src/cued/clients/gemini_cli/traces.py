@@ -1,12 +1,12 @@
 """What Gemini CLI tells no hook but leaves in its files: compressions, subagents, and who typed a prompt."""
 
 import os
-from typing import NamedTuple
 
 from cued.clients.kept import Kept, mark_of
 from cued.clients.payloads import Fields, content, decoded, fields, records, text
 from cued.clients.rows import last_rows
 from cued.workspace.files import list_files
+from cued.workspace.tuples import NamedTuple
 
 # The client puts this reply in the model's mouth after each summary. Real replies are stored as plain strings.
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from cued.clients.hermes import tools
 from cued.clients.kept import kept
@@ -11,6 +10,7 @@ from cued.clients.payloads import Fields, content, fields, number, paths, text
 from cued.clients.plugins import respond
 from cued.workspace.events import Event
 from cued.workspace.paths import find_workspace
+from cued.workspace.tuples import NamedTuple
 
 __all__ = ["events", "respond"]
 

@@ -4,11 +4,11 @@ import json
 import sqlite3
 from binascii import crc32
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from cued.code.anchors import Anchor, DiffLine, Verdict, parse_ref
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 # Raise the number with any change to how verdicts are reached.
 _SCHEMA = f"""-- 2 {Verdict._fields}

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from difflib import SequenceMatcher
 from itertools import pairwise
-from typing import NamedTuple
 
 from cued.code.anchors import DiffLine
 from cued.code.judging.version import Version
 from cued.code.words import LOCAL, LOG, TYPE, Word
 from cued.workspace.redaction import redact_source
+from cued.workspace.tuples import NamedTuple
 
 _MOST_LINES = 1200  # of one side; difflib is quadratic
 _MOST_WORDS = 600  # of one hunk, likewise

@@ -4,11 +4,11 @@ from binascii import crc32
 from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
 
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.version import PLAIN, Piece, Version, digest_of
 from cued.code.outline import CLOSE, OPEN, Token
+from cued.workspace.tuples import NamedTuple
 
 _NEAR, _FAR = 8, 40  # tokens of context; a line counts as _NEAR // 2 of them
 _MASK = 0xFFFFFFFF

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from cued.code.anchors import Ref
 from cued.code.judging.cache import VerdictCache
@@ -13,6 +13,7 @@ from cued.code.judging.checkout import Checkout
 from cued.code.judging.version import CONTAINERS, Version, current_scheme, digest_of
 from cued.code.languages import language_of
 from cued.code.outline import Import, Symbol
+from cued.workspace.tuples import NamedTuple
 
 UNTOUCHED = "untouched"
 

@@ -1,7 +1,5 @@
 """The functions, constants and constructors that anchored code uses directly, and whether they have changed."""
 
-from typing import NamedTuple
-
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.cache import VerdictCache
 from cued.code.judging.checkout import Checkout
@@ -10,6 +8,7 @@ from cued.code.judging.snapshots import load_snapshot
 from cued.code.judging.sources import UNTOUCHED, CheckoutSources, Found, Used, definition
 from cued.code.judging.version import CONTAINERS, Version
 from cued.code.outline import Reference
+from cued.workspace.tuples import NamedTuple
 
 _MOST_USES = 60
 _MOST_NAMED = 3

@@ -1,7 +1,6 @@
 """Ending a piece of work on purpose. What was observed needs no saving; this adds what only the agent can say."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cued.features.brief.resume import failure_json
 from cued.features.brief.work_lines import coverage, describe_check
@@ -17,6 +16,7 @@ from cued.notes.writing import remember
 from cued.recall.wording import code, listed, quoted
 from cued.session.runs import is_routine
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 _MOST_TASK_FILES = 30
 

@@ -1,7 +1,6 @@
 """The brief on request, as text and as data: all that a session which takes the work up is told, and a little more."""
 
 import time
-from typing import NamedTuple
 
 from cued.features.brief import note_lines, work_lines
 from cued.features.brief.opening import tasks_offered
@@ -18,6 +17,7 @@ from cued.recall.asked import summary
 from cued.recall.packing import Packer
 from cued.workspace.config import Config
 from cued.workspace.text import counted, timestamp
+from cued.workspace.tuples import NamedTuple
 
 
 class Resume(NamedTuple):

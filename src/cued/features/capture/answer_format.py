@@ -1,10 +1,10 @@
 """Reading the tagged block in which a model answers."""
 
 import re
-from typing import NamedTuple
 
 from cued.code.anchors import Anchor
 from cued.notes.note import Note
+from cued.workspace.tuples import NamedTuple
 
 MAX_NOTES = 10
 _MAX_BLOCK_CHARACTERS = 30_000

@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cued.clients.instructions import instruction_files
 from cued.features.capture import unreviewed
@@ -23,6 +22,7 @@ from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
 from cued.workspace.terms import query_terms
 from cued.workspace.text import counted
+from cued.workspace.tuples import NamedTuple
 
 # An answer with this share of its words already in one delivered note or instruction is an echo of it.
 _ECHO = 0.85

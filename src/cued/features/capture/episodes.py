@@ -1,7 +1,6 @@
 """Episodes: how a task ended, kept from the journal alone and offered when a similar one begins."""
 
 import os
-from typing import NamedTuple
 
 from cued.code.anchors import Anchor
 from cued.notes.identity import text_digest
@@ -13,6 +12,7 @@ from cued.session.journal import Entry
 from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.redaction import PRIVATE
 from cued.workspace.text import one_line, timestamp
+from cued.workspace.tuples import NamedTuple
 
 MOST_EPISODES = 300
 _MOST_FILES = 4

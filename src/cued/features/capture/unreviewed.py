@@ -2,7 +2,6 @@
 
 import json
 import os
-from typing import NamedTuple
 
 from cued.code.anchors import Anchor
 from cued.notes.identity import text_digest
@@ -12,6 +11,7 @@ from cued.workspace.paths import Workspace
 from cued.workspace.records import UNREVIEWED
 from cued.workspace.redaction import excerpt, redact
 from cued.workspace.text import timestamp
+from cued.workspace.tuples import NamedTuple
 
 _MOST_KEPT = 200
 

@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from cued.code.anchors import Ref
 from cued.code.outline import Symbol
@@ -17,6 +16,7 @@ from cued.features.conclusions.sources import CitableFiles, Source, is_large_con
 from cued.features.conclusions.splitting import AnswerPart
 from cued.recall.lexical import EVERYDAY
 from cued.workspace.terms import query_terms
+from cued.workspace.tuples import NamedTuple
 
 _MOST_PIECES = 14  # symbols and ranges; stamping each takes time, so past this some files are anchored whole
 _FEW = 5  # places; what stands in more is too common to point at any

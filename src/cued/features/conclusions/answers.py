@@ -2,7 +2,6 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from cued.session.fold import Fold
 from cued.session.turns import Agent, Shown
@@ -10,6 +9,7 @@ from cued.workspace.config import Config
 from cued.workspace.events import Event
 from cued.workspace.privacy import holds_secrets, is_ignored
 from cued.workspace.redaction import PRIVATE
+from cued.workspace.tuples import NamedTuple
 
 _MOST_FILES = 80
 _SAME_START = 200  # characters, of two copies of one assignment

@@ -1,7 +1,6 @@
 """What to say of the conclusions that resemble a question."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
 
 from cued.code.anchors import parse_ref
 from cued.features.conclusions import WRITTEN_HERE
@@ -13,6 +12,7 @@ from cued.notes.judged import JudgedNote
 from cued.notes.store import Store, Stored
 from cued.workspace.config import Config
 from cued.workspace.text import count_tokens
+from cued.workspace.tuples import NamedTuple
 
 _FRAME_TOKENS = 20  # for the heading
 _CLEARLY_ABOVE = 0.1  # of the floor

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from cued.workspace.tuples import NamedTuple
 
 _SPAN = r"\d{1,6}(?: ?[-\u2013] ?L?\d{1,6})?"
 # Routes such as `app/(shop)/[id]/page.tsx` have brackets, which elsewhere end a path.

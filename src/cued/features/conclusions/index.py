@@ -6,7 +6,6 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from typing import NamedTuple
 
 from cued.code.anchors import parse_ref
 from cued.features.conclusions import FOLDER
@@ -16,6 +15,7 @@ from cued.workspace.database import open_cache, transaction
 from cued.workspace.files import signatures
 from cued.workspace.terms import STOP_WORDS, terms
 from cued.workspace.text import well_formed
+from cued.workspace.tuples import NamedTuple
 
 _SCHEMA = """
 CREATE TABLE conclusions(id PRIMARY KEY, signature, question, paths, cost, created, model, vector);

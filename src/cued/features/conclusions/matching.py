@@ -6,7 +6,7 @@ The weights and floors were fitted on the development sessions of `benchmarks.re
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cued.features.conclusions.index import ConclusionIndex, stem_counts, weights_of
 from cued.features.conclusions.record import AnswerPassage, passages_of
@@ -15,6 +15,7 @@ from cued.notes.store import Store
 from cued.recall.lexical import CHATTER, EVERYDAY
 from cued.recall.model import load
 from cued.workspace.config import Config
+from cued.workspace.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from cued.recall.embedding import Model

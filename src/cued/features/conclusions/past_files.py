@@ -3,7 +3,6 @@
 import os
 import re
 from functools import cache
-from typing import NamedTuple
 
 from cued.code.checker import Checker
 from cued.code.judging.history import History
@@ -12,6 +11,7 @@ from cued.session.turns import Shown
 from cued.workspace.activity import Activity
 from cued.workspace.git import git
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 _NUMBERED = r"(?m)^ *(\d{1,7})(?:→|\t|: ?|\| ?)(.*)"
 _ROUNDING = 0.001

@@ -1,11 +1,11 @@
 """How a conclusion's passages stand in its note: as paragraphs, each with the numbers of the anchors it rests on."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cued.code.anchors import Anchor
 from cued.notes.identity import text_digest
 from cued.notes.note import Note
+from cued.workspace.tuples import NamedTuple
 
 _BETWEEN = "\n\n"
 

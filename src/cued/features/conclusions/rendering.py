@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from cued.code.anchors import Anchor, Verdict, parse_ref
 from cued.features.conclusions.citations import LineCitation, places_in
@@ -11,6 +10,7 @@ from cued.notes.judged import JudgedNote, judge
 from cued.notes.store import Store, Stored
 from cued.recall.render import inert, render_note
 from cued.workspace.text import count_tokens, counted, shortened
+from cued.workspace.tuples import NamedTuple
 
 UNCHANGED = ("fresh", "moved")
 _NEVER_SHOWN = ("other-branch", "revoked", "superseded")

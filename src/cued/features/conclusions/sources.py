@@ -6,12 +6,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
 from cued.code.anchors import Ref
 from cued.code.judging.version import Version
 from cued.code.outline import Symbol
 from cued.features.conclusions.citations import numbers_in
+from cued.workspace.tuples import NamedTuple
 
 _CONTAINERS = ("class", "type")
 _LONGEST_SMALL_CONTAINER = 60  # lines

@@ -5,7 +5,8 @@ This goes by lines, because importing a Markdown parser would cost a stop a thir
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from cued.workspace.tuples import NamedTuple
 
 _USUAL_CHARACTERS = 520
 _FEWEST_CHARACTERS = 160  # less than this says too little to stand alone

@@ -1,6 +1,6 @@
 """Which commands are worth remembering, and when one run says something about another."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cued.features.failures.names import key
 from cued.shell.arguments import program_of
@@ -9,6 +9,7 @@ from cued.shell.quoting import in_folder, quoted
 from cued.shell.selection import FILTERING_FLAGS, FILTERS, includes
 from cued.shell.wrappers import Words
 from cued.workspace.activity import Activity, Invocation, Outcome
+from cued.workspace.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from cued.features.failures.records import Failure

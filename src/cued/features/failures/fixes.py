@@ -1,12 +1,11 @@
 """What a session did between a failure and the run that passed."""
 
-from typing import NamedTuple
-
 from cued.features.failures.records import Failure
 from cued.recall.situation import Situation
 from cued.session.runs import Run
 from cued.shell.arguments import git_command, program_of
 from cued.shell.quoting import quoted
+from cued.workspace.tuples import NamedTuple
 
 # A program with one of these among its first arguments changes what later commands run on.
 _CHANGING = (

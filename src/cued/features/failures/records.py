@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from cued.features.failures.names import ANY, BY_PATH, BY_PROGRAM, FOLDER, LIVE, SUFFIX, having, live, record_names
 from cued.notes.store import Store
@@ -14,6 +14,7 @@ from cued.workspace.files import read_text, remove, write_atomic
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import refuse_when_off
 from cued.workspace.records import FAILURES
+from cued.workspace.tuples import NamedTuple
 
 FORMAT = 1
 MOST_RECORDS = 500

@@ -1,7 +1,6 @@
 """The lines of a command's output that say what went wrong, in a form that is the same when it happens again."""
 
 import re
-from typing import NamedTuple
 
 from cued.code.languages import language_of
 from cued.features.failures.violations import violations_in
@@ -9,6 +8,7 @@ from cued.recall.situation import Situation
 from cued.shell.reports import plain_output
 from cued.workspace.privacy import holds_secrets, is_ignored
 from cued.workspace.redaction import excerpt, secrets_in, without_known
+from cued.workspace.tuples import NamedTuple
 
 _MOST_ERRORS = 4
 _MOST_TELLING = 16  # each is a key in a file name

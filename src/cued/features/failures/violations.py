@@ -2,10 +2,10 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from cued.workspace.redaction import excerpt
 from cued.workspace.text import shortened
+from cued.workspace.tuples import NamedTuple
 
 COMMIT_MESSAGE = "(commit message)"  # in the place of a file
 _LONGEST_MESSAGE = 72

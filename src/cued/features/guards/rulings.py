@@ -1,6 +1,8 @@
 """What a guard says."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from cued.workspace.tuples import NamedTuple
 
 
 class Ruling(NamedTuple):

@@ -2,11 +2,12 @@
 
 import json
 import os
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from cued.features.howto.place import FILE
 from cued.workspace.files import write_atomic
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 FORMAT = 1
 MOST_SESSIONS = 40

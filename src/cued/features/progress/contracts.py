@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from cued.features.progress.state import WorkState
 from cued.features.tasks.task import Task, tasks_in_hand
@@ -13,6 +12,7 @@ from cued.shell.arguments import program_of
 from cued.shell.patterns import applies, same_command
 from cued.shell.programs import Program
 from cued.workspace.globs import matches_path
+from cued.workspace.tuples import NamedTuple
 
 _READING_VERBS = ("read", "open", "inspect", "review", "look", "see", "view", "check")
 # With one of these in it, a first action is a sentence, and no event could show it done.

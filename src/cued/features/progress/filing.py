@@ -8,7 +8,6 @@ import contextlib
 import json
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from cued.features.progress.handoffs import Handoff, dump_handoff, read_handoff, with_trees
 from cued.features.progress.sightings import END, trees_of
@@ -19,6 +18,7 @@ from cued.session.work import Work
 from cued.workspace.database import locked
 from cued.workspace.files import list_files, remove, write_atomic
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 FOLDER = "handoffs"
 MOST_OF_KIND = {"edited": 4, "checked": 3, "looked": 3}

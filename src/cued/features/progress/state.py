@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from cued.features.progress.filing import MOST_OF_KIND, file_journals, filed_on, last_branch
 from cued.features.progress.handoffs import Handoff, read_handoff, with_trees
@@ -19,6 +18,7 @@ from cued.session.work import Work
 from cued.workspace.git import head
 from cued.workspace.paths import Workspace
 from cued.workspace.text import timestamp
+from cued.workspace.tuples import NamedTuple
 
 _MOST_CHECKS = 5
 _MOST_HANDOFFS = 2

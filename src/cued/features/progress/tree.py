@@ -5,13 +5,13 @@ import os
 import stat
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from cued.session.work import is_project_file
 from cued.workspace.errors import OutOfTimeError
 from cued.workspace.files import signature
 from cued.workspace.git import git, head
 from cued.workspace.paths import Workspace
+from cued.workspace.tuples import NamedTuple
 
 _LONGEST_SCAN = 0.8  # seconds, in a hook
 _MOST_FILES = 2000

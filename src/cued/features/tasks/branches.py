@@ -1,11 +1,10 @@
 """Which tasks belong in a brief on this branch, and what has happened to their branch since."""
 
-from typing import NamedTuple
-
 from cued.features.tasks.task import Task
 from cued.workspace.git import Head, git
 from cued.workspace.paths import Workspace
 from cued.workspace.text import counted
+from cued.workspace.tuples import NamedTuple
 
 TRUNKS = ("main", "master", "trunk", "develop")
 _MOST_MOVES = 2  # each takes a git process

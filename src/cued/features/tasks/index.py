@@ -3,7 +3,6 @@
 import os
 import sqlite3
 from contextlib import closing
-from typing import NamedTuple
 
 from cued.features.tasks.store import read_tasks, task_files
 from cued.features.tasks.task import Task
@@ -11,6 +10,7 @@ from cued.workspace.database import open_cache, transaction
 from cued.workspace.files import signature
 from cued.workspace.paths import Workspace
 from cued.workspace.records import TASKS, RecordFile
+from cued.workspace.tuples import NamedTuple
 
 _SCHEMA = """
 CREATE TABLE tasks(root, id, mark, branch, is_open, is_active, updated, PRIMARY KEY(root, id)) WITHOUT ROWID;

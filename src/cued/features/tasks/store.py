@@ -6,7 +6,6 @@ write, so they need no lock and git merges them cleanly. Every file's name begin
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cued.features.tasks.file_format import MAX_FILE_BYTES, dump_changes, read_changes
 from cued.features.tasks.task import FROM_REPOSITORY, Task, TaskChange, build_task
@@ -19,6 +18,7 @@ from cued.workspace.paths import Workspace
 from cued.workspace.privacy import refuse_when_off
 from cued.workspace.records import TASKS, RecordFile
 from cued.workspace.redaction import redact
+from cued.workspace.tuples import NamedTuple
 
 _EVIDENCE = {"outbox": "agent-claimed", "shared": FROM_REPOSITORY}  # whatever such a file says of itself
 _LONGEST_ID = 32

@@ -1,9 +1,9 @@
 """A task, as the sum of the changes made to it. Changes are only ever added, so writers and branches never clash."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from cued.workspace.text import timestamp
+from cued.workspace.tuples import NamedTuple
 
 NOTED = "noted"  # holds the claims of a session that had no task and named no next action
 STATUSES = ("active", "paused", "closed", NOTED)

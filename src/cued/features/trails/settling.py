@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cued.code.anchors import Anchor, Ref
 from cued.code.outline import Symbol
@@ -20,6 +19,7 @@ from cued.workspace.privacy import holds_secrets, is_ignored
 from cued.workspace.redaction import PRIVATE
 from cued.workspace.terms import query_terms, terms
 from cued.workspace.text import one_line
+from cued.workspace.tuples import NamedTuple
 
 _MOST_PER_TURN = 4
 _MOST_NAMES = 4

@@ -8,12 +8,12 @@ string methods first. Each looks only a bounded way from any one position, which
 import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from typing import NamedTuple
 
 from cued.workspace.redaction.names import named_secrets
 from cued.workspace.redaction.places import placed_secrets
 from cued.workspace.redaction.shapes import shaped_secrets
 from cued.workspace.redaction.values import GUESS, Span
+from cued.workspace.tuples import NamedTuple
 
 PRIVATE = "[private]"  # stands where the user marked something as private
 _MARGIN = 2000  # lets a secret that straddles a cut be recognised whole
