@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from cued.code.anchors import Anchor, parse_ref
 from cued.notes.index import Index, Row
 from cued.notes.note import KINDS
+from cued.notes.outbox import FORGET, as_an_agents
 from cued.notes.stored import WRITTEN_HERE
 from cued.notes.stored import Stored as Stored
 from cued.workspace.errors import CuedError
@@ -18,8 +19,6 @@ from cued.workspace.paths import Workspace
 if TYPE_CHECKING:
     from cued.code.checker import Checker
 
-# As the `source` of an outbox record, asks the next hook to forget the note with that id.
-FORGET = "forget"
 SWEPT_FILES = 500
 
 
@@ -101,8 +100,6 @@ class Store:
         found: dict[str, Stored] = {}
         for row in rows:
             if row.place == "outbox":
-                from cued.notes.outbox import as_an_agents
-
                 found[row.note.id] = as_an_agents(row.note, row.path, found.get(row.note.id))
             elif row.note.id not in found:
                 found[row.note.id] = self.stored(row)
