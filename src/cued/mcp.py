@@ -26,6 +26,7 @@ from cued.notes.judged import judge
 from cued.notes.note import Author, Cue, Note
 from cued.notes.saving import anchor_from, save
 from cued.notes.store import Store, open_store
+from cued.recall.duplicates import with_lookalikes
 from cued.recall.render import render_note
 from cued.session import journal
 from cued.workspace.config import Config, load_config
@@ -80,7 +81,7 @@ def remember(
         anchors=tuple(anchor_from(store.workspace, _caller.get().cwd, ref) for ref in anchors),
         cues=(Cue(), Cue(command=command)) if command else (),
     )
-    saved = save(store, config, draft, _author())
+    saved = with_lookalikes(store, config, save(store, config, draft, _author()))
     return " ".join([f"Saved {saved.note.id}."] * saved.is_new + [*saved.remarks])
 
 

@@ -9,10 +9,10 @@ import pytest
 from benchmarks.kills import run_hooks
 from cued.notes.lifecycle import revoke
 from cued.notes.note import Author, Note
-from cued.notes.removal import collect_outbox
 from cued.notes.store import open_store
 from cued.notes.writing import remember
 from cued.workspace.errors import CuedError
+from cued.workspace.records import NOTES
 from tests.faults.hooks import Sandboxed
 from tests.support.project import CUED
 from tests.support.shop import CLAIM, save, stored_bytes
@@ -74,10 +74,10 @@ def test_a_sandboxed_change_waits_while_its_record_is_being_moved_in(shop):
     attempts, impatient = [], open_store(sandbox)
     impatient.workspace = sandbox.with_time_limit(0)
 
-    def revoke_meanwhile(note):
+    def revoke_meanwhile(path):
         with pytest.raises(CuedError, match="cannot lock"):
             revoke(impatient, note.id, "wrong", Author())
-        attempts.append(note.id)
+        attempts.append(os.path.basename(path))
 
-    collect_outbox(open_store(shop.workspace), revoke_meanwhile)
-    assert attempts == [note.id]
+    NOTES.collect(shop.workspace, revoke_meanwhile)
+    assert attempts == [f"{note.id}.md"]

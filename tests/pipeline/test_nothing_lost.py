@@ -118,7 +118,8 @@ def test_a_feature_that_runs_out_of_time_costs_no_directive_and_no_answer(shop, 
     with monkeypatch.context() as patch:
         patch.setattr(waking, "_observe", out_of_time)
         started = shop.send("session-start", session="two")
-        assert shop.send("stop", text=f"<cued-notes>\nnote: {CLAIM}\n</cued-notes>").notice == ""
+        shop.send("stop", text=f"<cued-notes>\nnote: {CLAIM}\n</cued-notes>")
+    assert CLAIM not in [each["text"] for each in shop.json("list")]
     assert "British English" in started.context
     assert "out of time" in started.notice
     shop.send("session-start", session="three")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import unicodedata
 from types import SimpleNamespace
 
@@ -67,3 +68,19 @@ def test_a_file_that_is_open_is_replaced_once_it_is_closed_or_else_kept(tmp_path
     with pytest.raises(PermissionError) if content == "old" else contextlib.nullcontext():
         files.write_atomic(str(file), "new")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("note", content)]
+
+
+def test_where_appending_is_not_atomic_a_writer_waits_for_the_other(tmp_path, monkeypatch):
+    log, refusals = tmp_path / "log", iter(range(2))
+
+    def locking(descriptor, mode, count):
+        if (number := next(refusals, None)) is not None:
+            with open(log, "a") as other:
+                other.write(f"other {number}\n")
+            raise PermissionError
+
+    monkeypatch.setitem(sys.modules, "msvcrt", SimpleNamespace(locking=locking, LK_NBLCK=2))
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(files, "IS_WINDOWS", True)
+    files.append_line(str(log), "mine")
+    assert log.read_text() == "other 0\nother 1\nmine\n"

@@ -12,6 +12,7 @@ from cued.install.presence import installed_at
 from cued.notes.note import Cue, Note
 from cued.notes.personal import remember_personal
 from cued.notes.saving import save
+from cued.recall.duplicates import with_lookalikes
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 
@@ -64,7 +65,8 @@ def command(
             raise CuedError("a note is either personal or shared with this repository; drop --personal or --share")
         saved = remember_personal(store, draft, author)
     else:
-        saved = save(store, load_config(workspace), draft, author, share)
+        config = load_config(workspace)
+        saved = with_lookalikes(store, config, save(store, config, draft, author, share))
     if as_json:
         say_json({"id": saved.note.id})
     elif saved.is_new:

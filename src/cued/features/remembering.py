@@ -26,6 +26,7 @@ def _save(situation: Situation, words: str) -> tuple[str, tuple[str, ...]]:
     from cued.code.mentions import find_mentions
     from cued.notes.note import Author, Cue, Note
     from cued.notes.saving import save
+    from cued.recall.duplicates import with_lookalikes
 
     if not words:
         raise CuedError(f"put the note after the command, as in `/{REMEMBER} Deploy only from main`")
@@ -36,6 +37,7 @@ def _save(situation: Situation, words: str) -> tuple[str, tuple[str, ...]]:
     cues = tuple(dict.fromkeys(Cue(path=ref.path) for ref in refs if not ref.symbol))
     draft = Note(words, anchors=anchors, cues=cues and (Cue(), *cues))
     saved = save(situation.store, situation.config, draft, Author("user", event.client, event.session))
+    saved = with_lookalikes(situation.store, situation.config, saved)
     return " ".join([*[f"Saved {saved.note.id}."] * saved.is_new, *saved.remarks]), (saved.note.id,) * saved.is_new
 
 

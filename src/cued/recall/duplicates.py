@@ -4,15 +4,26 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from cued.notes.note import KINDS
+from cued.code.anchors import parse_ref
+from cued.notes.judged import WITHDRAWN, judge
+from cued.notes.note import KINDS, Note
 from cued.notes.store import Store
+from cued.notes.writing import Saved
 from cued.recall.model import load
+from cued.recall.ranking import are_rivals
 from cued.workspace.config import Config
 from cued.workspace.terms import query_terms
+from cued.workspace.text import shortened
 
 _LEAST_COSINE = 0.8
 _LEAST_SHARED = 0.6  # of all the words in either text
 _CANDIDATES = 50
+_MOST_POINTED_OUT = 3
+
+
+def with_lookalikes(store: Store, config: Config, saved: Saved) -> Saved:
+    """Adds a remark for each live note that a new one resembles."""
+    return saved._replace(remarks=(*saved.remarks, *_lookalikes(store, config, saved.note))) if saved.is_new else saved
 
 
 def near_duplicates(store: Store, config: Config, text: str) -> list[str]:
@@ -63,3 +74,16 @@ def _pairs_by_words(notes: Mapping[str, set[str]]) -> Iterator[tuple[str, str]]:
 
 def _shared(first: set[str], second: set[str]) -> float:
     return len(first & second) / max(len(first | second), 1)
+
+
+def _lookalikes(store: Store, config: Config, note: Note) -> list[str]:
+    paths = {parse_ref(anchor.ref).path for anchor in note.anchors}
+    rivals = [each for each in store.triggered("anchor", paths) if are_rivals(note, each.note)]
+    found = {each.note.id: each for each in rivals + store.load(near_duplicates(store, config, note.text)[:10])}
+    others = [each for each in found.values() if each.note.id != note.id and each.note.kind in KINDS]
+    return [
+        f"It resembles {each.note.id}: “{shortened(each.note.text, 100)}” Both are kept; "
+        f"if that one is now wrong, `cued revoke {each.note.id}`."
+        for each in others[:_MOST_POINTED_OUT]
+        if judge(store, each).state not in WITHDRAWN
+    ]

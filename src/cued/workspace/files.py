@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 import time
 
 from cued.workspace.errors import CuedError
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 IS_WINDOWS = os.name == "nt"
 _PAUSES = (0.005, 0.02, 0.05, 0.1, 0.2)
+_LOCKED_BYTE = 2**31 - 2  # past the end of any log, so that readers are not locked out
 # A file written twice within one tick of the file system's clock keeps its timestamps.
 _FINE_TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_000_000_000
@@ -52,6 +54,11 @@ def append_line(path: str, line: str) -> None:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     with open(path, "ab", buffering=0, opener=lambda target, flags: os.open(target, flags, 0o600)) as file:
         data = f"{line}\n".encode("utf-8", "replace")
+        if sys.platform == "win32":  # there, appending is a seek and then a write
+            import msvcrt
+
+            file.seek(_LOCKED_BYTE)
+            _once_closed(lambda: msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1))
         if (written := file.write(data)) < len(data):
             file.truncate(file.tell() - written)  # or the next line would be joined to the torn one
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), path)

@@ -68,6 +68,7 @@ def git(workspace: Workspace, *arguments: str) -> str | None:
     import subprocess
 
     workspace.check_time("asking git")
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112 - or Windows would run a cloned git.exe
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
     try:
         process = subprocess.Popen(
