@@ -25,6 +25,7 @@ FEATURES = (
     Feature("remembering", "", "dictation"),
     Feature("guards", "session-start prompt before-edit before-run after-edit after-run stop"),
     Feature("checks", "after-run"),
+    Feature("renewal", "after-run"),
     Feature("brief.observing", "opening prompt after-run stop session-end"),
     Feature("howto", "opening prompt before-edit after-edit after-run"),
     Feature("failures", "session-start before-edit before-run after-read after-edit after-run", "after-failure"),

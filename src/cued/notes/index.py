@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from cued.code.anchors import Anchor, Stamp
+from cued.notes.lending import lent_folder
 from cued.notes.note import Cue, Note
 from cued.workspace.database import cache_path, open_database
 from cued.workspace.paths import Workspace, user_folder
@@ -72,6 +73,7 @@ def note_folders(workspace: Workspace) -> dict[str, str]:
         workspace.in_store("conclusions"): "private",
         os.path.join(user_folder("config"), "notes"): "personal",
         os.path.join(workspace.shared, "notes"): "shared",
+        lent_folder(workspace): "shared",
         os.path.join(workspace.outbox, "notes"): "outbox",
     }
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from cued.code.anchors import Anchor, parse_ref
 from cued.notes.index import Index, Row
+from cued.notes.lending import lend_notes
 from cued.notes.note import KINDS
 from cued.notes.outbox import FORGET, as_an_agents
 from cued.notes.stored import WRITTEN_HERE
@@ -47,6 +48,7 @@ class Store:
         Without `thorough` only the folders are looked at, which shows new and removed files but not edits in place.
         When there is much to do, guards, directives and the notes on the paths in `first` come before the rest.
         """
+        lend_notes(self.workspace)
         finished = True
         for folder in self.index.folders:
             mark = signature(folder.path)
