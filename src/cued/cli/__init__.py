@@ -26,7 +26,7 @@ GROUPS = {
     "Teams": ("share", "approve"),
     "Continue work": ("task", "finalize", "failures", "guard"),
     "Find code": ("locate", "trace", "search", "map"),
-    "Set up": ("uninstall", "mcp"),
+    "Set up": ("uninstall", "statusline", "mcp"),
 }
 
 
@@ -57,8 +57,9 @@ def build_app(only: str = "") -> TyperGroup:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     # Bytes that the locale could not decode are read as UTF-8, since they cannot be stored as they are.
     words = usage.as_meant(
         [word.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for word in sys.argv[1:]]

@@ -1,5 +1,6 @@
 """`cued import`."""
 
+from collections import Counter
 from typing import Annotated
 
 import typer
@@ -35,6 +36,7 @@ def command(
     sources = named(store.workspace, files) if files else found_here(store.workspace)
     if not files and not dry_run and not yes and not as_json and is_interactive():
         preview = run_import(store, sources, author, True, progress)
+        _say_files(preview.notes.added)
         _report(sources, preview, dry_run=True)
         if not (preview.notes.added or preview.dropped or preview.sessions or preview.notes.problems):
             return
@@ -43,6 +45,7 @@ def command(
     if as_json:
         say_json(_as_json(result))
     else:
+        _say_notes(result.notes.added if dry_run else [])
         _report(sources, result, dry_run)
     problems = result.notes.problems
     for line in result.notes.remarks + problems[:_MOST_PROBLEMS]:
@@ -57,14 +60,11 @@ def _report(sources: ImportSources, result: ImportResult, dry_run: bool) -> None
     if not (sources.exports or sources.documents or sources.transcripts or result.dropped):
         say("There is nothing to import: no past session, instruction file or memory file was found.")
         return
-    if dry_run and notes.added:
-        say_table(("from", "anchors", "note"), map(_row, notes.added[:_MOST_SHOWN]))
-        say(f"… and {len(notes.added) - _MOST_SHOWN:,} more; --json has all.\n" * (len(notes.added) > _MOST_SHOWN))
-    known = f"; {notes.known:,} were here already, or had been removed" if notes.known else ""
+    known = f", and skip{'' if dry_run else 'ped'} {notes.known:,} already known or removed" if notes.known else ""
     if sources.exports or sources.documents:
         say(f"{'Would add' if dry_run else 'Added'} {counted(len(notes.added), 'note')}{known}.")
-    if any(note.loaded_by for note in notes.added):
-        say("A client that reads those files by itself hears of a passage only when the code behind it has changed.")
+    if not dry_run and any(note.loaded_by for note in notes.added):
+        say("cued does not repeat what a client reads by itself. It speaks up when the code no longer fits a passage.")
     if result.dropped:
         say(f"{'Would drop' if dry_run else 'Dropped'} {counted(len(result.dropped), 'note')} whose passage is gone.")
     if sessions:
@@ -77,8 +77,22 @@ def _report(sources: ImportSources, result: ImportResult, dry_run: bool) -> None
         say(f"There is nothing new in {counted(len(sources.transcripts), 'past session')}.")
 
 
-def _row(note: Note) -> tuple[str, str, str]:
-    return note.source, ", ".join(anchor.ref for anchor in note.anchors), shortened(note.text, 100)
+def _say_files(notes: list[Note]) -> None:
+    totals, anchored = Counter(note.source for note in notes), Counter(note.source for note in notes if note.anchors)
+    _say_some(
+        ("file", "notes", "that name code"), [(name, f"{totals[name]:,}", f"{anchored[name]:,}") for name in totals]
+    )
+
+
+def _say_notes(notes: list[Note]) -> None:
+    rows = [(n.source, ", ".join(anchor.ref for anchor in n.anchors), shortened(n.text, 100)) for n in notes]
+    _say_some(("from", "anchors", "note"), rows)
+
+
+def _say_some(headings: tuple[str, str, str], rows: list[tuple[str, str, str]]) -> None:
+    if rows:
+        say_table(headings, rows[:_MOST_SHOWN])
+        say(f"… and {len(rows) - _MOST_SHOWN:,} more; --json has all.\n" * (len(rows) > _MOST_SHOWN))
 
 
 def _as_json(result: ImportResult) -> dict[str, object]:

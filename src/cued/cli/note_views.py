@@ -12,6 +12,7 @@ from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import CONCLUSION, Cue, Note
 from cued.notes.store import Store
 from cued.recall.asked import summary
+from cued.recall.imported import is_copy
 from cued.workspace.text import counted, one_line
 
 
@@ -79,14 +80,15 @@ def _conclusion(judged: JudgedNote) -> str:
 def _row(judged: JudgedNote) -> tuple[str, ...]:
     note = judged.stored.note
     places = ", ".join(verdict.now or verdict.ref for verdict in judged.verdicts)
-    return note.id, judged.state, note.kind, judged.evidence, places, note.question or note.text
+    evidence = "imported" if is_copy(judged.stored) else judged.evidence
+    return note.id, judged.state, note.kind, evidence, places, note.question or note.text
 
 
 def _facts(judged: JudgedNote) -> list[tuple[str, str]]:
     stored, check = judged.stored, judged.check
     note = stored.note
     by = "" if judged.evidence.startswith(note.by) or note.source else f"by {note.by}"
-    origin = [judged.evidence, by if stored.trusted else "from the repository, not approved here"]
+    origin = ["imported" if is_copy(stored) else judged.evidence, by if stored.trusted else "from the repository, not approved here"]
     ran = f" ({'passed' if check.passed else 'FAILED'} on {check.date[:10]})" if check else ""
     cost = f"{counted(note.cost_calls, 'call')}, {counted(note.cost_tokens, 'token')}"
     waiting = " (only cautions until `cued approve`)" if note.guard == "block" and not stored.blocks else ""
@@ -103,8 +105,15 @@ def _facts(judged: JudgedNote) -> list[tuple[str, str]]:
         ("user said", note.quote if stored.trusted else ""),
         ("evidence", ", ".join(filter(None, [*origin, note.client, note.source, note.created[:10]]))),
         ("cost", cost if note.cost_calls else ""),
-        ("file", f"{os.path.relpath(stored.path)} ({stored.place})"),
+        ("file", f"{stored.path if stored.place == 'personal' else _from_here(stored.path)} ({stored.place})"),
     ]
+
+
+def _from_here(path: str) -> str:
+    try:
+        return os.path.relpath(path)
+    except ValueError:  # on another drive
+        return path
 
 
 def _verdict(verdict: Verdict) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cued.cli.author import current_author, is_interactive
+from cued.cli.author import current_author
 from cued.cli.common import Json, here, say, say_json, tell
 from cued.features.brief.resume import resume
 from cued.notes.store import open_store
@@ -25,5 +25,5 @@ def command(
         say_json(brief.as_json())
     elif brief.text:
         say(brief.text)
-    elif is_interactive():
+    else:
         tell("No task or unfinished work on this branch.")

@@ -51,7 +51,7 @@ def show_status(as_json: bool) -> None:
         ("Clients", ", ".join(working) or "none; run `cued init`"),
         *(("Off", f"{each.harness.title}: {each.problem}") for each in clients if each.problem),
         ("Conclusions", _by_state(conclusions) or "none yet; cued keeps what an agent answers after reading code"),
-        ("Notes", _by_state(notes) + _by_origin(notes) or "none yet; `cued remember` saves one"),
+        ("Notes", _by_state(notes, _by_origin(notes)) or "none yet; `cued remember` saves one"),
         ("Tasks", "; ".join(goals) or "none open"),
         ("Failures", f"{len(failures)} open; see `cued failures`" if failures else "none open"),
     ]
@@ -64,13 +64,13 @@ def show_status(as_json: bool) -> None:
         say(f"\nThe code behind {counted(to_review, 'note')} has changed. `cued review` asks what still holds.")
 
 
-def _by_state(judged_notes: Sequence[JudgedNote]) -> str:
+def _by_state(judged_notes: Sequence[JudgedNote], origins: str = "") -> str:
     states = Counter(each.state for each in judged_notes).most_common()
     listed = ", ".join(f"{count:,} {state}" for state, count in states)
-    return f"{len(judged_notes):,}: {listed}" if len(states) > 1 else listed
+    return f"{len(judged_notes):,}{origins}: {listed}" if len(states) > 1 else listed + origins
 
 
 def _by_origin(notes: Sequence[JudgedNote]) -> str:
     origins = Counter("imported" if is_copy(each.stored) else each.stored.place for each in notes)
     listed = ", ".join(f"{origins[name]:,} {name}" for name in ("imported", "shared", "personal") if origins[name])
-    return f" (of which {listed})" if listed else ""
+    return f" ({listed})" if listed else ""
