@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from cued.cli import build_app
+from tests.conclusions.support import investigate
 from tests.support.project import Project
 from tests.support.shop import BACKOFF, CLAIM, save
 
@@ -36,6 +37,21 @@ def test_looking_around_before_init_creates_nothing(tmp_path, home):
     assert not list(tmp_path.rglob("*cued*"))
 
 
+@pytest.mark.parametrize("is_set_up", [False, True])
+def test_a_command_with_nothing_to_report_says_so(tmp_path, home, monkeypatch, capsys, is_set_up):
+    folder = Project(tmp_path, home)
+    folder.git("init", "--quiet")
+    if is_set_up:
+        folder.workspace.set_up()
+    monkeypatch.chdir(tmp_path)
+    app = build_app()
+    quiet = "list, list --kind conclusion, check, check --shared, check --instructions, review, prune, export, resume"
+    quiet += ", failures, import, distill, report, task list, recall x, why --file x, search x, locate x, trace x, map"
+    for words in quiet.split(", "):
+        app(words.split(), "cued", standalone_mode=False)
+        assert "".join(capsys.readouterr()).strip(), words
+
+
 def test_no_help_shows_a_python_type(capsys):
     app = build_app()
     for name, command in app.commands.items():
@@ -49,10 +65,19 @@ def test_counts_agree_between_the_status_the_list_and_the_report(shop):
     shop.cued("import")
     save(shop, CLAIM, anchors=[BACKOFF])
     shop.cued("remember", "Answer briefly", "--personal")
-    shop.read("src/cart.py")
+    shop.cued("revoke", save(shop, "The wait is fixed", anchors=[BACKOFF]))
+    shop.remember("Carts last a week", "--supersedes", save(shop, "Carts last a day"))
+    answer = "`backoff` in src/retry.py doubles the wait after each attempt, and adds some jitter."
+    investigate(shop, answer, "How long is the wait between two attempts?", ["src/retry.py"])
     shop.replace("src/retry.py", "2**", "3**")
-    status, listed = shop.json(), Counter(note["state"] for note in shop.json("list"))
-    assert status["notes"] == listed == shop.json("report")["notes"] == {"changed": 2, "fresh": 1, "unanchored": 1}
+    status, report = shop.json(), shop.json("report")
+    notes = Counter(note["state"] for note in shop.json("list"))
+    conclusions = Counter(note["state"] for note in shop.json("list", "--kind", "conclusion"))
+    assert notes == {"changed": 2, "fresh": 1, "unanchored": 2, "revoked": 1, "superseded": 1}
+    assert status["notes"] == notes == report["notes"]
+    assert status["conclusions"] == conclusions == report["conclusions"] == {"changed": 1}
+    assert "7 (2 imported, 1 personal): 2 " in shop.cued().stdout
+    assert shop.cued("statusline").stdout.startswith("cued: 7 notes")
     assert status["to_review"] == 1
     assert all("behind 1 note " in " ".join(shop.cued(*words).stdout.split()) for words in ([], ["report"]))
 

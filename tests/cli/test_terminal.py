@@ -27,3 +27,14 @@ def test_a_wide_terminal_gets_a_coloured_table(shop):
     shown = at_terminal(shop, "list", COLUMNS="160")
     assert "evidence" in shown
     assert re.search(r"\x1b\[32mfresh", shown)
+
+
+def test_imported_notes_leave_the_screen_to_the_users_own(shop):
+    shop.write("CLAUDE.md", "".join(f"- Point {number} is agreed\n" for number in range(20)) + "- `jitter()` is pure")
+    shop.cued("import")
+    save(shop, CLAIM)
+    shop.replace("src/retry.py", "def jitter(delay):\n    return delay * 1.1\n", "")
+    shown = at_terminal(shop, "list")
+    assert all(part in shown for part in (CLAIM, "is pure", "20 imported notes", "--all"))
+    assert "Point" not in shown
+    assert at_terminal(shop, "list", "--all").count("Point") == shop.cued("list").stdout.count("Point") == 20

@@ -41,6 +41,11 @@ def test_the_users_own_client_answers_and_its_run_is_not_recorded(shop, client):
         def launch(self, url, prompt, resume):
             return [str(CUED), "distill", "--yes", "--json"], as_the_users_own(driver, url)
 
+        def aside(self, path, body):
+            """A driver takes a request that offers no tools for a title, and this one offers none on purpose."""
+            is_the_request = "<record>" in json.dumps(body) and not body.get("tools") and "count" not in path.lower()
+            return None if is_the_request and client != "gemini-cli" else super().aside(path, body)
+
     run = Distilling(shop).run("", Say(f"<cued-notes>\nnote: {CLAIM}\nanchor: {BACKOFF}\n</cued-notes>"))
     assert run.status == 0, run.stderr
     assert [note["text"] for note in json.loads(run.stdout)["saved"]] == [CLAIM]

@@ -37,6 +37,7 @@ def hears(shop, client, path="src/retry.py"):
         ({"CLAUDE.md": PURE}, {"codex", "gemini-cli"}),
         ({".claude/claude.md": PURE}, {"codex", "gemini-cli", "opencode", "hermes", "copilot"}),
         ({"AGENTS.md": PURE, "CLAUDE.md": "@AGENTS.md\n"}, {"gemini-cli"}),
+        ({"AGENTS.md": PURE, "CLAUDE.md": "Follow **@AGENTS.md**.\n"}, {"gemini-cli"}),
         ({"AGENTS.md": PURE, "CLAUDE.md": "Be brief in answers.\n"}, {"claude-code", "gemini-cli"}),
         ({"AGENTS.md": PURE, "CLAUDE.md": "Keep `backoff` free of effects.\n"}, {"gemini-cli"}),
         ({"CLAUDE.md": PURE, "AGENTS.md": "Be brief in answers.\n"}, {"codex", "gemini-cli", "opencode", "hermes"}),
@@ -133,8 +134,9 @@ def test_a_document_that_was_named_may_be_deleted_afterwards(shop):
 
 
 @pytest.mark.parametrize("scope", ["alwaysApply: true", "globs: src/**"])
-def test_a_long_rule_comes_from_the_top_in_order_with_a_pointer(shop, scope):
-    points = [f"- Point {number} says something that the team has agreed on.\n" for number in range(1, 31)]
+@pytest.mark.parametrize("subject", ["something", "of `total()` a thing"])
+def test_a_long_rule_comes_from_the_top_in_order_with_a_pointer(shop, scope, subject):
+    points = [f"- Point {number} says {subject} that the team has agreed on.\n" for number in range(1, 31)]
     shop.write(".cursor/rules/long.mdc", f"---\n{scope}\n---\n# Style\n" + "".join(points))
     import_all(shop)
     said = shop.send("session-start").context + shop.read("src/cart.py")
@@ -142,6 +144,71 @@ def test_a_long_rule_comes_from_the_top_in_order_with_a_pointer(shop, scope):
     assert numbers == list(range(1, len(numbers) + 1))
     assert 10 < len(numbers) < 30
     assert f"goes on in .cursor/rules/long.mdc, at line {len(numbers) + 5}." in said
+
+
+def test_a_client_that_read_a_long_rule_hears_when_its_end_is_outdated(shop):
+    points = "".join(f"- Point {number} says something that the team has agreed on.\n" for number in range(30))
+    shop.write("src/CLAUDE.md", f"{points}- `jitter()` spreads the waits out")
+    import_all(shop)
+    assert hears(shop, "claude-code") == ""
+    shop.replace("src/retry.py", "def jitter(delay):\n    return delay * 1.1\n", "")
+    assert re.search(r"MISSING.*spreads", hears(shop, "claude-code"))
+    assert "spreads" not in hears(shop, "codex")
+
+
+def test_a_passage_that_stands_in_two_files_counts_as_read_from_either(shop):
+    for name in ("AGENTS.md", "CLAUDE.md"):
+        shop.write(name, "- `backoff()` - waits 2 seconds at first")
+    assert len(imported_texts(shop)) == 1
+    assert hears(shop, "claude-code") == hears(shop, "codex") == ""
+    shop.replace("src/retry.py", "2**", "3**")
+    assert all("waits 2 seconds" in hears(shop, client) for client in ("claude-code", "codex"))
+
+
+def test_two_folders_may_have_the_same_short_rules(shop):
+    for folder in ("tests", "docs"):
+        shop.write(f"{folder}/AGENTS.md", "- No mocks\n-\xa0Use fixtures\n")
+        shop.write(f"{folder}/a.py", "")
+    import_all(shop)
+    assert all("• No mocks • Use fixtures" in hears(shop, "codex", f"{each}/a.py") for each in ("tests", "docs"))
+    again = import_all(shop)
+    assert (again.notes.added, again.dropped) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("front", "patterns"),
+    [
+        ("globs: web/** # but not src", ["web/**"]),
+        ('paths: [\n  "src/**",\n  "web/**"\n]\nalwaysApply: false', ["src/**", "web/**"]),
+        ("paths:\n# the pages\n- app/[id]/**\n\n- '*.css'", ["app/[id]/**", "*.css"]),
+        ('applyTo: "{a,b}/*.{py, ts}"', ["a/*.py", "a/*.ts", "b/*.py", "b/*.ts"]),
+        ("globs: src/**\nalwaysApply: true # for now", []),
+    ],
+)
+def test_a_rules_patterns_are_read_as_people_write_them(shop, front, patterns):
+    shop.write(".cursor/rules/ui.mdc", f"---\n{front}\n---\nUse design tokens only.")
+    [note] = import_all(shop).notes.added
+    assert [cue.path for cue in note.cues if cue.path] == patterns
+    assert (note.kind == "directive") == (not patterns)
+
+
+def test_a_description_that_merely_ends_in_only_is_no_rule(shop):
+    shop.write("AGENTS.md", "- src/retry.py has the waiting only\n- Only change src/cart.py with a test\n")
+    shop.write("CLAUDE.md", "Be brief in answers.\n")
+    import_all(shop)
+    assert hears(shop, "claude-code") == ""
+    assert "with a test" in hears(shop, "claude-code", "src/cart.py")
+
+
+def test_why_names_the_clients_that_would_not_get_a_passage(shop):
+    shop.write("CLAUDE.md", PURE)
+    [note] = import_all(shop).notes.added
+    [answer] = shop.json("why", note.id, "--file", "src/retry.py")
+    assert answer["fires"]
+    assert re.search("held back from Claude Code.*loads the file", answer["reason"])
+    assert "Codex" not in answer["reason"]
+    (shop.root / "CLAUDE.md").unlink()
+    assert not shop.json("why", note.id, "--file", "src/retry.py")[0]["fires"]
 
 
 def test_what_is_too_long_for_a_note_is_split_where_it_can_be(shop):

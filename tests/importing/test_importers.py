@@ -127,6 +127,11 @@ def test_a_second_import_follows_the_file_and_respects_what_was_forgotten(shop):
     assert [note["text"] for note in shop.json("list")] == ["Payments: Prices are decimals,\n  never floats."]
 
 
+def test_notes_may_come_as_one_json_array(shop):
+    shop.write("notes.json", json.dumps([{"text": CLAIM, "anchors": [BACKOFF]}, {"text": "Carts expire"}], indent=2))
+    assert [note["text"] for note in shop.json("import", "notes.json")["added"]] == [CLAIM, "Carts expire"]
+
+
 def test_a_rules_globs_become_cues(shop):
     shop.write(
         ".cursor/rules/ui.mdc", "---\nglobs: *.{css,tsx}, web/**\nalwaysApply: false\n---\nUse design tokens only."

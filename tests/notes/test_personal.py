@@ -52,6 +52,8 @@ def test_it_needs_no_repository_and_sets_none_up(tmp_path, home):
     note = folder.remember(RULE, "--personal")
     assert folder.remember(RULE, "--personal") == note
     folder.cued("edit", note, "--text", "Answer in French")
+    assert folder.json("revoke", note)["state"] == "revoked"
+    assert folder.json("reinstate", note)["state"] == "unanchored"
     folder.cued("forget", note)
     assert (list(folder.root.iterdir()), personal_files(folder)) == ([], {})
 

@@ -88,7 +88,10 @@ def _facts(judged: JudgedNote) -> list[tuple[str, str]]:
     stored, check = judged.stored, judged.check
     note = stored.note
     by = "" if judged.evidence.startswith(note.by) or note.source else f"by {note.by}"
-    origin = ["imported" if is_copy(stored) else judged.evidence, by if stored.trusted else "from the repository, not approved here"]
+    origin = [
+        "imported" if is_copy(stored) else judged.evidence,
+        by if stored.trusted else "from the repository, not approved here",
+    ]
     ran = f" ({'passed' if check.passed else 'FAILED'} on {check.date[:10]})" if check else ""
     cost = f"{counted(note.cost_calls, 'call')}, {counted(note.cost_tokens, 'token')}"
     waiting = " (only cautions until `cued approve`)" if note.guard == "block" and not stored.blocks else ""

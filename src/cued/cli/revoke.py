@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cued.cli.author import By, current_author
-from cued.cli.common import Json, NoteId, notes_here
+from cued.cli.common import Json, NoteId, notes_for
 from cued.cli.note_views import say_outcome
 from cued.notes.lifecycle import revoke
 
@@ -20,5 +20,5 @@ def command(
 
     Example: `cued revoke k3v9x2 --reason "Retries are configurable now"`
     """
-    store = notes_here()
+    store = notes_for(note_id)
     say_outcome(store, revoke(store, note_id, reason, current_author(by)).id, "Revoked", as_json)

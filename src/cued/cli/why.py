@@ -8,17 +8,22 @@ import typer
 
 from cued.cli.common import Json, notes_here, say, say_json
 from cued.cli.note_views import describe_cue, describe_cues
+from cued.clients import HARNESSES
 from cued.features.conclusions.explaining import explain_conclusion, offered_for
+from cued.install.presence import client_states
 from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import CONCLUSION, EVENTS
 from cued.notes.store import Store
 from cued.recall.candidates import candidates
-from cued.recall.explaining import HELD_BACK, explain, history
+from cued.recall.explaining import HELD_BACK, Explanation, explain, history
+from cued.recall.imported import is_copy, why_held_back
 from cued.recall.matching import Occurrence
 from cued.recall.occurrences import tool_occurrences
 from cued.recall.prompts import prompt_occurrence
+from cued.recall.situation import Situation
 from cued.session.describe import describe
-from cued.workspace.config import load_config
+from cued.workspace.activity import Activity
+from cued.workspace.config import Config, load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, ToolCall
 from cued.workspace.text import one_line, shortened, timestamp
@@ -66,6 +71,19 @@ def _occurrences(store: Store, calls: list[ToolCall], prompt: str, event: str) -
     return [*occurrences, Occurrence(event, now)] if event else occurrences
 
 
+def _for_each_client(store: Store, config: Config, judged: JudgedNote, found: Explanation) -> Explanation:
+    """Whether an imported note goes out depends on what the client has read by itself."""
+    workspace = store.workspace
+    clients = [each.harness for each in client_states(workspace)] or HARNESSES
+    titles: dict[str, list[str]] = {}
+    for client in clients:
+        situation = Situation(workspace, config, Event("prompt", client.name, "", os.getcwd(), time.time()), Activity())
+        titles.setdefault(why_held_back(situation, judged.stored), []).append(client.title)
+    held = [f"held back from {', '.join(names)}, since {HELD_BACK[why]}" for why, names in titles.items() if why]
+    reason = f"{found.reason}, but it is {'; and '.join(held)}" if held else found.reason
+    return found._replace(fires="" in titles, reason=reason)
+
+
 def _answer(
     store: Store, judged: JudgedNote, occurrences: list[Occurrence] | None, prompt: str
 ) -> tuple[dict[str, object], str]:
@@ -82,6 +100,8 @@ def _answer(
             found = explain_conclusion(store, config, judged, prompt)
         else:
             found = explain(store, config, judged, occurrences, prompt)
+        if found.fires and is_copy(judged.stored):
+            found = _for_each_client(store, config, judged, found)
         lines.append(f"  It would {'' if found.fires else 'not '}fire: {one_line(found.reason)}.")
         lines += [
             f"  {'yes' if r.holds else 'no ':<4}{one_line(f'{describe_cue(r.cue)}: {r.reason}')}" for r in found.cues

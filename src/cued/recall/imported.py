@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from cued.code.anchors import parse_ref
 from cued.notes.judged import JudgedNote, judge
+from cued.notes.note import Note
 from cued.notes.store import Stored
 from cued.recall.situation import Situation
 from cued.workspace.files import file_name_for, signature
@@ -19,8 +20,10 @@ from cued.workspace.privacy import is_ignored
 DOCUMENT_SUFFIXES = (".md", ".mdc", ".markdown", ".cursorrules")
 MEMORY = "memory file "  # starts the source of a note from a file outside the checkout
 GOES_ON = "(It goes on in "  # starts the last line of a note that holds only the top of its text
+COPY_FROM = "(This copy is from "  # starts the last line of a rule that another file gives for other paths
+REST_OF_A_RULE = "reference"  # the kind of a passage below that top, which is kept only to say when it is outdated
 _CUT_OUT = r"(?i)\[(?:redacted|private)"
-_RULE = r"(?i)\b(must|never|always|do not|don't|avoid|should|only|instead of|careful|beware)\b"
+_RULE = r"(?i)\b(must|never|always|do not|don't|avoid|should|instead of|careful|beware)\b|[:.*] ?only\b|^only\b"
 # An entry of an inventory, such as "Components: `Cart` - sums the prices", or a table's row of that kind.
 _ENTRY = r"(?:[^`\n]{1,100}: )?(?:[*_]*`[^`\n]+`[*_]*(?:[ /,&]+| and )?)+(?:[-–—:]|; [^:`\n]+:)\s"  # noqa: RUF001
 
@@ -29,7 +32,15 @@ def why_held_back(situation: Situation, stored: Stored) -> str:
     """Why a note should not go out though its cue holds. Empty for one that may, and for any that is not a copy."""
     if not is_copy(stored):
         return ""
-    return _why_never(situation, stored) or _why_not_now(situation, stored)
+    if _has_left_its_source(situation, stored):
+        return "source-gone"
+    if stored.note.source.startswith(MEMORY):
+        return _unless_outdated(situation, stored) if situation.event.client in stored.note.loaded_by else ""
+    event = situation.event
+    own = loaded_files(situation.workspace, event.client, folder_of(stored.note.source), event.cwd)
+    if _is_loaded(situation, stored.note, own):
+        return _unless_outdated(situation, stored)
+    return _why_not_second_hand(situation, stored, own) if stored.note.loaded_by else ""
 
 
 def is_copy(stored: Stored) -> bool:
@@ -43,40 +54,34 @@ def whereabouts(workspace: Workspace, source: str) -> str:
     return workspace.in_store("sources", file_name_for(source))
 
 
-def _why_never(situation: Situation, stored: Stored) -> str:
-    """Why a copy is held back whatever the state of its code, or nothing."""
-    note = stored.note
-    if _has_left_its_source(situation, stored):
-        return "source-gone"
-    if _is_loaded(situation, stored):
-        return "" if note.anchors else "loaded"
-    if not note.loaded_by or note.source.startswith(MEMORY):
+def _unless_outdated(situation: Situation, stored: Stored) -> str:
+    """For a client that has read the passage by itself."""
+    if not stored.note.anchors:
+        return "loaded"
+    judged = judge(situation.store, stored)
+    if is_outdated(judged):
         return ""
-    folder = folder_of(note.source)
-    own = _own_files(situation, stored)
+    is_news = _may_be_outdated(judged) and situation.ledger.last_delivery(stored.note.id, judged.state) is None
+    return "" if is_news else "loaded"
+
+
+def _why_not_second_hand(situation: Situation, stored: Stored, own: list[str]) -> str:
+    """For a client that has not read the passage, and has the instruction files in `own`."""
+    note, folder = stored.note, folder_of(stored.note.source)
+    if note.kind == REST_OF_A_RULE:
+        return "rest-of-rule"
     if note.cues or note.kind == "directive":  # its author said where it applies
-        own = [path for path in own if folder and folder_of(path) == folder and not note.source.endswith(".mdc")]
-    if not own:
-        return ""
-    # Where each client has a file, they say much the same. What remains is a rule on code that its own passes over.
-    told = " ".join(text_if_readable(os.path.join(situation.workspace.root, path)) for path in own)
-    refs = [parse_ref(anchor.ref) for anchor in note.anchors]
-    is_news = any((ref.name or ref.path.rpartition("/")[2]) not in told for ref in refs)
-    return "" if is_news and re.search(_RULE, note.text) else "other-client"
-
-
-def _why_not_now(situation: Situation, stored: Stored) -> str:
-    """Why a copy is held back with its code as it is, or nothing."""
-    note, judged = stored.note, judge(situation.store, stored)
-    if _is_loaded(situation, stored):
-        is_first = situation.ledger.last_delivery(note.id, judged.state) is None
-        return "" if is_outdated(judged) or (is_first and _may_be_outdated(judged)) else "loaded"
-    is_second_hand = (
-        note.loaded_by and not note.cues and note.kind != "directive" and not note.source.startswith(MEMORY)
-    )
-    if is_second_hand and judged.state not in ("fresh", "moved", "unanchored"):
-        return "other-client" if re.match(_ENTRY, note.text) or _own_files(situation, stored) else ""
-    return ""
+        has_its_own = folder and not note.source.endswith(".mdc") and folder in map(folder_of, own)
+        return "other-client" if has_its_own else ""
+    if own:
+        # Where each client has a file, they say much the same. What remains is a rule on code that its own passes over.
+        told = " ".join(text_if_readable(os.path.join(situation.workspace.root, path)) for path in own)
+        refs = [parse_ref(anchor.ref) for anchor in note.anchors]
+        is_news = any((ref.name or ref.path.rpartition("/")[2]) not in told for ref in refs)
+        if not (is_news and re.search(_RULE, note.text)):
+            return "other-client"
+    is_doubtful = judge(situation.store, stored).state not in ("fresh", "moved", "unanchored")
+    return "other-client" if is_doubtful and (own or re.match(_ENTRY, note.text)) else ""
 
 
 def is_outdated(judged: JudgedNote) -> bool:
@@ -107,17 +112,12 @@ def _values(text: str) -> set[str]:
     return set(re.findall(r"\d+(?:\.\d+)?|[^\W\d]\w+", text))
 
 
-def _is_loaded(situation: Situation, stored: Stored) -> bool:
-    note, client = stored.note, situation.event.client
-    if note.source.startswith(MEMORY):
-        return client in note.loaded_by
-    own = _own_files(situation, stored)
-    return situation.workspace.relative(note.source) in own or loads_rule(client, note.source, bool(own))
-
-
-def _own_files(situation: Situation, stored: Stored) -> list[str]:
-    event = situation.event
-    return loaded_files(situation.workspace, event.client, folder_of(stored.note.source), event.cwd)
+def _is_loaded(situation: Situation, note: Note, own: list[str]) -> bool:
+    """Teams often keep the same text in each client's file, and it is imported from only one of them."""
+    workspace = situation.workspace
+    if workspace.relative(note.source) in own or loads_rule(situation.event.client, note.source, bool(own)):
+        return True
+    return any(_is_in(note, os.path.join(workspace.root, path)) for path in own)
 
 
 def _has_left_its_source(situation: Situation, stored: Stored) -> bool:
@@ -130,10 +130,14 @@ def _has_left_its_source(situation: Situation, stored: Stored) -> bool:
         return True
     elif not os.path.exists(path := workspace.inside(note.source)):
         return bool(note.loaded_by)  # any other document may have been imported so that it could go
+    return not _is_in(note, path)
+
+
+def _is_in(note: Note, path: str) -> bool:
     document = _letters_of_file(path, signature(path))
     # Importing joins a heading, a lead-in and the cells of a row with these marks.
-    pieces = re.split(r"[:;] |\n", note.text.partition(GOES_ON)[0])
-    return not all(_letters(piece) in document for piece in pieces if not re.search(_CUT_OUT, piece))
+    pieces = re.split(r"[:;] |\n", note.text.partition(GOES_ON)[0].partition(COPY_FROM)[0])
+    return all(_letters(piece) in document for piece in pieces if not re.search(_CUT_OUT, piece))
 
 
 @lru_cache(maxsize=16)

@@ -85,7 +85,7 @@ def with_includes(workspace: Workspace, paths: list[str]) -> list[str]:
     found = list(dict.fromkeys(paths))
     for path in found:  # which grows meanwhile
         prose = re.sub(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`", "", text_if_readable(os.path.join(workspace.root, path)))
-        for written in re.findall(r"(?<![^\s(])@([\w./-]{1,300}\w)", prose)[:_MOST_INCLUDED]:
+        for written in re.findall(r"(?<![^\s(*])@([\w./-]{1,300}\w)", prose)[:_MOST_INCLUDED]:
             included = _existing(workspace, "", [posixpath.join(posixpath.dirname(path), written)])
             found += [each for each in included if each not in found and len(found) < _MOST_INCLUDED]
     return found

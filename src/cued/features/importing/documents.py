@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice, product
 from typing import NamedTuple
 
 from cued.code.anchors import Anchor, parse_ref
@@ -11,11 +12,12 @@ from cued.code.judging.history import History
 from cued.code.mentions import Mentions
 from cued.features.importing.statements import Statement, read_document, split_front_matter, statements_in
 from cued.notes.evidence import anchored_as_of
-from cued.notes.identity import text_digest
+from cued.notes.identity import claim_digest, text_digest
 from cued.notes.note import Cue, Note
+from cued.notes.records import MAX_ITEMS
 from cued.notes.store import Store, Stored
 from cued.notes.writing import MAX_TEXT_CHARACTERS, is_declined
-from cued.recall.imported import GOES_ON
+from cued.recall.imported import COPY_FROM, GOES_ON, REST_OF_A_RULE
 from cued.workspace.git import git
 from cued.workspace.loading import folder_of
 from cued.workspace.redaction import redact, without_private
@@ -57,11 +59,23 @@ def drafts_in(store: Store, document: Document, mentions: Mentions) -> Iterator[
         if top:
             anchors = tuple(map(Anchor, list(dict.fromkeys(refs))[:_MOST_ANCHORS]))
             yield f"{document.name}:{top[0].line}", rule._replace(text=text, anchors=anchors)
-    for statement in statements:
+        blank = blank._replace(kind=REST_OF_A_RULE)
+    for statement in filter(_stands_alone, statements):
         refs = _refs(statement, document, mentions)
         if refs or not (rule or document.is_about_all_projects):
             note = blank._replace(text=_with_heading(statement), anchors=_anchors(mentions, refs, written))
             yield f"{document.name}:{statement.line}", note
+
+
+def kept_apart(store: Store, draft: Note, earlier: list[Note]) -> Note:
+    """The store holds a claim once, so a rule that two files give for different paths would reach only the first."""
+    if not draft.cues:
+        return draft
+    digest = claim_digest(draft)
+    twins = [stored.note for stored in store.triggered("claim", [digest])]
+    twins += [other for other in earlier if other.text == draft.text]
+    is_taken = any(twin.source != draft.source and twin.cues != draft.cues for twin in twins)
+    return draft._replace(text=f"{draft.text}\n{COPY_FROM}{draft.source}.)") if is_taken else draft
 
 
 def outdated(store: Store, source: str, drafts: list[Note]) -> list[Stored]:
@@ -137,18 +151,23 @@ def _is_as_at(mentions: Mentions, written_ref: str, commit: str) -> bool:
 
 def _globs(fields: dict[str, str]) -> list[str]:
     written = fields.get("globs") or fields.get("paths") or fields.get("applyto") or ""
-    globs = []
-    for glob in re.findall(r"(?:[^\s,\"'{}\[\]]|\{[^{}]*\})+", written):
-        before, choices, after = re.fullmatch(r"([^{]*)\{?([^}]*)\}?(.*)", glob).groups()  # type: ignore[union-attr]
-        globs += [before + choice.strip() + after for choice in choices.split(",")]
-    return globs
+    globs = re.findall(r"(?:[^\s,\"'{}\[\]]|\{[^{}]*\}|(?<=/)\[[\w.]+\])+", written)
+    return list(islice((each for glob in globs for each in _without_braces(glob)), MAX_ITEMS + 1))
+
+
+def _without_braces(glob: str) -> Iterator[str]:
+    parts = re.split(r"\{([^{}]*)\}", glob)
+    choices = ([choice.strip() for choice in part.split(",")] for part in parts)
+    return map("".join, product(*choices))
 
 
 def _says_something(statement: Statement) -> bool:
     """A line of an index, an `@file` include, the lead-in to a list and the file's own preamble are no claims."""
     no_claim = r"\[[^\]]*\]\([^)]*\.md\)|This file provides guidance to|.*:[*_]*\Z|(?:@\S+\s*)+\Z"
-    if re.match(no_claim, statement.text):
-        return False
+    return not re.match(no_claim, statement.text)
+
+
+def _stands_alone(statement: Statement) -> bool:
     text = f"{statement.lead} {statement.text}".strip()
     return len(text.split()) >= _FEWEST_WORDS or (not text.isascii() and len(text) > 2 * _FEWEST_WORDS)
 

@@ -1,14 +1,15 @@
 """One import, from its sources to what it added and dropped."""
 
+import json
 import os
 import sys
 from collections import Counter
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 from cued.code.mentions import Mentions
-from cued.features.importing.documents import Document, drafts_in, outdated
+from cued.features.importing.documents import Document, drafts_in, kept_apart, outdated
 from cued.features.importing.sessions import Replayed, replay
 from cued.features.importing.sources import ImportSources
 from cued.notes.exchange import MAX_IMPORT_BYTES, Imported, import_notes, parse_lines
@@ -63,7 +64,8 @@ def _read_documents(
     mentions = Mentions(store.workspace)
     for document in documents:
         try:
-            found = list(drafts_in(store, document, mentions))
+            rules = [note for _, note in drafts if note.cues]
+            found = [(where, kept_apart(store, note, rules)) for where, note in drafts_in(store, document, mentions)]
         except (CuedError, OSError) as error:
             problems.append(str(error))
             continue
@@ -113,4 +115,7 @@ def _text_of(path: str) -> str:
     if text.strip() and "{" not in text:
         name = "the input" if path == "-" else path
         raise CuedError(f"{name} is not an export or a transcript; to import plain text, give the file a .md name")
+    with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith("["):  # as `jq --slurp` and most other programs write records
+            return "\n".join(map(json.dumps, json.loads(text)))
     return text

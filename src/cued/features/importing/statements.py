@@ -30,7 +30,7 @@ def read_document(path: str) -> str:
     text = read_text(path, MAX_DOCUMENT_BYTES)
     if "\0" in text:
         raise CuedError(f"{path} is not UTF-8 text; save it as UTF-8")
-    return text
+    return text.replace("\xa0", " ")  # as pasted from a web page, where it would turn a list into one paragraph
 
 
 def split_front_matter(document: str) -> tuple[dict[str, str], str]:
@@ -38,7 +38,8 @@ def split_front_matter(document: str) -> tuple[dict[str, str], str]:
     found = re.match(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", document, re.DOTALL)
     if not found:
         return {}, document
-    entries = re.findall(r"(?m)^(\w+)[ \t]*:(.*(?:\n\s*- .*)*)", found[1])
+    without_remarks = re.sub(r"(?m)(?:^|[ \t])#.*", "", found[1])
+    entries = re.findall(r"(?m)^(\w+)[ \t]*:(.*(?:\n(?![\w-]+[ \t]*:).*)*)", without_remarks)
     fields = {key.lower(): re.sub(r"\n\s*- ", ",", value).strip() for key, value in entries}
     return fields, "\n" * found[0].count("\n") + document[found.end() :]
 
