@@ -162,6 +162,13 @@ def test_a_machines_path_in_a_tracked_file_is_called_out(project):
     assert any("hooks.json is tracked by git" in remark for remark in init(project, client="codex")["remarks"])
 
 
+def test_a_file_that_the_repository_keeps_git_from_ignoring_is_called_out(project):
+    assert not any(".gitignore" in remark for remark in init(project)["remarks"])
+    project.write(".gitignore", "!.claude/**\n")
+    [remark] = (remark for remark in init(project)["remarks"] if ".gitignore" in remark)
+    assert (SETTINGS in remark, ".mcp.json" in remark) == (True, False)
+
+
 def test_a_teams_list_of_mcp_servers_is_left_alone(project, home):
     project.write(".mcp.json", '{"mcpServers": {}}\n')
     project.commit()
@@ -203,6 +210,22 @@ def test_clients_in_use_are_detected(project, home):
     assert outcome["harnesses"] == ["codex"]
     assert "/hooks" in outcome["remarks"][0]
     assert "--editor vscode" in outcome["remarks"][1]
+
+
+def test_a_teammates_client_is_not_set_up_but_one_that_has_hooks_is_renewed(project, home):
+    (home / ".claude").mkdir()
+    for path in ("GEMINI.md", ".gemini/commands/a.toml", ".codex/config.toml", "opencode.json"):
+        project.write(path, "")
+    assert init(project, client="")["harnesses"] == ["claude-code"]
+    project.cued("doctor")
+    init(project, client="opencode")
+    assert init(project, client="")["harnesses"] == ["claude-code", "opencode"]
+
+
+def test_a_program_in_the_repository_is_never_taken_for_a_client(project):
+    project.write("codex", "#!/bin/sh\n").chmod(0o755)
+    as_on_windows = {"PATH": f".{os.pathsep}{project.env['PATH']}"}
+    assert init(project, client="", env=as_on_windows)["remarks"][0].startswith("No client was found")
 
 
 def test_one_client_can_be_uninstalled_alone(project):

@@ -1,9 +1,8 @@
-"""What the model learns in one Claude Code session reaches it in the next, by each route, with the default settings."""
+"""What the model learns in one Claude Code session reaches it in the next, by each route for asking it."""
 
 import pytest
 
 from cued.features.capture.question import WHAT
-from cued.workspace.config import Config
 from tests.clients.script import Aloud, Compact, Read, Say, Shell, Subagent, heading_of
 from tests.clients.terminal import Dialogue
 
@@ -17,9 +16,10 @@ ANSWER = "Surveyed."
 @pytest.fixture
 def reads(project):
     """Just enough discovery to earn a question."""
-    names = [f"step_{number}.py" for number in range(Config().capture_after)]
+    names = [f"step_{number}.py" for number in range(12)]
     for number, name in enumerate(names):
         project.write(name, f"def run():\n    return {number}\n")
+    project.write(".cued/config.toml", f"capture_after = {len(names)}\n")
     project.commit()
     return [Read(name) for name in names]
 

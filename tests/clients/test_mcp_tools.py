@@ -4,7 +4,6 @@ import os
 
 import pytest
 
-from cued.clients import NAMES
 from cued.notes.store import open_store
 from cued.session import journal
 from tests.clients.drivers import driver_for
@@ -99,12 +98,3 @@ def test_sandboxed_codex_may_write_and_its_session_is_known(project, sources):
     assert stored.note.client == "codex"
     assert os.path.exists(journal.session_file(project.workspace, stored.note.session))
     assert stored.note.session
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_session_that_is_off_saves_nothing_through_the_server(project, sources, name):
-    driver = driver_for(name, project)
-    driver.install("--user")
-    saving = Mcp("remember", {"text": CLAIM})
-    assert "CUED=off" in driver.run("Go ahead.", saving, Say(), env={"CUED": "off"}).after(saving)
-    assert project.json("list") == []

@@ -2,10 +2,10 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 import tempfile
 
+from cued.clients.programs import on_path
 from cued.workspace.errors import CuedError
 from cued.workspace.text import one_line
 from cued.workspace.tuples import NamedTuple
@@ -43,7 +43,7 @@ _COMMANDS = {
 def own_client(preferred: str) -> ModelCommand | None:
     """The preferred client if it is installed, and otherwise the first that is."""
     commands = [_COMMANDS[name] for name in (preferred, *_COMMANDS) if name in _COMMANDS]
-    return next((command for command in commands if shutil.which(command.words[0])), None)
+    return next((command for command in commands if on_path(command.words[0])), None)
 
 
 def ask(command: ModelCommand, request: str) -> str:
@@ -52,7 +52,7 @@ def ask(command: ModelCommand, request: str) -> str:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         try:
             done = subprocess.run(
-                [os.path.abspath(found) if (found := shutil.which(program)) else program, *arguments],
+                [on_path(program) or program, *arguments],
                 input=request,
                 cwd=folder,
                 env=os.environ | dict(command.environment) | {"CUED": "off", "PWD": folder},

@@ -5,8 +5,9 @@ import re
 from cued.workspace.events import Event
 
 # Clients name their own tags in several words, which HTML does not. These are the few with a plain name.
-_OWN_TAG = r"[a-z]\w*[-_][\w-]*|channel|skill|heartbeat|wake|relay|INSTRUCTIONS"
-_WRAPPED = rf"(?:\[[^\]\n]{{1,80}}\][ \t]*)?<[<\\]?(?:{_OWN_TAG}|[A-Z]+[-_][A-Z_-]+)(?:[\s>/]|$)"
+# The lengths are bounded, or one very long word would take quadratic time.
+_OWN_TAG = r"[a-z]\w{0,40}[-_][\w-]{0,80}|channel|skill|heartbeat|wake|relay|INSTRUCTIONS"
+_WRAPPED = rf"(?:\[[^\]\n]{{1,80}}\][ \t]{{0,80}})?<[<\\]?(?:{_OWN_TAG}|[A-Z]{{1,40}}[-_][A-Z_-]{{1,80}})(?:[\s>/]|$)"
 # What a client or an editor attaches to a person's words.
 _ATTACHMENT = r"<(system[-_]reminder|system_instruction|ide_\w+|current_datetime)[\s>]"
 _MACHINE_MADE = (

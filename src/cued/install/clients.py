@@ -1,14 +1,15 @@
 """Installing cued in the clients in use, and uninstalling it."""
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cued.clients import HARNESSES, Harness, load
+from cued.clients.programs import on_path
 from cued.install.editors import EDITORS
+from cued.install.exclusion import shown_by_git
 from cued.install.installer import FileChange, additions, carry_out, is_present, names_cued, removals
 from cued.install.layouts import installation_of
 from cued.install.plan import Edit, Target, whole_file
@@ -67,6 +68,11 @@ def install(
         for change in changes
         if change.tracked and change.what != ("/cued:remember",)
     ]
+    if shown := shown_by_git(target, [change.file.path for change in changes]):
+        remarks.append(
+            f"The repository's .gitignore makes git list {', '.join(shown)}. Do not commit what `init` wrote, "
+            "or run `cued init --user`, which writes nothing in a checkout."
+        )
     if _runs_from_a_cache():
         remarks.append("This cued runs from a cache, and its hooks go with it. Install it, then run `cued init` again.")
     if target.user:
@@ -126,7 +132,9 @@ def _everywhere() -> Edit:
 
 
 def is_in_use(harness: Harness, target: Target) -> bool:
-    return bool(shutil.which(harness.program)) or any(map(os.path.exists, installation_of(harness, target).signs))
+    """By this user. A repository's own files for a client may be a teammate's."""
+    has_run = os.path.isdir(installation_of(harness, target).user_folder)
+    return bool(has_run or on_path(harness.program) or installed_at(harness, target.workspace))
 
 
 def _check(target: Target, editors: Sequence[str]) -> None:

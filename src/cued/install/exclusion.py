@@ -27,6 +27,13 @@ def exclusion(target: Target, path: str) -> Edit | None:
     return Edit(file, relative, add, remove=lambda text: text.replace(lines, ""))
 
 
+def shown_by_git(target: Target, paths: list[str]) -> list[str]:
+    """The untracked files among these that git does not ignore: a `!` rule in a .gitignore beats `info/exclude`."""
+    inside = [relative for path in paths if (relative := target.workspace.relative(path))]
+    listing = ("ls-files", "--others", "--exclude-standard", "--", *inside)
+    return (git(target.workspace, *listing) or "").splitlines() if inside else []
+
+
 def refuse_planted_link(target: Target, path: str) -> None:
     """The user's own link is followed. One that came with the repository could point a write at any file."""
     for checkout in _checkouts(target):

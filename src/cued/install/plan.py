@@ -49,7 +49,7 @@ class Installation:
     mcp: tuple[Edit, ...] = ()
     extras: tuple[Edit, ...] = ()  # what the hooks can run without, such as the /cued:remember command
     shell: Shell = field(default_factory=default_shell)  # in which the client runs the hook
-    signs: tuple[str, ...] = ()  # files or folders that show the client to be in use
+    user_folder: str = ""  # where it keeps its settings, once this user has run it
     steps: tuple[str, ...] = ()  # what is left for the user to do
     probe: Mapping[str, object] = field(default_factory=dict)  # a payload with which `doctor` runs the hook
     problems: Callable[[], list[str]] = list  # why hooks that are installed will not run, each with its remedy

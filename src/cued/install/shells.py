@@ -3,9 +3,10 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 from typing import Literal
+
+from cued.clients.programs import on_path
 
 Shell = Literal["posix", "powershell", "none"]  # a plugin starts the program itself, from a list of words
 
@@ -67,7 +68,7 @@ def files_needed(command: str) -> list[str]:
 def through(shell: Shell, command: str) -> list[str]:
     """The words with which a client would run a command."""
     if shell == "powershell":
-        program = shutil.which("pwsh") or "powershell"
+        program = on_path("pwsh") or on_path("powershell")
         return [program, "-NoProfile", "-NonInteractive", "-Command", command]
     return shlex.split(command) if shell == "none" else [git_bash() or "sh", "-c", command]
 
@@ -76,7 +77,7 @@ def git_bash() -> str:
     """The bash of Git for Windows. The one on the PATH there may be WSL's, which runs in another system."""
     if not is_windows():
         return ""
-    folder = os.path.dirname(shutil.which("git") or "")
+    folder = os.path.dirname(on_path("git"))
     beside = [os.path.normpath(os.path.join(folder, up, "bin", "bash.exe")) for up in ("..", "../..") if folder]
     return next(filter(os.path.isfile, [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), *beside]), "")
 

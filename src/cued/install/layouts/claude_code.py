@@ -37,7 +37,7 @@ def installation(target: Target) -> Installation:
         mcp=_mcp(target, local),
         extras=(remember_command(os.path.join(commands, NAME, "remember.md"), ONLY_REPORT),),
         shell=_shell(),
-        signs=(os.path.dirname(local), folder, os.path.join(target.root, "CLAUDE.md")),
+        user_folder=folder,
         probe={"hook_event_name": "SessionStart", "source": "startup", "session_id": "probe", "cwd": target.root},
         problems=lambda: _switched_off(target, [local, os.path.join(target.root, ".claude", "settings.json"), user]),
     )

@@ -44,7 +44,7 @@ def installation(target: Target) -> Installation:
     in_settings = Installation(
         hooks=(_hooks(hooks, target), *([marker] if linked else [])),
         mcp=(toml_table(config, "MCP server", "mcp_servers", MCP_SERVER, _server()),),
-        signs=(local, user),
+        user_folder=user,
         steps=(f"Codex skips hooks until you approve them: {STEP}.",),
         probe={"hook_event_name": "SessionStart", "source": "startup", "session_id": "probe", "cwd": target.root},
         problems=partial(trust_problems, hooks, os.path.join(user, "config.toml"), target.workspace),

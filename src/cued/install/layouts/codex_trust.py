@@ -1,12 +1,12 @@
 """Whether Codex will run cued's hooks. It skips one that the user has not approved, without a word."""
 
 import json
-import shutil
 import subprocess
 import threading
 import tomllib
 
 from cued.clients.payloads import Fields, fields, records, text
+from cued.clients.programs import on_path
 from cued.install.json_settings import own_handlers
 from cued.install.json_text import parse
 from cued.install.plugin_files import QUALIFIED_NAME
@@ -34,7 +34,7 @@ def trust_problems(hooks_file: str, config_file: str, workspace: Workspace, plug
         for key in state
     )
     # Only Codex can tell whether an approval still fits the hook's text and place. It cannot start in its sandbox.
-    if approved and not workspace.is_sandboxed and (program := shutil.which("codex")):
+    if approved and not workspace.is_sandboxed and (program := on_path("codex")):
         listed = _list_hooks(program, workspace.root, plugin)
         if listed is None:
             return [f"`codex app-server` did not say whether the hooks are approved; {STEP}"]

@@ -34,7 +34,7 @@ def installation(target: Target) -> Installation:
         extras=(
             remember_command(os.path.join(folder, "skills", "cued-remember", "SKILL.md"), _SKILL, "cued:remember"),
         ),
-        signs=(user,),
+        user_folder=user,
         steps=() if target.user else (_TRUST,),
         probe={"source": "new", "sessionId": "probe", "cwd": target.root},
         problems=lambda: _switched_off([settings, os.path.join(project, "copilot", "settings.json")]),

@@ -41,7 +41,7 @@ def installation(target: Target) -> Installation:
         ),
         mcp=(mcp_entry(servers, mcp_server(), comments=True),),
         extras=(whole_file(command, "/cued:remember", _COMMAND),),
-        signs=(os.path.dirname(project), os.path.dirname(user), os.path.join(target.root, "GEMINI.md")),
+        user_folder=client_folder(),
         steps=() if target.user else (f"If you have not yet done so, {_TRUST}. {_SUBFOLDERS}",),
         probe={"hook_event_name": "SessionStart", "source": "startup", "session_id": "probe", "cwd": target.root},
         problems=lambda: _problems(target, user, project),

@@ -36,7 +36,7 @@ def installation(target: Target) -> Installation:
         ),
         mcp=(Edit(config, "MCP server", _add_server, _remove_server),),
         shell="none",
-        signs=(home,),
+        user_folder=home,
         steps=() if target.user else (_SHARED,),
         probe={"hook": "start", "session_id": "probe", "cwd": target.root},
         problems=lambda: _problems(config),

@@ -24,7 +24,7 @@ def installation(target: Target) -> Installation:
         hooks=(whole_file(os.path.join(folder, "plugins", "cued.js"), "plugin", _plugin(), _commands),),
         mcp=(_mcp(os.path.join(folder, "opencode.json")),),
         shell="none",
-        signs=(project, user, os.path.join(target.root, "opencode.json"), os.path.join(target.root, "opencode.jsonc")),
+        user_folder=user,
         probe={"hook": "event:session.created", "input": created, "session_id": "probe", "directory": target.root},
     )
 
