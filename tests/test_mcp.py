@@ -7,6 +7,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from cued.notes.note import Cue
 from cued.session import journal
 from cued.workspace.text import count_tokens
+from tests.conclusions import support as conclusions
 from tests.support.project import CUED
 from tests.support.shop import BACKOFF, CLAIM, save
 
@@ -60,3 +61,23 @@ def test_every_tool_does_its_job_and_is_counted(shop):
 
     assert with_server(shop, conversation) in shop.shell("pytest")
     assert sum(entry.kind == "call" for entry in journal.read_entries(journal.session_file(shop.workspace, ""))) == 11
+
+
+def test_recall_also_answers_with_a_conclusion_and_its_verdict(project):
+    project.write("shop/retry.py", conclusions.RETRY)
+    conclusions.investigate(project)
+    project.replace("shop/retry.py", "MAX_ATTEMPTS = 3", "MAX_ATTEMPTS = 5")
+    answer = with_server(project, lambda session, call: call("recall", query=conclusions.SIMILAR))
+    assert re.search(r"CHANGED.*It gives up after 3 attempts", answer, re.DOTALL)
+
+
+def test_in_a_repository_that_has_opted_out_nothing_is_told_or_saved(shop):
+    save(shop, CLAIM)
+    shop.cued("init", "--user", "--no-model", "--harness", "codex")
+    shop.cued("uninstall")
+
+    async def conversation(session, call):
+        return {await call("recall", query="gateway"), await call("remember", text="Staging has no gateway.")}
+
+    assert with_server(shop, conversation) == {"The user has turned cued off in this repository."}
+    assert [note["text"] for note in shop.json("list")] == [CLAIM]

@@ -32,6 +32,7 @@ from cued.session import journal
 from cued.workspace.config import Config, load_config
 from cued.workspace.database import closing_caches
 from cued.workspace.errors import CuedError
+from cued.workspace.opting import has_opted_out
 from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.privacy import is_off
 
@@ -173,6 +174,8 @@ def _reported(tool: Callable[Arguments, str]) -> Callable[Arguments, str]:
         if is_off() and tool.__name__ != "guard":
             return "cued is off in this session (CUED=off)."
         workspace, author = _workspace(), _author()
+        if has_opted_out(workspace):  # the user's server is started in every repository
+            return "The user has turned cued off in this repository."
         try:
             result = tool(*arguments, **named)
         except (CuedError, OSError) as error:

@@ -10,6 +10,8 @@ from cued.workspace.files import read_text
 from cued.workspace.paths import find_workspace
 
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "PYTHONPATH")
+# No agent is waiting here, and a new install has yet to compile its modules, so the hook's clock starts a minute late.
+_PATIENT_HOOK = "import time, cued.hook; cued.hook.main(started=time.monotonic() + 60)"
 
 
 class DemoSession:
@@ -42,7 +44,7 @@ class DemoSession:
     def _send(self, name: str, **details: object) -> str:
         session = f"demo-{self._sessions}"
         payload = json.dumps({"hook_event_name": name, "session_id": session, "cwd": self.root, **details})
-        reply = json.loads(self._run(sys.executable, "-P", "-m", "cued.hook", "claude-code", stdin=payload) or "{}")
+        reply = json.loads(self._run(sys.executable, "-P", "-c", _PATIENT_HOOK, "claude-code", stdin=payload) or "{}")
         return str(reply.get("hookSpecificOutput", {}).get("additionalContext") or reply.get("systemMessage", ""))
 
     def _run(self, *command: str, stdin: str = "") -> str:
