@@ -189,10 +189,10 @@ def test_a_subagent_starts_once_at_its_first_call(chat):
     assert [chat.kinds(), chat.kinds()] == [["subagent-start", "post-tool"], ["post-tool"]]
 
 
-def test_damage_to_the_sessions_database_costs_one_event(chat, project):
+def test_damage_to_the_adapters_database_costs_one_event(chat, project):
     project.remember("Use tabs.", "--kind", "directive")
     project.hook("gemini-cli", chat.payload("SessionStart"))
-    [database] = (project.root / ".git/cued/cache").glob("sessions-*.db")
+    [database] = (project.root / ".git/cued/cache").glob("clients-*.db")
     first_page = database.read_bytes()[:4096]
     database.write_bytes(first_page.ljust(database.stat().st_size, b"x"))
     project.hook("gemini-cli", chat.payload("SessionEnd"))

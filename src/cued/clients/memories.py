@@ -4,6 +4,7 @@ import glob
 import json
 import os
 
+from cued.clients import load
 from cued.clients.claude_code.transcript import memory_folder
 from cued.clients.gemini_cli.transcript import client_folder
 from cued.clients.hermes.home import hermes_home
@@ -18,6 +19,12 @@ class MemoryFile(NamedTuple):
     client: str
     path: str
     is_about_all_projects: bool = False
+
+    @property
+    def name(self) -> str:
+        """As notes give their source. The first release read only Claude Code's, and so named no client."""
+        owner = "" if self.client == "claude-code" else f"{load(self.client).program}/"
+        return owner + os.path.basename(self.path)
 
 
 def memory_files(workspace: Workspace) -> list[MemoryFile]:
