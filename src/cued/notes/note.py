@@ -1,5 +1,7 @@
 """The note record."""
 
+import typing
+
 from cued.code.anchors import Anchor
 from cued.workspace.tuples import NamedTuple
 
@@ -24,7 +26,7 @@ EVIDENCE = ("user-said", "validated", "observed", "agent-claimed", "unknown", "c
 GUARDS = ("caution", "block")
 
 
-class Cue(NamedTuple):
+class Cue(typing.NamedTuple):  # public, so of the standard kind
     """When a note fires. Every condition that is set must hold."""
 
     path: str = ""
