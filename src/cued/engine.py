@@ -12,6 +12,7 @@ from cued.recall.deliver import deliver
 from cued.recall.guarding import denial
 from cued.recall.situation import Replies, Said, Situation
 from cued.session.recording import activity_of, record, record_reply, without_private_words
+from cued.session.watch import TRIES_AT_ANY_EVENT
 from cued.workspace.config import load_config
 from cued.workspace.database import drop_damaged, is_damage
 from cued.workspace.errors import CuedError
@@ -20,6 +21,9 @@ from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.privacy import is_off
 
 _Result = TypeVar("_Result")
+# Work that is too long for a share of a hook's time gets all of it at these. After that it waits for a command.
+_PAUSES = ("session-start", "stop", "session-end")
+_TRIES_AT_A_PAUSE = 10
 
 
 def workspace_of(event: Event) -> Workspace:
@@ -61,7 +65,7 @@ def _answer(situation: Situation, when_ready: Callable[[Reply], None]) -> Reply:
     workspace, config, event = situation.workspace, situation.config, situation.event
     waking = Waking(situation)
     # A tool call is waiting for its own file; at any other event, what is left over may be what it needs.
-    notice = "" if event.call else finish_backlog(workspace, config, share_of_time=0.4)
+    notice = "" if event.call else finish_backlog(workspace, config, 0.4, TRIES_AT_ANY_EVENT)
     with waking.must_finish():
         entry = record(workspace, config, event, situation.activity, waking.head)
         said, context = _mending(situation, lambda situation: _consider(situation, waking))
@@ -71,9 +75,11 @@ def _answer(situation: Situation, when_ready: Callable[[Reply], None]) -> Reply:
     when_ready(reply)
     record_reply(workspace, entry._replace(window=situation.ledger.window, captured=said.saved), reply, said.deliveries)
     waking.leave_watch()
-    if event.call and (notice := finish_backlog(workspace, config, share_of_time=0.6)):
-        reply = Reply.joined([reply, Reply(notice=notice)])
-    return reply
+    if event.call:
+        notice = finish_backlog(workspace, config, 0.6, TRIES_AT_ANY_EVENT)
+    else:
+        notice = finish_backlog(workspace, config, 1, _TRIES_AT_A_PAUSE) if event.kind in _PAUSES else ""
+    return Reply.joined([reply, Reply(notice=notice)]) if notice else reply
 
 
 def _consider(situation: Situation, waking: Waking) -> tuple[Said, str]:

@@ -13,8 +13,8 @@ import time
 from cued.clients.glance import Glance, glance_at
 from cued.code.newness import changed_since
 from cued.recall.keys import path_keys
-from cued.session.watch import Watch, load_watch, words_in
-from cued.workspace.files import append_line, file_name_for, list_files, read_text, signature
+from cued.session.watch import TRIES_AT_ANY_EVENT, Watch, backlog_files, load_watch, words_in
+from cued.workspace.files import append_line, file_name_for, read_text, signature
 
 MAX_PAYLOAD_BYTES = 32_000_000
 _LARGEST_GLANCE = 2_000_000
@@ -51,7 +51,7 @@ def _is_silent(glance: Glance) -> bool:
     root, store = _checkout_of(place)
     watch = load_watch(store, root, glance.session, glance.agent)
     path = place[len(root) + 1 :].replace(os.sep, "/") if glance.path else ""
-    if watch is None or glance.signal not in watch.quiet or list_files(os.path.join(store, "backlog"), ".json"):
+    if watch is None or glance.signal not in watch.quiet or backlog_files(store, TRIES_AT_ANY_EVENT):
         return False
     if any(os.path.exists(os.path.join(store, *names)) for names in (["off"], ["cache", "claims", "twice"])):
         return False

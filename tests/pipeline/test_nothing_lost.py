@@ -119,8 +119,38 @@ def test_a_feature_that_runs_out_of_time_costs_no_directive_and_no_answer(shop, 
         patch.setattr(waking, "_observe", out_of_time)
         started = shop.send("session-start", session="two")
         shop.send("stop", text=f"<cued-notes>\nnote: {CLAIM}\n</cued-notes>")
-    assert CLAIM not in [each["text"] for each in shop.json("list")]
+    assert list(shop.root.glob(".git/cued/backlog/*"))
     assert "British English" in started.context
     assert "out of time" in started.notice
     shop.send("session-start", session="three")
+    assert not list(shop.root.glob(".git/cued/backlog/*"))
     assert CLAIM in [each["text"] for each in shop.json("list")]
+
+
+@pytest.mark.parametrize("command", ["list", "doctor"])
+def test_work_too_long_for_any_hook_holds_up_nothing_and_waits_for_a_command(shop, monkeypatch, command):
+    shop.send("session-start")
+    tried, finish = [], waking._finish
+
+    def slow_for_one(workspace, config, event):
+        if event.session != "long":
+            return finish(workspace, config, event)
+        tried.append(event)
+        raise OutOfTimeError("out of time")
+
+    monkeypatch.setattr(waking, "_finish", slow_for_one)
+    with monkeypatch.context() as patch:
+        patch.setattr(engine, "catch_up", out_of_time)
+        for session in ("long", "short"):
+            call = ToolCall("run", command=f"pytest {session}", exit_code=1, output=f"FAILED t.py::test_{session}")
+            with pytest.raises(OutOfTimeError):
+                shop.send("post-tool", call=call, session=session)
+    for _ in range(6):
+        shop.read("src/cart.py")
+    assert len(tried) == 3
+    assert [each["command"] for each in shop.json("failures")] == ["pytest short"]
+    for _ in range(12):
+        shop.send("stop")
+    assert len(tried) == 10
+    shop.cued(command, status=None)
+    assert {each["command"] for each in shop.json("failures")} == {"pytest short", "pytest long"}

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cued.notes.store import Store, open_store
+from cued.session.watch import backlog_files
+from cued.workspace.config import load_config
 from cued.workspace.files import make_ignored_folder, make_private_folder
 from cued.workspace.paths import Workspace, find_workspace, user_folder
 from cued.workspace.text import one_line, shortened
@@ -46,7 +48,16 @@ def here() -> Workspace:
     return find_workspace(os.getcwd())
 
 
+def finish_what_hooks_left() -> None:
+    """A command has no deadline, so it can save an answer that was too much work for any hook."""
+    if backlog_files((workspace := here()).store, float("inf")):
+        from cued.features.waking import finish_backlog
+
+        finish_backlog(workspace, load_config(workspace))
+
+
 def notes_here() -> Store:
+    finish_what_hooks_left()
     with progress("Reading notes") as advance:
         return open_store(here(), advance)
 

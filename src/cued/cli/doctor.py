@@ -1,6 +1,6 @@
 import typer
 
-from cued.cli.common import Json, here, say_json, say_table
+from cued.cli.common import Json, finish_what_hooks_left, here, say_json, say_table
 from cued.features.upkeep.health import examine
 from cued.install.checkup import check_clients
 
@@ -11,6 +11,7 @@ def command(json: Json = False) -> None:
     Exits 1 if a check failed. Example: `cued doctor --json`
     """
     workspace = here()
+    finish_what_hooks_left()
     checks = [*check_clients(workspace), *examine(workspace)]
     if json:
         say_json([check._asdict() for check in checks])

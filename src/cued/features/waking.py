@@ -11,14 +11,15 @@ from cued.recall.situation import Said, Situation
 from cued.session import journal
 from cued.session.describe import describe
 from cued.session.recording import record_reply
-from cued.session.watch import Watch, drop_watch, load_watch, save_watch, words_in
+from cued.session.watch import Watch, backlog_files, drop_watch, load_watch, save_watch, words_in
 from cued.shell.waking import may_edit_or_be_risky
 from cued.workspace.config import Config, config_files
 from cued.workspace.errors import OutOfTimeError
 from cued.workspace.events import Event, Reply
-from cued.workspace.files import list_files, signature
+from cued.workspace.files import signature
 from cued.workspace.git import Head, head, head_files
 from cued.workspace.paths import Workspace, find_workspace
+from cued.workspace.privacy import is_off
 
 _SECONDS_FOR_NOTES = 0.2  # of a hook's time, which no feature may take
 _AT_THE_GATE = ("after-read", "before-edit", "after-edit", "before-run")
@@ -116,22 +117,24 @@ class Waking:
         return bool(waking_words) and ((words := words_in(call.command)) is None or not words.isdisjoint(waking_words))
 
 
-def finish_backlog(workspace: Workspace, config: Config, share_of_time: float = 1) -> str:
-    """Go on with what deadlines cut off, for a share of the time that is left. Returns a notice for the user."""
-    if not list_files(workspace.in_store(journal.BACKLOG), ".json") or workspace.is_sandboxed:
+def finish_backlog(workspace: Workspace, config: Config, share_of_time: float = 1, tries: float = float("inf")) -> str:
+    """Go on with what deadlines cut off fewer times than `tries`. Returns a notice for the user."""
+    if not backlog_files(workspace.store, tries) or workspace.is_sandboxed or is_off():
         return ""
     from cued.session import backlog
     from cued.workspace.faults import report_fault
 
     workspace = workspace.with_time_limit(workspace.time_left() * share_of_time)
     notices = []
-    for item in backlog.unfinished(workspace):
+    for item in backlog.unfinished(workspace, tries):
         there = find_workspace(item.root)._replace(deadline=workspace.deadline)
+        if workspace.time_left() <= 0:
+            break
         try:
-            workspace.check_time("finishing an earlier event")
             notices.append(_finish(there if there.store == workspace.store else workspace, config, item.event))
             backlog.finish(item)
         except OutOfTimeError:
+            backlog.count_cut_off(item)
             break
         except Exception as error:  # noqa: BLE001 - an earlier event's fault must not cost this one its reply
             notices.append(report_fault(workspace, item.event.session, error))

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from cued.session.journal import BACKLOG
+from cued.session.watch import BACKLOG, CUT_OFF, backlog_files
 from cued.workspace.database import lock_if_free
 from cued.workspace.events import Event, ToolCall
-from cued.workspace.files import list_files, read_text, remove, replace, write_atomic
+from cued.workspace.files import read_text, remove, replace, write_atomic
 from cued.workspace.paths import Workspace
 from cued.workspace.redaction import redact, secrets_in, without_known, without_private
 from cued.workspace.tuples import NamedTuple
@@ -40,12 +40,10 @@ def until_finished(workspace: Workspace, event: Event, is_done: Callable[[], boo
             remove(path)
 
 
-def unfinished(workspace: Workspace) -> Iterator[Unfinished]:
-    """Oldest first. The caller says how each went, with `finish` or `count_fault`."""
-    if not list_files(workspace.in_store(BACKLOG), _SUFFIX):
-        return
+def unfinished(workspace: Workspace, tries: float) -> Iterator[Unfinished]:
+    """The caller says how each went, with `finish`, `count_cut_off` or `count_fault`."""
     with lock_if_free(workspace, BACKLOG) as is_free:
-        for path in sorted(entry.path for entry in list_files(workspace.in_store(BACKLOG), _SUFFIX)) if is_free else ():
+        for path in backlog_files(workspace.store, tries) if is_free else ():
             try:
                 record = json.loads(read_text(path))
                 call = record["event"]["call"]
@@ -58,6 +56,10 @@ def unfinished(workspace: Workspace) -> Iterator[Unfinished]:
 
 def finish(item: Unfinished) -> None:
     remove(item.path)
+
+
+def count_cut_off(item: Unfinished) -> None:
+    replace(item.path, item.path.removesuffix(_SUFFIX) + CUT_OFF + _SUFFIX)
 
 
 def count_fault(item: Unfinished) -> None:

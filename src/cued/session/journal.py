@@ -16,7 +16,6 @@ from cued.workspace.text import count_tokens
 from cued.workspace.tuples import NamedTuple
 
 REPLY = "reply"  # the kind of a line that holds cued's answer to an earlier one
-BACKLOG = "backlog"
 _SUFFIX = ".jsonl"
 _REPLY_DISTANCE = 50  # lines that parallel hooks may write between an event and its reply
 

@@ -6,9 +6,12 @@ The gate imports this, so it imports next to nothing.
 import marshal
 import os
 
-from cued.workspace.files import file_name_for, remove, signature, write_atomic
+from cued.workspace.files import file_name_for, list_files, remove, signature, write_atomic
 
 FOLDER = "watches"
+BACKLOG = "backlog"
+CUT_OFF = "~"  # in the name of a backlog's file, once for each try that ran out of time
+TRIES_AT_ANY_EVENT = 3
 _EDITION = 1
 _SEPARATORS = str.maketrans(dict.fromkeys(";|&()<>`", " ") | dict.fromkeys("'\""))
 _PARTS = str.maketrans(dict.fromkeys("=/,", " "))
@@ -47,6 +50,12 @@ def save_watch(store: str, session: str, agent: str, watch: Watch) -> None:
 
 def drop_watch(store: str, session: str, agent: str) -> None:
     remove(_file(store, session, agent))
+
+
+def backlog_files(store: str, tries: float) -> list[str]:
+    """Those that were cut off fewer times than this. The least tried come first, so that none holds up the rest."""
+    tried = [(entry.name.count(CUT_OFF), entry.path) for entry in list_files(os.path.join(store, BACKLOG), ".json")]
+    return [path for count, path in sorted(tried) if count < tries]
 
 
 def words_in(command: str) -> set[str] | None:
