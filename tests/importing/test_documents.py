@@ -209,6 +209,7 @@ def test_why_names_the_clients_that_would_not_get_a_passage(shop):
     assert "Codex" not in answer["reason"]
     (shop.root / "CLAUDE.md").unlink()
     assert not shop.json("why", note.id, "--file", "src/retry.py")[0]["fires"]
+    assert shop.json("why", "--file", "src/retry.py") == []
 
 
 def test_what_is_too_long_for_a_note_is_split_where_it_can_be(shop):

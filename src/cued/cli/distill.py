@@ -44,7 +44,7 @@ def command(
         raise CuedError(f"no client was found to ask; pass --command, or set `distill_command` in {where}")
     asked = " and ".join(dict.fromkeys(f"`{each.line}`" for each in commands if each)) or "a model"
     plan = f"{counted(len(sessions), 'session')}, about {counted(size, 'token')} in all, for {asked}."
-    tell(plan if sessions else "There is no past session that has not been distilled.")
+    tell(plan if sessions else "There is nothing to distill: no new past session was found in this repository.")
     saved: list[Note] = []
     kept = 0
     if dry_run and not as_json:

@@ -61,7 +61,9 @@ def _report(sources: ImportSources, result: ImportResult, dry_run: bool) -> None
         say("There is nothing to import: no past session, instruction file or memory file was found.")
         return
     known = f", and skip{'' if dry_run else 'ped'} {notes.known:,} already known or removed" if notes.known else ""
-    if sources.exports or sources.documents:
+    if notes.known and not notes.added:
+        say(f"There is nothing new in those files: {counted(notes.known, 'note')} already known or removed.")
+    elif sources.exports or sources.documents:
         say(f"{'Would add' if dry_run else 'Added'} {counted(len(notes.added), 'note')}{known}.")
     if not dry_run and any(note.loaded_by for note in notes.added):
         say("cued does not repeat what a client reads by itself. It speaks up when the code no longer fits a passage.")

@@ -54,10 +54,12 @@ def command(
     if prompt and not note_id:
         notes += store.load(offered_for(store, load_config(store.workspace), prompt))
     answers = [_answer(store, judge(store, stored), occurrences if is_asked else None, prompt) for stored in notes]
+    if not note_id:
+        answers = [(data, text) for data, text in answers if data["fires"]]
     if as_json:
         say_json([data for data, _ in answers])
     else:
-        say("\n\n".join(text for _, text in answers) or "No note would fire. `cued why ID …` says why not.")
+        say("\n\n".join(text for _, text in answers) or "No note would fire. To learn why one does not, add its id.")
 
 
 def _occurrences(store: Store, calls: list[ToolCall], prompt: str, event: str) -> list[Occurrence]:

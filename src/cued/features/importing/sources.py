@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from cued.clients import Harness, load
+from cued.clients import Harness
 from cued.clients.instructions import instruction_files
 from cued.clients.memories import MemoryFile, memory_files
 from cued.clients.transcripts import detect, find_transcripts
@@ -78,8 +78,7 @@ def _with_includes(workspace: Workspace, name: str) -> list[Document]:
 
 
 def _memory(file: MemoryFile) -> Document:
-    owner = "" if file.client == "claude-code" else f"{load(file.client).program}/"
-    name = f"{MEMORY}{owner}{os.path.basename(file.path)}"
+    name = f"{MEMORY}{file.name}"
     return Document(file.path, name, (file.client,), is_memory=True, is_about_all_projects=file.is_about_all_projects)
 
 
