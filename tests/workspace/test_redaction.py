@@ -72,6 +72,12 @@ ORDINARY = [
     "Error: password: required",
     "function unwrap(privateKey: Uint8Array, secret: sharedSecret)",
     "CACHE_KEY=users make test",
+    "The login page has a breadcrumb, and its typography is the bottleneck",
+    "After login, `sealAesGcm` wraps the secret at 1440x900",
+    "gh pr view 7 --jq '.comments[] | select(.author.login == \"coderabbitai\")'",
+    "grep -A5 'supervisord' auth.yml",
+    "Fixed the password check in commit 3b18e512dba79e4c8300dd08aeb37f8e728b8dad",
+    "All tests pass: `pnpm test auth`",
 ]
 
 
@@ -95,12 +101,12 @@ def test_no_cut_leaves_part_of_a_secret():
         assert secret[:4] not in excerpt(f"use ghp_{secret} here", limit)
 
 
-@pytest.mark.parametrize("name", ["tuning", "second"])
+@pytest.mark.parametrize("name", ["tuning", "second", "third"])
 def test_nearly_all_of_the_labelled_secrets_go_and_a_second_pass_changes_nothing(name):
     cases = [case for seed in range(3) for case in load(name, seed) if not holds_secrets(case.path)]
     cleaned = [(redact_source(case.text, case.path) if case.path else redact(case.text)).text for case in cases]
     leaks = [case for case, text in zip(cases, cleaned, strict=True) if case.is_in(squeezed(text.encode()))]
-    assert len(leaks) <= 0.02 * len(cases)
+    assert len(leaks) <= (0.07 if name == "third" else 0.02) * len(cases)
     assert [text for case, text in zip(cases, cleaned, strict=True) if not case.path and redact(text).found] == []
 
 

@@ -16,7 +16,7 @@ from cued.workspace.files import append_line, file_name_for, read_text
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_ignored
 from cued.workspace.redaction import PRIVATE, without_private
-from cued.workspace.redaction.values import is_ordinary_word
+from cued.workspace.redaction.words import is_ordinary_word
 
 FOLDER = "hushed"
 _WORD = r"[^\W_]{4,}"

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from cued.workspace.redaction.names import named_secrets
+from cued.workspace.redaction.nearby import nearby_secrets
 from cued.workspace.redaction.places import placed_secrets
 from cued.workspace.redaction.shapes import shaped_secrets
 from cued.workspace.redaction.values import GUESS, Span
@@ -105,6 +106,7 @@ def _spans(text: str, is_code: bool = False) -> list[Span]:
         text = re.sub(r"\[redacted [\w ]{1,20}\]", lambda label: f"[{'*' * (len(label[0]) - 2)}]", text)
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     found = [*shaped_secrets(text, is_code), *placed_secrets(text, lowered), *named_secrets(text, lowered, is_code)]
+    found += nearby_secrets(text, lowered, is_code)
     merged: list[Span] = []
     for start, end, kind in sorted(found, key=lambda span: span[0]):
         if merged and start <= merged[-1][1]:

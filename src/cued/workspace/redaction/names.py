@@ -11,17 +11,16 @@ from cued.workspace.redaction.values import (
     QUOTES,
     Span,
     is_hex,
+    is_jumble,
     is_machine_made,
-    is_made_up_word,
-    is_ordinary_word,
     is_password_like,
     is_stand_in,
     is_technical,
-    listed,
     positions,
     value_at,
-    word_likeness,
+    words_in,
 )
+from cued.workspace.redaction.words import is_made_up_word, is_ordinary_word, listed
 
 # How much a name says. Any literal may be a password; a key must look like one; a session's must be assigned too.
 _PASSWORD, _SECRET, _KEY, _HINT = range(4)
@@ -49,7 +48,6 @@ _OPERATORS = ("===", "==", "=>", ":=", ":-", "?=", "||", "??", "or ", "=", ":", 
 _TYPES = ("string", "String", "str", "&str", "SecretStr", "bytes")
 _LINKS = ("is", "was", "to", "be", "now", "still", "just", "ist", "lautet", "es", "est", "é", "=", "-", "->", "→", "s")
 _REACH = 200
-_BREAKS = bytes.maketrans(b"?\"'`,;:()[]{}<>\\", b" " * 16)
 
 
 def named_secrets(text: str, lowered: str, is_code: bool) -> Iterator[Span]:
@@ -158,7 +156,7 @@ def _operator(text: str, start: int, end: int) -> tuple[str, int]:
 
 
 def _looks_secret(value: str, level: int, is_literal: bool) -> bool:
-    return is_machine_made(value) or (is_literal and level < _HINT and is_password_like(value))
+    return is_machine_made(value) or (is_literal and level < _HINT and (is_password_like(value) or is_jumble(value)))
 
 
 def _is_given(text: str, name: tuple[int, int], operator: str, place: tuple[int, int], is_quoted: bool) -> bool:
@@ -173,7 +171,10 @@ def _is_given(text: str, name: tuple[int, int], operator: str, place: tuple[int,
             "(" in before[-4:] if operator == "," else "set" in written.lower()[:4] or "with" in written
         )
     if is_quoted and written.lower() in _VAGUE:
-        return bool(operator) and (value.isdigit() or (len(value) > 5 and not is_ordinary_word(value)))
+        is_sentence = before.endswith(("s ", "l ")) and " " in value  # "all tests pass: `make test`"
+        return (
+            bool(operator) and not is_sentence and (value.isdigit() or (len(value) > 5 and not is_ordinary_word(value)))
+        )
     if is_quoted:
         return bool(operator) or text[name[1]] in " \t"
     if any(mark in value for mark in "([<") or f" {value.lower()} " in " true false null none nil ":
@@ -208,7 +209,8 @@ def _is_name_or_message(value: str, name: str) -> bool:
 def _is_identifier(value: str) -> bool:
     """Of more than one word, as code has them: `user.password`, `new_hash`, `sharedSecret`."""
     letters = value.rstrip("!").replace("_", "").replace("?.", "").replace(".", "")
-    return (letters.isalpha() and (letters != value or not value[1:].islower())) or is_technical(value)
+    has_parts = letters.isalpha() and (letters != value or not value[1:].islower())
+    return (has_parts and not is_jumble(value)) or is_technical(value)
 
 
 def _phrase_end(text: str, operator: str, first: int, last: int) -> int:
@@ -234,7 +236,7 @@ def _in_sentence(text: str, start: int, end: int, level: int, is_password: bool)
         first_below = "".join(below.replace("```", "   ").split(None, 1)[:1])
         line += newline + below[: below.find(first_below) + len(first_below)]
     previous = ""
-    for count, (first, last, word) in enumerate(_words(text, end, end + len(line))):
+    for count, (first, last, word) in enumerate(words_in(text, end, end + len(line))):
         if count > (10 if level <= _SECRET else 5) or word in ("&&", "|", "||"):
             break
         is_linked = previous in _LINKS or text[max(first - 3, 0) : first].rstrip(" " + QUOTES).endswith(":")
@@ -252,7 +254,7 @@ def _in_sentence(text: str, start: int, end: int, level: int, is_password: bool)
         previous = word.lower()
     if " as " not in (before := text[max(start - 40, 0) : start]) and " is " not in before:
         return
-    earlier = list(_words(text, max(start - 100, 0), start))[-5:]
+    earlier = list(words_in(text, max(start - 100, 0), start))[-5:]
     for (first, last, word), (_, _, link) in pairwise(earlier):
         is_stated = _is_telling(word, "", level, is_password) or (is_password and is_made_up_word(word, 10))
         if link in ("as", "is") and is_stated and "\n" not in text[last:start]:
@@ -268,19 +270,9 @@ def _is_telling(word: str, previous: str, level: int, is_password: bool) -> bool
     if is_stand_in(word) or previous.endswith(("commit", "sha", "id", "session", "hash")):
         return False
     if is_hex(word):
-        return len(word) >= 32
+        return len(word) >= (16 if is_password else 32)
     if is_machine_made(word) and "/" not in word and "." not in word:
         return True
-    is_jumbled = len(word) >= 12 and word.isalnum() and word_likeness(word) < 0.5
-    return level <= _SECRET and (is_jumbled or is_password_like(word) or (is_password and is_made_up_word(word, 14)))
-
-
-def _words(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
-    """Each with its place, and without the punctuation around it. Other scripts count as spaces."""
-    plain = text[start:end].replace("?", "\0").encode("ascii", "replace").translate(_BREAKS).decode()
-    position = 0
-    for word in plain.split():
-        position = plain.index(word, position) + len(word)
-        if bare := word.rstrip(".\0").removeprefix("**").removesuffix("**"):
-            first = start + position - len(word) + word.index(bare)
-            yield first, first + len(bare), text[first : first + len(bare)]
+    return level <= _SECRET and (
+        is_jumble(word) or is_password_like(word) or (is_password and is_made_up_word(word, 14))
+    )

@@ -9,19 +9,21 @@ from cued.workspace.redaction.values import (
     is_password_like,
     is_stand_in,
     positions,
+    run_end,
     value_at,
 )
 
 _REACH = 400
 _WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'|;&]+)"""
 _ARGUMENTS = r"(?:[^\n|;&]|\\\n)*?"
+_LOGIN_FLAG = r"(?:-[a-zA-Z]*[uUa] ?|--[\w-]*(?:user|auth)[ =])"
 # Programs, then what stands between a program's name and the secret. A pattern is compiled only beside its program.
 _PROGRAMS = {
     "sshpass": r"(?: -[ev])* -p ?",
     "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb 7z 7za 7zz rar unrar": rf"{_ARGUMENTS}\s-h?p(?=\S)",
     "login mongo mongosh mongodump mongorestore mongoexport twine useradd usermod": rf"{_ARGUMENTS}\s-p[ =]?",
-    "cqlsh influx cypher-shell rabbitmqadmin oc cf dotnet-sonarscanner": rf"{_ARGUMENTS}\s-p[ =]",
-    "sqlcmd bcp isql osql zip unzip ipmitool mosquitto_pub mosquitto_sub": rf"{_ARGUMENTS}\s-P ?",
+    "cqlsh influx cypher-shell rabbitmqadmin oc cf dotnet-sonarscanner beeline": rf"{_ARGUMENTS}\s-p[ =]",
+    "sqlcmd bcp isql osql zip unzip ipmitool mosquitto_pub mosquitto_sub security": rf"{_ARGUMENTS}\s-P ?",
     "redis-cli valkey-cli": rf"{_ARGUMENTS}\s(?:-a|(?i:auth)(?: \w+(?= [^\s|;&>]))?) ",
     "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd": rf"{_ARGUMENTS}\s-[ws] (?!sub|base|one)",
     "add-generic-password add-internet-password": rf"{_ARGUMENTS}\s-w ",
@@ -31,13 +33,22 @@ _PROGRAMS = {
     "snmpwalk snmpget": rf"{_ARGUMENTS}\s-[cAX] ",
     "htpasswd": rf"(?: -\w+)*? -\w*b\w*(?: -\w+)*(?: {_WORD}){{1,2}} (?=[^\s|;&>])",
     "add_user change_password authenticate_user wpa_passphrase": rf" {_WORD} ",
-    "net": rf" user {_WORD} ",
+    "net": rf" user {_WORD} |{_ARGUMENTS}\s/user:{_WORD} (?!/)",
+    "xfreerdp wfreerdp signtool schtasks": rf"{_ARGUMENTS}\s/r?p[ :]",
+    "-setairportnetwork": rf"(?: {_WORD}){{2}} ",
+    "composer poetry": rf" config(?: -[\w-]+)* (?:http-basic\.\S+ {_WORD}|(?:pypi-token|github-oauth)\.\S+) ",
+    "bundle": r" config(?: set)?(?: --\w+)* [\w-]+\.[\w.-]+ [^\s:]+:",
+    "encrypt_string obscure": " ",
+    "bw": r" (?:unlock|login \S+) ",
+    "swaks": rf"{_ARGUMENTS}\s-ap ",
+    "codecov codecovcli": rf"{_ARGUMENTS}\s-t ",
     "mc": rf" (?:alias set|config host add)(?: {_WORD}){{3}} ",
     "sqlplus expdp impdp rman": r"(?: -\w+)* \w+/",
     "smbclient rpcclient": rf"{_ARGUMENTS}\s(?:-U ?|--user=)['\"]?[^\s%]+%",
     "lftp": rf"{_ARGUMENTS}\s-u [^\s,]+,",
-    "curl http https xh": rf"{_ARGUMENTS}\s(?:-[a-zA-Z]*[uUa] ?|--[\w-]*(?:user|auth)[ =])['\"]?[^\s:/]*:(?!//)",
+    "curl http https xh etcdctl": rf"{_ARGUMENTS}\s{_LOGIN_FLAG}['\"]?[^\s:/]*:(?!//)",
     "secret secrets": rf"{_ARGUMENTS}\s(?:--body |-b |--value |--from-literal[ =]['\"]?[\w.-]+=)",
+    "cargo wandb": " login ",
     "vault": r" (?:login|operator unseal) ",
     "convertto-securestring": r"(?: -String)? ",
     "identified": r"(?i)(?: with \w+)? by (?=['\"])",
@@ -47,15 +58,19 @@ _PUNCTUATION = bytes.maketrans(b"\"'`()[]{};|&=/.,", b" " * 16)
 _USER_FLAGS = (b"-u", b"--user", b"--username", b"-l")
 _SECRET_FLAGS = (b"-p", b"-w", b"-k", b"-t", b"-a")
 # What reads a secret from its input, or is a file for one.
-_TAKERS = ("stdin", "login", "passw", "_pass", "secret", "token", "sudo -s", "kinit", "cryptsetup", ".key")
+_TAKERS = ("stdin", "login", "passw", "_pass", "secret", "token", "sudo -s", "kinit", "cryptsetup", ".key", "pgpass")
 
 
 def placed_secrets(text: str, lowered: str) -> Iterator[Span]:
+    if "', '-" in text or '", "-' in text:  # a list of arguments, as in a traceback
+        text, lowered = (re.sub(r"""['"], ['"]""", "    ", each) for each in (text, lowered))
     words = set(lowered.encode("ascii", "replace").translate(_PUNCTUATION).split())
     for program in sorted(_PATTERNS.keys() & {word.decode() for word in words}):
         yield from _after_program(text, lowered, program)
     if not words.isdisjoint(_USER_FLAGS) and not words.isdisjoint(_SECRET_FLAGS):
         yield from _after_flag(text)
+    if b"curl" in words and b"-u" in words:  # a token in the place of the user's name
+        yield from ((*match.span(1), "password") for match in re.finditer(r"\s-u ['\"]?([\w-]{20,200}):", text))
     if "@" in text and ":" in text:
         yield from _in_urls(text)
     if (b"echo" in words or b"printf" in words or b"<<<" in words) and any(taker in lowered for taker in _TAKERS):
@@ -72,7 +87,8 @@ def _after_program(text: str, lowered: str, program: str) -> Iterator[Span]:
             continue
         reach, pattern = start + _REACH, re.compile(_PATTERNS[program])
         while match := pattern.match(text, start, reach):
-            first, start, is_quoted = value_at(text, match.end())
+            at = run_end(text, match.end(), " ") if match[0].endswith(" ") else match.end()
+            first, start, is_quoted = value_at(text, at)
             value = text[first:start].rpartition("@")[0] if text[match.end() - 1] == "/" else ""
             value = value or text[first:start]
             if not is_stand_in(value) and value[0] != "-" and (is_quoted or not _is_port(value)):

@@ -6,14 +6,15 @@ from cued.workspace.redaction.values import (
     DIGITS,
     GUESS,
     LETTERS,
+    PUBLIC_STARTS,
     QUOTES,
     Span,
     class_changes,
     classes,
+    is_generated_password,
     is_hex,
     is_password_like,
     is_random,
-    listed,
     positions,
     run_end,
     word_likeness,
@@ -37,8 +38,6 @@ _PREFIXES = {
 }
 _SHORT_PREFIXES = ("sk-", "npm_", "hf_", "gsk_", "xai-", "hvs.", "SG.", "ASIA")  # which ordinary names have too
 _WITH_DOTS = ("JWT", "SendGrid key", "Google key")
-# Random, but made to be shown: checksums, content addresses, public keys, and ids of messages and of GitHub's objects.
-_PUBLIC_STARTS = listed("sha Qm baf k51 12D3Koo toolu_ msg_ req_ call_ chatcmpl- AAAAB3 AAAAC3")
 _PUBLIC_AFTER = ("h1:", "base64,", "sha256:", "sha1:", "md5:")
 _HASH_WORDS = ("md5", "sha", "sum", "hash", "digest", "commit", "etag", "trace")
 _RUNS = bytes.maketrans(b"aA0_-+/.~%", b"x" * 10)
@@ -102,8 +101,10 @@ def _armoured(text: str, runs: bytes) -> Iterator[Span]:
 
 def _random_parts(text: str, start: int, end: int) -> Iterator[Span]:
     run, before = text[start:end].rstrip("."), text[max(start - 24, 0) : start].lower()
-    if run.startswith(_PUBLIC_STARTS) or before.endswith(_PUBLIC_AFTER):
+    if run.startswith(PUBLIC_STARTS) or before.endswith(_PUBLIC_AFTER):
         return
+    if run.startswith("AA") and before[-9:-1].isdigit() and before[-1] == ":":
+        yield start - len(before) + len(before[:-1].rstrip(DIGITS)), run_end(text, start, _TOKEN), "bot token"
     if _is_mixed_and_random(run) and not run.startswith(("//", "/ipfs/")) and "_kw" not in run[:8]:
         yield start, run_end(text, start + len(run), "="), GUESS
         return
@@ -122,7 +123,7 @@ def _random_parts(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _holds_a_token(segment: str, is_hash: bool) -> bool:
-    if segment.startswith(_PUBLIC_STARTS) or "_kw" in segment[:8]:
+    if segment.startswith(PUBLIC_STARTS) or "_kw" in segment[:8]:
         return False
     for piece in segment.replace("_", "-").split("-"):
         if is_hex(piece):
@@ -149,15 +150,15 @@ def _is_mixed_and_random(value: str) -> bool:
 def _passwords(text: str) -> Iterator[Span]:
     """Words such as `Falcon2019!`, and what a password manager makes."""
     end = 0
-    for word in text.translate(dict.fromkeys(map(ord, QUOTES + ",()"), " ")).split():
+    for word in text.translate(dict.fromkeys(map(ord, QUOTES + ",()<>:/="), " ")).split():
         end = text.index(word, end) + len(word)
-        value = word.rstrip(".;:?")
+        value = word.rstrip(".;?")
         if len(value) >= 8 and not value.isalnum() and is_password_like(value) and _is_password_alone(value):
             yield end - len(word), end - len(word) + len(value), GUESS
 
 
 def _is_password_alone(value: str) -> bool:
     shape = classes(value).translate(_SYMBOLS)
-    if b"A" not in shape or b"a" not in shape or b"!" not in shape or b"=" in shape or b"-" in shape:
+    if b"A" not in shape or b"a" not in shape or b"!" not in shape or b"-" in shape:
         return False
-    return shape.endswith(b"00!") or (len(value) >= 12 and is_random(value))
+    return shape.endswith(b"00!") or is_generated_password(value)

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from cued.workspace.redaction.words import listed
+
 Span = tuple[int, int, str]  # start, end and the kind of secret
-
-
-def listed(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
-
+Word = tuple[int, int, str]
 
 GUESS = "random value"  # the kind of a secret that only its shape gave away
 LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -16,6 +14,8 @@ DIGITS = "0123456789"
 HEX = "0123456789abcdefABCDEF"
 SYMBOLS = "!@#$%^&*?"
 QUOTES = "\"'`"
+# Random, but made to be shown: checksums, content addresses, public keys, and ids of messages and of GitHub's objects.
+PUBLIC_STARTS = listed("sha Qm baf k51 12D3Koo toolu_ msg_ req_ call_ chatcmpl- AAAAB3 AAAAC3")
 _LONGEST_VALUE = 600
 # Each letter, then the letters that commonly follow it in English and in identifiers.
 _PAIRS = (
@@ -25,21 +25,8 @@ _PAIRS = (
 )
 _FOLLOWERS = {letters[0]: letters[1:] for letters in _PAIRS.split()}
 _CLASSES = bytes.maketrans(f"{LETTERS}{DIGITS}".encode(), b"a" * 26 + b"A" * 26 + b"0" * 10)
-_ENDINGS = listed("ed ing ly able ible tion sion tions ment ments tive sive ary ous ity")
-_ENDINGS_OF_SHORT_WORDS = listed("ent ant ory nal cal ial ful less ness ate ize ise where ance ence")
-# Words that follow a secret's name without being its value.
-_ORDINARY = listed(
-    "true false null none nil undefined yes off auto any unknown void never str string bytes bool boolean int number "
-    "text char varchar object omit include inherit read write same-origin env stdin file prompt input value empty "
-    "blank wrong right correct incorrect valid invalid weak strong short long same fine okay set unset reset sent "
-    "kept lost gone safe unsafe secure insecure hidden shown known given taken written overwritten forgotten public "
-    "private plaintext cleartext random unique default mismatch database argument parameter manager provider "
-    "identifier characters frontend backend endpoint keychain password passwords secret secrets token tokens "
-    "credentials here there below above this that the not and for with from into only also just still now new old bad "
-    "good case field form hash check change policy strength length login user username admin list show help get add "
-    "delete create remove update rotate generate status stale fresh needed used error failure complete whatever "
-    "therefore "
-)
+_SYMBOLS_AS_DIGITS = bytes.maketrans(SYMBOLS.encode(), b"0" * len(SYMBOLS))
+_BREAKS = bytes.maketrans(b"?\"'`,;:()[]{}<>\\", b" " * 16)
 _TECHNICAL = listed(
     "sha1 sha2 sha3 sha5 md5 aes1 aes2 rsa2 rsa4 base3 base5 base6 utf8 utf1 int8 int16 int32 int64 float32 float64 "
     "bytes32 argon2 pbkdf2 oauth2 auth0 http2 http4 25519 256 512 x509 pkcs bip3 python3 win32 amd64 arm64 e2e i18n "
@@ -82,6 +69,17 @@ def value_at(text: str, start: int) -> tuple[int, int, bool]:
     return start, start + len(word.rstrip(".,;:)]}\\")), False
 
 
+def words_in(text: str, start: int, end: int) -> Iterator[Word]:
+    """Each with its place, and without the punctuation around it. Other scripts count as spaces."""
+    plain = text[start:end].replace("?", "\0").encode("ascii", "replace").translate(_BREAKS).decode()
+    position = 0
+    for word in plain.split():
+        position = plain.index(word, position) + len(word)
+        if bare := word.rstrip(".\0").removeprefix("**").removesuffix("**"):
+            first = start + position - len(word) + word.index(bare)
+            yield first, first + len(bare), text[first : first + len(bare)]
+
+
 def is_stand_in(value: str) -> bool:
     """Whether it only points at a secret: a variable, a template, a path, a pattern or a label."""
     if len(value) < 3 or value[0] in " \t<{[(|\\" or len(set(value.lower()) - set("-_.")) <= 1:
@@ -92,18 +90,6 @@ def is_stand_in(value: str) -> bool:
     is_variable = value[0] in "$%" and name.isalnum() and (name.isupper() or word_likeness(name) > 0.6 or len(name) < 8)
     is_path = value[0] == "/" and not is_random(value)
     return is_variable or is_path or value.lower().startswith(("your", "xxx")) or value.endswith(("...", "…"))
-
-
-def is_ordinary_word(value: str) -> bool:
-    word = value.lower()
-    endings = _ENDINGS + _ENDINGS_OF_SHORT_WORDS * (len(word) < 12)
-    return word in _ORDINARY or (word.isalpha() and word.endswith(endings))
-
-
-def is_made_up_word(value: str, shortest: int = 8) -> bool:
-    """Such as words that were run together."""
-    is_plain = value.isascii() and value.isalpha() and value[1:].islower()
-    return is_plain and len(value) >= shortest and not is_ordinary_word(value)
 
 
 def is_hex(value: str) -> bool:
@@ -125,10 +111,31 @@ def is_password_like(value: str) -> bool:
     if b"a" not in shape.lower() or is_stand_in(value):
         return False
     if any(symbol in value.rstrip("?") for symbol in SYMBOLS):
-        return (b"0" in shape and value.count("-") < 2) or is_random(value)
+        return (b"0" in shape and value.count("-") < 2) or is_random(value) or is_generated_password(value)
     if not value.isalnum() or is_hex(value) or is_technical(value):
         return False
     return shape.endswith((b"a0", b"00")) or shape.lower().count(b"0a") >= 2
+
+
+def is_generated_password(value: str) -> bool:
+    """Letters of both cases and symbols, in no order."""
+    shape = classes(value).translate(_SYMBOLS_AS_DIGITS)
+    is_mixed = len(value) >= 12 and b"a" in shape and b"A" in shape and not shape.strip(b"aA0") and not value.isalnum()
+    return is_mixed and word_likeness(value) < 0.6 and class_changes(shape) >= 4
+
+
+def is_jumble(value: str) -> bool:
+    """Too short, or too even in its letters, to count as random with no other sign."""
+    plain = value.rstrip("=").replace("_", "").replace("-", "").replace("+", "")
+    if len(plain) < 8 or not plain.isalnum() or is_hex(value) or is_technical(value):
+        return False
+    shape = classes(value)
+    parts = shape.replace(b"A", b" A").split()
+    if (len(parts) > 1 and min(part.count(b"a") for part in parts) >= 2) or len(value) - shape.count(b"0") < 3:
+        return False  # a name such as `sealAesGcm`, or a size
+    if len(plain) < 16 and (plain != value.rstrip("=") or class_changes(shape) < 2):
+        return len(plain) >= 12 and word_likeness(value) < 0.3
+    return word_likeness(value) < (0.45 if len(plain) < 12 else 0.55)
 
 
 def is_technical(value: str) -> bool:
