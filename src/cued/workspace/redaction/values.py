@@ -112,7 +112,8 @@ def is_password_like(value: str) -> bool:
         return False
     if any(symbol in value.rstrip("?") for symbol in SYMBOLS):
         return (b"0" in shape and value.count("-") < 2) or is_random(value) or is_generated_password(value)
-    if not value.isalnum() or is_hex(value) or is_technical(value):
+    is_size = value[0].isdigit() and value.strip(DIGITS) == "x"
+    if not value.isalnum() or is_hex(value) or is_technical(value) or is_size:
         return False
     return shape.endswith((b"a0", b"00")) or shape.lower().count(b"0a") >= 2
 
