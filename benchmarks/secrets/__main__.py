@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.secrets import losses
 from benchmarks.secrets.cases import Case, load
-from benchmarks.secrets.leaks import reaches_store
+from benchmarks.secrets.leaks import reaches_store, survives_redaction
 from benchmarks.secrets.scanners import SCANNERS
 
 
@@ -39,7 +39,7 @@ def _report_leaks(cases: list[Case], with_scanners: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, XDG_CONFIG_HOME=folder, XDG_CACHE_HOME=folder)
         leaked = [case for at, case in enumerate(cases) if reaches_store(case, Path(folder, str(at)))]
-        missed = {"cued": leaked}
+        missed = {"cued": leaked, "cued's rules alone": list(filter(survives_redaction, cases))}
         for name, scan in SCANNERS.items() if with_scanners else ():
             found = scan(_as_files(cases, Path(folder, f"for-{name}")))
             missed[name] = [case for at, case in enumerate(cases) if at not in found]

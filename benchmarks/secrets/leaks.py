@@ -12,11 +12,18 @@ from cued.notes.store import open_store
 from cued.workspace.config import load_config
 from cued.workspace.database import closing_caches
 from cued.workspace.paths import find_workspace
+from cued.workspace.redaction import redact, redact_source
 
 _CODE = "LIMIT = 3\n\n\ndef backoff(attempt):\n    return None if attempt >= LIMIT else 2**attempt\n"
 _PADDING = "".join(f"\n\ndef step_{n}(value):\n    return backoff(value) + {n}\n" for n in range(300))
 _FINDING = "`backoff` in src/retry.py doubles the wait on each attempt, and gives up once `LIMIT` is reached. " * 2
 _QUESTION = "How does the retry backoff work, and when does it give up?"
+
+
+def survives_redaction(case: Case) -> bool:
+    """The rules alone, as a scanner is measured: no credit for what cued does not store anyway."""
+    cleaned = redact_source(case.text, case.path) if case.path else redact(case.text)
+    return case.is_in(squeezed(cleaned.text.encode()))
 
 
 def reaches_store(case: Case, root: Path) -> bool:

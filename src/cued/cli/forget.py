@@ -55,7 +55,7 @@ def command(
         _forget_notes(store, wanted_ids, author, eraser, dry_run, as_json)
         return
     if not store.workspace.is_set_up:
-        raise CuedError("cued is not set up here, so it holds nothing")
+        raise CuedError("cued is not set up here, so it holds no session; run this in a repository that uses it")
     if store.workspace.is_sandboxed:
         raise CuedError("a session or a text cannot be forgotten from a sandbox; run this in your own terminal")
     if session is not None:
@@ -89,7 +89,7 @@ def _text_of(given: str) -> str:
         return given
     if is_interactive():
         return str(typer.prompt("The text to forget", hide_input=True))
-    return sys.stdin.read(LONGEST_TEXT + 3).removeprefix("\ufeff")
+    return sys.stdin.buffer.read(4 * LONGEST_TEXT + 8).decode("utf-8-sig", "replace")
 
 
 def _carry_out(plan: ErasurePlan, eraser: Author, is_agreed: bool, may_ask: bool, as_json: bool) -> None:

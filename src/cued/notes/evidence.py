@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from cued.code.anchors import Anchor, Stamp, parse_ref
 from cued.notes.judged import judge
@@ -12,6 +13,7 @@ from cued.notes.store import Store
 from cued.notes.writing import Saved, remember
 from cued.session import journal
 from cued.session.fold import fold_of
+from cued.session.hushing import hushed_text
 from cued.workspace.paths import Workspace
 from cued.workspace.redaction import redact
 
@@ -25,6 +27,9 @@ def remember_with_evidence(store: Store, note: Note, author: Author, agent: str 
     """Save a note with its cost, and with only as much evidence as was observed."""
     workspace = store.workspace
     remarks = []
+    if author.by != "user" and (public := _hushed(workspace, note, author.session)) != note:
+        note = public
+        remarks.append("Words that the user marked as private were left out.")
     if note.quote and author.by != "user" and not was_typed(workspace, note.quote, author.session):
         note = note._replace(quote="")
         remarks.append("The quote was left out: those words are in no prompt that the user typed.")
@@ -37,6 +42,12 @@ def remember_with_evidence(store: Store, note: Note, author: Author, agent: str 
         if _last_passed(workspace, saved.note, [entry for entry in recent if entry.agent == agent]):
             record_check(store, judge(store, store.get(saved.note.id)), passed=True)
     return saved._replace(remarks=(*remarks, *saved.remarks))
+
+
+def _hushed(workspace: Workspace, note: Note, session: str) -> Note:
+    clean = partial(hushed_text, workspace, session)
+    cues = tuple(cue._replace(command=clean(cue.command), semantic=clean(cue.semantic)) for cue in note.cues)
+    return note._replace(text=clean(note.text), verify=clean(note.verify), cues=cues)
 
 
 def was_typed(workspace: Workspace, quote: str, session: str) -> bool:

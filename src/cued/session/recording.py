@@ -38,8 +38,8 @@ def without_private_words(
 ) -> tuple[Event, Activity]:
     """Nearly every session has none, and is spared the import."""
     marks = workspace.in_store("hushed", file_name_for(event.session))
-    may_begin = (event.kind == "prompt" and "<" in event.text) or (event.kind == "stop" and config.ignored_paths)
-    if not (may_begin or os.path.exists(marks)):
+    may_quote_ignored = event.kind in ("stop", "subagent-stop") and config.ignored_paths
+    if not ((event.kind == "prompt" and "<" in event.text) or may_quote_ignored or os.path.exists(marks)):
         return event, activity
     from cued.session.hushing import hushed
 

@@ -16,6 +16,7 @@ from cued.notes.store import Store
 from cued.recall.situation import Situation
 from cued.session import journal
 from cued.session.describe import describe
+from cued.session.hushing import hushed_transcript
 from cued.session.ledger import Ledger
 from cued.workspace.activity import Activity
 from cued.workspace.config import Config
@@ -50,7 +51,7 @@ def described(workspace: Workspace, config: Config, events: Iterable[Event]) -> 
 def _located(workspace: Workspace, config: Config, events: Iterable[Event]) -> Iterator[tuple[Event, Activity, str]]:
     """A session that ran elsewhere, or in a worktree that is gone, counts its paths from the folder where it began."""
     root = ""
-    for event in events:
+    for event in hushed_transcript(events):
         if not root and event.cwd:
             there = find_workspace(event.cwd)
             root = there.root if there.store == workspace.store else event.cwd

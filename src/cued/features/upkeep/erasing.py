@@ -10,7 +10,14 @@ from typing import NamedTuple
 from cued.features.progress import sightings
 from cued.features.upkeep.drafts import remove_drafts
 from cued.features.upkeep.holdings import HOLDINGS, Holding
-from cued.features.upkeep.rewriting import FORGOTTEN, drop_rows, purge_caches, rewrite_file, would_change
+from cued.features.upkeep.rewriting import (
+    FORGOTTEN,
+    drop_program_names,
+    drop_rows,
+    purge_caches,
+    rewrite_file,
+    would_change,
+)
 from cued.features.upkeep.session_parts import without_session
 from cued.notes.note import AUTOMATIC_KINDS
 from cued.notes.note_file import parse_note
@@ -62,7 +69,7 @@ def plan_for_text(store: Store, text: str) -> ErasurePlan:
 
     def finish() -> list[str]:
         _clear_derived(store, lambda _, value: bool(pattern.search(value)), pattern)
-        return [f"{os.path.relpath(path)} still holds it; edit or delete that file." for path in _holding(store, text)]
+        return [f"{path} still holds it; edit or delete that file." for path in _holding(store, text)]
 
     found = (each for holding in HOLDINGS for each in _with_text(store, holding, edit))
     return ErasurePlan(list(found), finish)
@@ -181,6 +188,7 @@ def _clear_derived(store: Store, must_go: Callable[[str, str], bool], text: re.P
             drop_rows(file.path, must_go)
     store.sync()
     purge_caches(store, of_code_too=bool(text))
+    drop_program_names(store.workspace)
     drop_faults(store.workspace)
     remove_drafts(store.workspace, holding=text)
 

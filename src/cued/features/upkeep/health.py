@@ -1,6 +1,5 @@
 """What `doctor` looks at, apart from the clients."""
 
-import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
@@ -88,7 +87,9 @@ def _notes(workspace: Workspace) -> Iterator[Diagnosis]:
     advice = f"; the code of {stale:,} has changed or gone, see `cued review`" if stale else ""
     yield Diagnosis("notes", "ok", counted(len(judged_notes), "note") + advice)
     for path, problem in store.index.problems():
-        yield Diagnosis("notes", "failed", f"{os.path.relpath(path)} is skipped and left untouched: {problem}")
+        yield Diagnosis(
+            "notes", "failed", f"{workspace.relative(path) or path} is skipped and left untouched: {problem}"
+        )
 
 
 def _records(workspace: Workspace) -> Iterator[Diagnosis]:

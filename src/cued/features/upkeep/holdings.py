@@ -15,7 +15,7 @@ from cued.workspace.files import list_files
 from cued.workspace.paths import Workspace, user_folder
 from cued.workspace.records import FAILURES, NOTES, TASKS, UNREVIEWED, RecordFile, RecordFolder
 
-# How words can be taken out of it. A `wordless` file holds only ids, hashes, times and settings.
+# How words can be taken out of it. A `wordless` file holds no sentence or command.
 Form = Literal["note", "json", "lines", "source", "table", "cache", "wordless"]
 
 
@@ -174,10 +174,10 @@ HOLDINGS = (
     Holding("hush list", "hushed/*", "wordless", "A short checksum of each word that you marked as private", "7 days"),
     Holding(
         "bookkeeping",
-        "approvals/* declined/* replaced/* binding/* imported/* distilled/* failures/by-* reviewed scrubbed "
-        "installed.json config.toml off *.lock cued-told-*",
+        "approvals/* declined/* replaced/* binding/* imported/* concluded/* distilled/* sources/* "
+        "failures/by-* reviewed scrubbed installed.json config.toml off *.lock cued-told-*",
         "wordless",
-        "Ids, hashes, times and your settings, but no words from a session",
+        "Ids, hashes, times, paths, the names of programs that failed, and your settings",
         "Until you delete the store",
     ),
 )

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
+from cued.features.failures import names as failures
 from cued.features.upkeep.holdings import HOLDINGS, Holding
 from cued.notes.note import Cue, Note
 from cued.notes.note_file import format_note, parse_note
@@ -16,7 +18,7 @@ from cued.recall.similarity import drop_unused_vectors
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
-from cued.workspace.paths import Workspace
+from cued.workspace.paths import Workspace, user_folder
 from cued.workspace.records import RecordFile
 from cued.workspace.redaction import secrets_in, without_known
 
@@ -95,11 +97,19 @@ def drop_rows(path: str, must_go: Callable[[str, str], bool]) -> None:
             database.execute("VACUUM")  # free pages still hold the rows
 
 
+def drop_program_names(workspace: Workspace) -> None:
+    """A password that was pasted at a shell is the name of a program that failed. The next failure lists them anew."""
+    remove(workspace.in_store(failures.FOLDER, failures.BY_PROGRAM))
+
+
 def purge_caches(store: Store, of_code_too: bool = False) -> None:
     """No cache keeps what its source has lost. The costly ones are cleaned, and the others are made again."""
     workspace = store.workspace
     store.index.purge()
     drop_unused_vectors(store)
+    # Outside any repository, personal notes are indexed here.
+    if not workspace.store.startswith(outside := os.path.realpath(os.path.join(user_folder("cache"), "personal"))):
+        shutil.rmtree(outside, ignore_errors=True)
     spared = (os.path.basename(store.index.path), *_WORDLESS_CACHES, *(() if of_code_too else _CACHES_OF_CODE))
     for holding in HOLDINGS:
         for file in holding.files(workspace) if holding.form == "cache" else ():

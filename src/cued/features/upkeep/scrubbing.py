@@ -1,5 +1,6 @@
 """Applying today's redaction to what earlier releases stored."""
 
+import binascii
 import os
 import time
 from collections import Counter
@@ -9,12 +10,12 @@ from typing import NamedTuple
 
 from cued.code.anchors import parse_ref
 from cued.features.upkeep.holdings import HOLDINGS, Holding
-from cued.features.upkeep.rewriting import drop_rows, purge_caches, rewrite_file, would_change
-from cued.notes.note import AUTOMATIC_KINDS, KINDS
+from cued.features.upkeep.rewriting import drop_program_names, drop_rows, purge_caches, rewrite_file, would_change
+from cued.notes.note import AUTOMATIC_KINDS, CONCLUSION, KINDS
 from cued.notes.store import Store
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
-from cued.workspace.files import read_text, remove, write_atomic
+from cued.workspace.files import changed_at, read_text, remove, write_atomic
 from cued.workspace.privacy import holds_secrets, is_ignored
 from cued.workspace.records import RecordFile
 from cued.workspace.redaction import redact, redact_certain, redact_source
@@ -31,8 +32,13 @@ class Scrubbed(NamedTuple):
 def scrub(store: Store, config: Config) -> Scrubbed:
     """After the first time, only what was written since is read, in case an older cued still runs here."""
     workspace, started = store.workspace, time.time()
-    since = _last_scrub(workspace.in_store(_MARKER))
+    edition = f"{_EDITION}-{binascii.crc32(ascii(config.ignored_paths).encode()):08x}"
+    since = _last_scrub(workspace.in_store(_MARKER), edition)
     result = Scrubbed(Counter(), [])
+    for stored in store.all([CONCLUSION]) if config.ignored_paths else ():
+        if any(is_ignored(config, parse_ref(anchor.ref).path) for anchor in stored.note.anchors):
+            store.delete(stored)
+            result.cleaned[CONCLUSION] += 1
     for holding in HOLDINGS:
         files = [file for file in holding.files(workspace) if _changed_since(file.path, since)]
         if holding.form == "source":
@@ -47,8 +53,9 @@ def scrub(store: Store, config: Config) -> Scrubbed:
                 _scrub_file(store, holding, file, result)
     if result.cleaned or not since:
         store.sync()
+        drop_program_names(workspace)
         purge_caches(store, of_code_too=not since)
-    write_atomic(workspace.in_store(_MARKER), f"{_EDITION} {started}\n")
+    write_atomic(workspace.in_store(_MARKER), f"{edition} {started}\n")
     return result
 
 
@@ -86,14 +93,15 @@ def _cleaned(text: str) -> str:
     return redact(text).text
 
 
-def _last_scrub(marker: str) -> float:
-    edition, _, moment = _text_or_nothing(marker).strip().partition(" ")
-    return float(moment) if edition == _EDITION and moment.replace(".", "", 1).isdigit() else 0.0
+def _last_scrub(marker: str, edition: str) -> float:
+    """Zero if the rules, or the paths that are ignored, were others then."""
+    then, _, moment = _text_or_nothing(marker).strip().partition(" ")
+    return float(moment) if then == edition and moment.replace(".", "", 1).isdigit() else 0.0
 
 
 def _changed_since(path: str, moment: float) -> bool:
     try:
-        return os.stat(path).st_ctime >= moment - 2  # some file systems keep no finer time
+        return changed_at(os.stat(path)) / 1e9 >= moment - 2  # some file systems keep no finer time
     except FileNotFoundError:
         return False
 
