@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -10,14 +11,16 @@ from cued.features.tasks.lifecycle import start_task
 from cued.features.tasks.task import Update
 from cued.features.upkeep.forgetting import forget
 from cued.features.upkeep.holdings import HOLDINGS
+from cued.features.upkeep.rewriting import FORGOTTEN
 from cued.notes import lifecycle
 from cued.notes.judged import judge_all
-from cued.notes.note import Author, Note
+from cued.notes.note import AUTOMATIC_KINDS, Author, Note
 from cued.notes.store import open_store
 from tests.privacy.support import busy_session, files_of, records_of
 from tests.support.shop import AGENT_SHELL, BACKOFF, CLAIM, save, stored_bytes
 
 MARKED = "The staging host answers to Quuxblatt only"
+LOGS = [holding.what for holding in HOLDINGS if holding.is_log]
 PASTED = 'zebra"finch\\ünïcode'
 
 
@@ -78,6 +81,22 @@ def test_a_short_note_is_found_in_no_other_word(shop):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_forgetting_any_note_leaves_every_other_record_as_it_was(shop, seed):
+    forget_notes_that_overlap(shop, seed)
+
+
+@pytest.mark.parametrize("fault", ["rewrites every record", "rewrites parts of words", "revives what it replaced"])
+def test_that_property_fails_for_a_faulty_way_of_forgetting(shop, monkeypatch, fault):
+    target, value = {
+        "rewrites every record": ("features.upkeep.forgetting.HOLDINGS", [h._replace(is_log=True) for h in HOLDINGS]),
+        "rewrites parts of words": ("features.upkeep.forgetting._own_words", lambda notes: re.compile("e")),
+        "revives what it replaced": ("notes.removal.replaced_file", lambda store, name: f"{shop.home}/{name}"),
+    }[fault]
+    monkeypatch.setattr(f"cued.{target}", value)
+    with pytest.raises(AssertionError, match="another record changed"):
+        forget_notes_that_overlap(shop, 0)
+
+
+def forget_notes_that_overlap(shop, seed):
     chance = random.Random(seed)
     words = "no use uv uvicorn retries stop after three attempts the gateway ünï .* (a) status".split()  # noqa: SIM905
     sentence = chance.choices(words, k=10)
@@ -97,17 +116,26 @@ def test_forgetting_any_note_leaves_every_other_record_as_it_was(shop, seed):
     notes = list(dict.fromkeys(notes))
     lifecycle.share(open_store(shop.workspace), notes[0])
     for _ in range(3):
+        shop.prompt(" ".join(sentence))
         start_task(shop.workspace, Author("user"), Update(" ".join(sentence), next=text(), risks=(text(),)))
         shop.shell(f"pytest -k '{text()}'", 1, f"ValueError: {' '.join(sentence)}")
     unreviewed.keep(shop.workspace, Note(f"{' '.join(sentence)} and more"), "it has no anchor")
     shop.cued("task", "share", "--by", "user")
     for note_id in chance.sample(notes, len(notes)):
-        records, judged = records_of(shop), states(shop)
+        records, judged, logs = records_of(shop), states(shop), files_of(shop, *LOGS)
         store = open_store(shop.workspace)
         forget(store, stored := store.get(note_id))
         assert records.pop(stored.path)
-        assert records_of(shop) == records
-        assert states(shop) == {other: state for other, state in judged.items() if other != note_id}
+        assert judged.pop(note_id, None) or stored.note.kind in AUTOMATIC_KINDS
+        assert (records_of(shop), states(shop)) == (records, judged), "another record changed"
+        for path, after in files_of(shop, *LOGS).items():
+            assert lost_only(stored.note, logs[path].decode(), after.decode()), "another record changed"
+
+
+def lost_only(note, before, after):
+    """Whether a log lost the note's whole text or quote, and not a letter more."""
+    own = "|".join(re.escape(each.rstrip(". ")) for each in (note.text, note.quote or note.text, FORGOTTEN))
+    return bool(re.fullmatch(f"(?:{own})".join(map(re.escape, after.split(FORGOTTEN))), before))
 
 
 def test_a_pasted_text_is_shown_first_and_then_goes_from_everything(shop):

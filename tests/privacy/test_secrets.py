@@ -24,6 +24,11 @@ COMMANDS = [
     "git clone https://{}@host/a.git",
     "sshpass -p '{} and more' ssh host",
     "deploy --client-secret {}",
+    "podman login -p{} -u ci registry.example.com",
+    "env SENTRY_AUTH_TOKEN={} make release",
+    "curl -u 'ci:{}' https://host/a",
+    "acme-sync login ann '{}'",
+    "mysql -uroot -p{} < dump.sql",
     "echo {} | docker login -u ci --password-stdin",
     "cat > a.ini <<'EOF'\nanything = {}\nEOF\npytest",
 ]

@@ -16,7 +16,9 @@ from tests.support.shop import AGENT_SHELL, BACKOFF, RETRY, stored_bytes
 
 WORD = "quuxblattzork"
 RULE = "Always run the linter before you commit"
-CODE = RETRY + "".join(f"\n\ndef step_{n}(value):\n    return backoff(value) + {n}\n" for n in range(400))
+CODE = RETRY + "".join(
+    f"# Remark {n}, which makes the file long enough for an answer to be kept.\n" for n in range(400)
+)
 QUESTION = "How does the retry backoff work, and when does it give up?"
 FINDING = "`backoff` in src/retry.py doubles the wait on each attempt, and gives up once `LIMIT` is reached. " * 2
 

@@ -101,7 +101,7 @@ def test_no_cut_leaves_part_of_a_secret():
         assert secret[:4] not in excerpt(f"use ghp_{secret} here", limit)
 
 
-@pytest.mark.parametrize("name", ["tuning", "second", "third"])
+@pytest.mark.parametrize("name", ["tuning", "second", "third", "unseen"])
 def test_nearly_all_of_the_labelled_secrets_go_and_a_second_pass_changes_nothing(name):
     cases = [case for seed in range(3) for case in load(name, seed) if not holds_secrets(case.path)]
     cleaned = [(redact_source(case.text, case.path) if case.path else redact(case.text)).text for case in cases]

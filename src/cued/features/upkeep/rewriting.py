@@ -175,7 +175,8 @@ def _edited_value(value: Any, key: str, edit: Edit) -> Any:
         return value
     if key == "words" and all(isinstance(word, str) for word in value):
         # Joined first, because a secret is often known only by the word before it.
-        return value if (joined := edit(" ".join(value))) == " ".join(value) else joined.split(" ")
+        joined, apart = edit(" ".join(value)), [edit(word) for word in value]
+        return apart if joined == " ".join(apart) else joined.split(" ")
     if key == "invocation":  # two lists of words, then fixed ones
         return [_edited_value(item, "words" if isinstance(item, list) else "kind", edit) for item in value]
     inner = "invocation" if key in ("invocations", "run") else ""

@@ -7,6 +7,7 @@ string methods first. Each looks only a bounded way from any one position, which
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import islice
 
 from cued.workspace.redaction.names import named_secrets
@@ -98,10 +99,11 @@ def _cleaned(text: str) -> tuple[str, tuple[str, ...]]:
     return text, tuple(dict.fromkeys(found))
 
 
-def _spans(text: str, is_code: bool = False) -> list[Span]:
+@lru_cache(maxsize=8)  # the backlog, the journal and several features each redact the same answer
+def _spans(text: str, is_code: bool = False) -> tuple[Span, ...]:
     """In order, and apart from each other."""
     if len(text) < 8:
-        return []
+        return ()
     if "[redacted " in text:  # the words in a label name no secret
         text = re.sub(r"\[redacted [\w ]{1,20}\]", lambda label: f"[{'*' * (len(label[0]) - 2)}]", text)
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
@@ -113,7 +115,7 @@ def _spans(text: str, is_code: bool = False) -> list[Span]:
             first, last, known = merged.pop()
             start, end, kind = first, max(last, end), kind if known == GUESS else known
         merged.append((start, end, kind))
-    return merged
+    return tuple(merged)
 
 
 def _replaced(text: str, spans: Iterable[Span], keep_lines: bool = False) -> str:

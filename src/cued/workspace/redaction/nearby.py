@@ -1,6 +1,6 @@
 """Values that nothing names, but that stand out in a passage about logging in or about keys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from cued.workspace.redaction.values import (
@@ -24,7 +24,7 @@ from cued.workspace.redaction.words import is_ordinary_word, is_surely_made_up, 
 _PASSWORD, _ACCESS, _KEY, _CODE = 1, 2, 4, 8
 _TOPICS = {
     _PASSWORD | _KEY: "passw,pasw,passph,_pass,pw ,secret,credential,creds,login,log in,sign in,unlock,phrase,mnemonic",
-    _PASSWORD: "sudo ,community,-encrypt,is encrypted,wifi,pgpass,requirepass,masterauth",
+    _PASSWORD: "sudo ,community,-encrypt,is encrypted,is locked,opens with,wifi,pgpass,requirepass,masterauth",
     _ACCESS: "user,account,admin,connect,crypt,sign(",
     _ACCESS | _KEY: "auth,token",
     _KEY: "key,bearer,webhook,cookie,licen,otp,rtmp",
@@ -36,7 +36,7 @@ _NO_MENTIONS = ("author ", "authors", "authore", "author:", "author.", "keyb", "
 _FIELDS = (".login ", ".login,", ".login}", ".user.")  # as in a query of GitHub's API
 _BEFORE, _AFTER = 160, 240  # characters
 _NAMES_OF_IDS = listed("commit sha hash sum digest id tenant request trace git address public session version user")
-_LINKS = listed("is to are : > = \" ' `")
+_LINKS = listed("password passphrase is to are : > = \" ' `")
 _SMALL_WORDS = frozenset(
     listed("are was but you can has have will when then than which what they them its all each via per our your")
 )
@@ -44,12 +44,11 @@ _SMALL_WORDS = frozenset(
 
 def nearby_secrets(text: str, lowered: str, is_code: bool) -> Iterator[Span]:
     for start, end, topics in _passages(lowered):
-        words = list(words_in(text, start, end))
-        for first, last, word in words:
-            if len(word) >= 8 and _stands_out(text, first, last, topics, is_code):
+        for first, last, _ in words_in(text, start, end, shortest=8):
+            if _stands_out(text, first, last, topics, is_code):
                 yield first, last, GUESS
         if topics & _PASSWORD and not is_code:
-            yield from _phrases(text, words)
+            yield from _phrases(text, words_in(text, start, end))
 
 
 def _passages(lowered: str) -> Iterator[tuple[int, int, int]]:
@@ -133,14 +132,14 @@ def _is_code(groups: list[str], topics: int) -> bool:
     return bool(topics & _CODE) if joined.isdigit() else len(groups[0]) >= 4 and word_likeness(joined) < 0.55
 
 
-def _phrases(text: str, words: list[Word]) -> Iterator[Span]:
+def _phrases(text: str, words: Iterable[Word]) -> Iterator[Span]:
     """Four words or more that make no sentence, and are all that follows "is" or a colon."""
-    for is_plain, group in groupby(words, lambda word: _may_be_in_phrase(word[2])):
+    for is_plain, group in groupby(words, lambda word: _may_be_in_phrase(word[2].strip("*"))):
         run = list(group)
         run = run[: next((n for n, word in enumerate(run, 1) if text[word[1] : word[1] + 1] != " "), len(run))]
         if not is_plain or len(run) < 4:
             continue
-        first, last, values = run[0][0], run[-1][1], [word[2] for word in run]
+        first, last, values = run[0][0], run[-1][1], [word[2].strip("*") for word in run]
         before, after = text[max(first - 60, 0) : first].rstrip(), text[last : last + 5]
         is_whole = after[:1] in ("", *",.\n", *QUOTES) or after.startswith((" but ", " and ")) or len(run) >= 12
         is_named = "phrase" in before or "mnemonic" in before or before.endswith((" is", " set to"))

@@ -7,7 +7,6 @@ from cued.workspace.redaction.values import (
     GUESS,
     LETTERS,
     PUBLIC_STARTS,
-    QUOTES,
     Span,
     class_changes,
     classes,
@@ -41,7 +40,7 @@ _WITH_DOTS = ("JWT", "SendGrid key", "Google key")
 _PUBLIC_AFTER = ("h1:", "base64,", "sha256:", "sha1:", "md5:")
 _HASH_WORDS = ("md5", "sha", "sum", "hash", "digest", "commit", "etag", "trace")
 _RUNS = bytes.maketrans(b"aA0_-+/.~%", b"x" * 10)
-_SYMBOLS = bytes.maketrans(b"!@#$%^*", b"!" * 7)
+_SYMBOLS_AND_BREAKS = bytes.maketrans(b"!@#$%^*\"'`,()<>:/=\t\r\n", b"!" * 7 + b" " * 14)
 
 
 def shaped_secrets(text: str, is_code: bool) -> Iterator[Span]:
@@ -59,8 +58,8 @@ def shaped_secrets(text: str, is_code: bool) -> Iterator[Span]:
         start = runs.find(b"x" * _SHORTEST, end)
     if "PRIVATE KEY" in text:
         yield from _armoured(text, runs)
-    if not is_code and b"!" in shape.translate(_SYMBOLS):
-        yield from _passwords(text)
+    if not is_code:
+        yield from _passwords(text, shape.translate(_SYMBOLS_AND_BREAKS) + b" ")
 
 
 def _prefixed(text: str) -> Iterator[Span]:
@@ -147,18 +146,15 @@ def _is_mixed_and_random(value: str) -> bool:
     )
 
 
-def _passwords(text: str) -> Iterator[Span]:
+def _passwords(text: str, marked: bytes) -> Iterator[Span]:
     """Words such as `Falcon2019!`, and what a password manager makes."""
-    end = 0
-    for word in text.translate(dict.fromkeys(map(ord, QUOTES + ",()<>:/="), " ")).split():
-        end = text.index(word, end) + len(word)
-        value = word.rstrip(".;?")
-        if len(value) >= 8 and not value.isalnum() and is_password_like(value) and _is_password_alone(value):
-            yield end - len(word), end - len(word) + len(value), GUESS
-
-
-def _is_password_alone(value: str) -> bool:
-    shape = classes(value).translate(_SYMBOLS)
-    if b"A" not in shape or b"a" not in shape or b"!" not in shape or b"-" in shape:
-        return False
-    return shape.endswith(b"00!") or is_generated_password(value)
+    at = marked.find(b"!")
+    while at >= 0:
+        start, end = marked.rfind(b" ", 0, at) + 1, marked.find(b" ", at)
+        word = marked[start:end].strip(b"!.;?")  # which passes over Markdown's bold words
+        if end - start >= 8 and (b"!" in word or b"0" in word) and b"A" in word and b"a" in word and b"-" not in word:
+            value = text[start:end].rstrip(".;?")
+            is_dated = marked[start : start + len(value)].endswith(b"00!")
+            if is_password_like(value) and (is_dated or is_generated_password(value)):
+                yield start, start + len(value), GUESS
+        at = marked.find(b"!", end)

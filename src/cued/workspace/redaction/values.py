@@ -69,13 +69,13 @@ def value_at(text: str, start: int) -> tuple[int, int, bool]:
     return start, start + len(word.rstrip(".,;:)]}\\")), False
 
 
-def words_in(text: str, start: int, end: int) -> Iterator[Word]:
+def words_in(text: str, start: int, end: int, shortest: int = 1) -> Iterator[Word]:
     """Each with its place, and without the punctuation around it. Other scripts count as spaces."""
     plain = text[start:end].replace("?", "\0").encode("ascii", "replace").translate(_BREAKS).decode()
     position = 0
-    for word in plain.split():
+    for word in [word for word in plain.split() if len(word) >= shortest]:
         position = plain.index(word, position) + len(word)
-        if bare := word.rstrip(".\0").removeprefix("**").removesuffix("**"):
+        if len(bare := word.rstrip(".\0").removeprefix("**").removesuffix("**")) >= shortest:
             first = start + position - len(word) + word.index(bare)
             yield first, first + len(bare), text[first : first + len(bare)]
 
@@ -146,7 +146,10 @@ def is_technical(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    likeness, changes = word_likeness(value), class_changes(classes(value))
+    changes = class_changes(classes(value))
+    if changes * 12 < len(value):
+        return False
+    likeness = word_likeness(value)
     return likeness < 0.5 and changes * (7 if likeness > 0.35 else 12) >= len(value)
 
 
