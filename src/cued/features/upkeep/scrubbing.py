@@ -35,10 +35,6 @@ def scrub(store: Store, config: Config) -> Scrubbed:
     edition = f"{_EDITION}-{binascii.crc32(ascii(config.ignored_paths).encode()):08x}"
     since = _last_scrub(workspace.in_store(_MARKER), edition)
     result = Scrubbed(Counter(), [])
-    for stored in store.all([CONCLUSION]) if config.ignored_paths else ():
-        if any(is_ignored(config, parse_ref(anchor.ref).path) for anchor in stored.note.anchors):
-            store.delete(stored)
-            result.cleaned[CONCLUSION] += 1
     for holding in HOLDINGS:
         files = [file for file in holding.files(workspace) if _changed_since(file.path, since)]
         if holding.form == "source":
@@ -51,6 +47,11 @@ def scrub(store: Store, config: Config) -> Scrubbed:
         elif holding.form in ("note", "json", "lines"):
             for file in files:
                 _scrub_file(store, holding, file, result)
+    # After the snapshots, whose paths only the notes know.
+    for stored in store.all([CONCLUSION]) if config.ignored_paths else ():
+        if any(is_ignored(config, parse_ref(anchor.ref).path) for anchor in stored.note.anchors):
+            store.delete(stored)
+            result.cleaned[CONCLUSION] += 1
     if result.cleaned or not since:
         store.sync()
         drop_program_names(workspace)
