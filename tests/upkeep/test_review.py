@@ -54,3 +54,13 @@ def test_one_passage_of_a_long_conclusion_becomes_a_note(shop):
     assert "[n]" not in shop.cued("review", note, stdin="1").stdout
     (kept,) = open_store(shop.workspace).all()
     assert (kept.note.text, [anchor.ref for anchor in kept.note.anchors]) == (CLAIM, [BACKOFF])
+
+
+def test_two_instruction_files_that_repeat_each_other_do_not_wait_for_review(shop):
+    rule = "Always run the whole linter over the source tree before you commit anything to the main branch"
+    shop.write("CLAUDE.md", f"- {rule}.\n")
+    shop.write("GEMINI.md", f"- {rule} here.\n")
+    shop.cued("import", "CLAUDE.md", "GEMINI.md")
+    assert (len(shop.json("list")), shop.json("review")) == (2, [])
+    save(shop, f"{rule} now.")
+    assert {item["why"] for item in shop.json("review")} == {"conflict"}

@@ -72,6 +72,7 @@ ORDINARY = [
     "Error: password: required",
     "function unwrap(privateKey: Uint8Array, secret: sharedSecret)",
     "CACHE_KEY=users make test",
+    "if (typeof privateKey === 'object') get('/a?key1=value1')",
     "The login page has a breadcrumb, and its typography is the bottleneck",
     "After login, `sealAesGcm` wraps the secret at 1440x900",
     "gh pr view 7 --jq '.comments[] | select(.author.login == \"coderabbitai\")'",

@@ -14,6 +14,7 @@ from cued.notes.note import CONCLUSION, EVIDENCE, Note
 from cued.notes.originals import changed_by_agents, original_of
 from cued.notes.store import Store, Stored
 from cued.recall.duplicates import near_duplicate_pairs
+from cued.recall.imported import is_copy
 from cued.recall.ranking import are_rivals
 from cued.recall.staleness import needs_review
 from cued.workspace.config import Config
@@ -87,7 +88,8 @@ def _conflicts(store: Store, config: Config, live: dict[str, JudgedNote]) -> Ite
         rivals = (pair for pair in combinations(notes[-_MOST_COMPARED:], 2) if are_rivals(*pair))
         pairs.update((min(one.id, other.id), max(one.id, other.id)) for one, other in rivals)
     for pair in sorted(pairs):
-        if live.keys() >= set(pair):
+        # Between two copies of instruction files, only an edit to a file settles anything.
+        if live.keys() >= set(pair) and not all(is_copy(live[key].stored) for key in pair):
             yield tuple(sorted((live[key] for key in pair), key=lambda each: EVIDENCE.index(each.evidence)))
 
 

@@ -164,7 +164,7 @@ def _is_given(text: str, name: tuple[int, int], operator: str, place: tuple[int,
     written, value = text[slice(*name)], text[slice(*place)]
     before = text[max(name[0] - 80, 0) : name[0]].rpartition("\n")[2]
     after = text[place[1] : place[1] + 80].partition("\n")[0].strip(" \r,;\"'")
-    if _is_name_or_message(value, written) or (value.isdigit() and len(value) < 4):
+    if "typeof " in before[-12:] or _is_name_or_message(value, written) or (value.isdigit() and len(value) < 4):
         return False
     if is_quoted and operator in (",", "("):
         return " " not in value and (

@@ -89,7 +89,14 @@ def is_stand_in(value: str) -> bool:
     name = value[1:].partition("/")[0].partition(":")[0].rstrip("%").replace("_", "a")
     is_variable = value[0] in "$%" and name.isalnum() and (name.isupper() or word_likeness(name) > 0.6 or len(name) < 8)
     is_path = value[0] == "/" and not is_random(value)
-    return is_variable or is_path or value.lower().startswith(("your", "xxx")) or value.endswith(("...", "…"))
+    is_example = value.rstrip(DIGITS) == "value"
+    return (
+        is_variable
+        or is_path
+        or is_example
+        or value.lower().startswith(("your", "xxx"))
+        or value.endswith(("...", "…"))
+    )
 
 
 def is_hex(value: str) -> bool:
