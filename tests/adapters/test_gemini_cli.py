@@ -189,6 +189,30 @@ def test_a_subagent_starts_once_at_its_first_call(chat):
     assert [chat.kinds(), chat.kinds()] == [["subagent-start", "post-tool"], ["post-tool"]]
 
 
+def test_each_of_two_subagents_gets_its_own_task_with_its_first_result_and_ends_with_its_report(chat):
+    tasks = {"left": "Find the retries.", "right": "Find the refunds."}
+    delegations = [{"name": "invoke_agent", "args": {"prompt": task}} for task in tasks.values()]
+    chat.append({"id": "m", "type": "gemini", "toolCalls": delegations})
+    for name, task in tasks.items():
+        rows = (user("u", f"Investigate: <objective>{task}</objective>"), calling("m", "glob", {"pattern": name}))
+        chat.append(*rows, log=chat.log.parent / f"s1/{name}.jsonl")
+
+    for name in ("right", "left"):
+        call = {"tool_name": "glob", "tool_input": {"pattern": name}}
+        assert [event.kind for event in chat.events("BeforeTool", **call)] == ["pre-tool"]
+        start, _ = chat.events("AfterTool", **call)
+        assert (start.kind, start.agent, start.text, start.accepts_context) == (
+            "subagent-start",
+            name,
+            tasks[name],
+            True,
+        )
+
+    report = {"tool_input": {"prompt": tasks["left"]}, "tool_response": {"llmContent": "Done.\nResult:\nIn retry.py."}}
+    stop, result = chat.events("AfterTool", tool_name="invoke_agent", **report)
+    assert (stop.kind, stop.agent, stop.text, result.agent) == ("subagent-stop", "left", "In retry.py.", "")
+
+
 def test_damage_to_the_adapters_database_costs_one_event(chat, project):
     project.remember("Use tabs.", "--kind", "directive")
     project.hook("gemini-cli", chat.payload("SessionStart"))

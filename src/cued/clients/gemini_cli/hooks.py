@@ -49,7 +49,7 @@ def events(payload: Fields, environ: Mapping[str, str]) -> list[Event]:
         turn = memory.load(GeminiTurn)
         event = event._replace(attended=bool(turn.entered))
         detailed = _in_detail(event, payload, turn)
-        return [*_compression(memory, event), *_subagent_start(memory, event, detailed.agent), detailed]
+        return [*_compression(memory, event), *_unannounced(memory, detailed), detailed]
 
 
 def respond(event: Event, reply: Reply) -> str:
@@ -85,10 +85,17 @@ def _compression(memory: Kept, event: Event) -> list[Event]:
     return [event._replace(kind="summary", text=summary), event._replace(kind="post-compaction")]
 
 
-def _subagent_start(memory: Kept, event: Event, agent: str) -> list[Event]:
-    """No event announces a subagent, so its first tool call does."""
-    is_first = agent and memory.mark(f"started {event.session} {agent}")
-    return [event._replace(kind="subagent-start", agent=agent)] if is_first else []
+def _unannounced(memory: Kept, event: Event) -> list[Event]:
+    """No event announces a subagent. It starts with its first result that takes context, and ends with its report."""
+    call = event.call
+    if not call or not event.accepts_context:
+        return []
+    if event.agent and memory.mark(f"started {event.session} {event.agent}"):
+        task = traces.task_of(event.transcript, event.session, event.agent)
+        return [event._replace(kind="subagent-start", call=None, text=task)]
+    if call.action == "delegate" and (agent := traces.agent_given(event.transcript, event.session, call.query)):
+        return [event._replace(kind="subagent-stop", call=None, agent=agent, text=call.output, accepts_context=False)]
+    return []
 
 
 def _in_detail(event: Event, payload: Fields, turn: GeminiTurn) -> Event:

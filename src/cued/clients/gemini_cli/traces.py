@@ -1,6 +1,7 @@
 """What Gemini CLI tells no hook but leaves in its files: compressions, subagents, and who typed a prompt."""
 
 import os
+from itertools import islice
 
 from cued.clients.kept import Kept, mark_of
 from cued.clients.payloads import Fields, content, decoded, fields, records, text
@@ -15,6 +16,7 @@ _MARKER = f'"type":"gemini","content":[{{"text":"{ACKNOWLEDGEMENT}"}}]'.encode()
 _LONGEST_SCAN = 4_000_000
 _LONGEST_RESCAN = 128_000  # reading this much again costs less than a write to the database
 _MOST_AT_ONCE = 8
+_OPENING_ROWS = 5
 
 
 class ScannedLog(NamedTuple):
@@ -37,14 +39,26 @@ def new_summary(memory: Kept, transcript: str) -> str | None:
 
 def calling_agent(transcript: str, session: str, tool: str, arguments: Fields) -> str:
     """The subagent that is making a call. Payloads name only the parent, but each agent logs a call before it runs."""
-    others = [entry.path for entry in list_files(os.path.join(os.path.dirname(transcript), session), ".jsonl")]
+    others = _subagent_logs(transcript, session)
     if not others or not os.path.exists(transcript):
         return ""
     for path in sorted([transcript, *others], key=os.path.getmtime, reverse=True)[:_MOST_AT_ONCE]:
-        latest = records(next(last_rows(path, '"toolCalls"'), {}).get("toolCalls"))
-        if any((c.get("name"), c.get("args"), "result" in c) == (tool, arguments, False) for c in latest):
-            return "" if path == transcript else os.path.basename(path).removesuffix(".jsonl")
+        if any((c.get("name"), c.get("args"), "result" in c) == (tool, arguments, False) for c in _latest_calls(path)):
+            return "" if path == transcript else _agent_of(path)
     return ""
+
+
+def task_of(transcript: str, session: str, agent: str) -> str:
+    """What the parent asked for. Some kinds of subagent get it inside a text of the client's own."""
+    opening = "".join(_opening(path) for path in _subagent_logs(transcript, session) if _agent_of(path) == agent)
+    asked = (text(fields(call.get("args")).get("prompt")) for call in _latest_calls(transcript))
+    return max((task for task in asked if task in opening), key=len, default="")
+
+
+def agent_given(transcript: str, session: str, task: str) -> str:
+    """The subagent that worked on a task most recently."""
+    logs = sorted(_subagent_logs(transcript, session), key=os.path.getmtime, reverse=True)[:_MOST_AT_ONCE]
+    return next((_agent_of(path) for path in logs if task and task in _opening(path)), "")
 
 
 def last_typed(transcript: str, session: str, since: str) -> Fields:
@@ -63,6 +77,25 @@ def last_typed(transcript: str, session: str, since: str) -> Fields:
 def last_reply(transcript: str) -> str:
     rows = last_rows(transcript, '"gemini"')
     return next((text(row.get("content")) for row in rows if row.get("type") == "gemini"), "")
+
+
+def _subagent_logs(transcript: str, session: str) -> list[str]:
+    folder = os.path.join(os.path.dirname(transcript), session)
+    return [entry.path for entry in list_files(folder, ".jsonl")] if transcript else []
+
+
+def _agent_of(log: str) -> str:
+    return os.path.basename(log).removesuffix(".jsonl")
+
+
+def _opening(log: str) -> str:
+    with open(log, "rb") as file:
+        rows = (fields(decoded(line)) for line in islice(file, _OPENING_ROWS))
+        return next((content(row.get("content")) for row in rows if row.get("type") == "user"), "")
+
+
+def _latest_calls(log: str) -> list[Fields]:
+    return records(next(last_rows(log, '"toolCalls"'), {}).get("toolCalls"))
 
 
 def _read_from(path: str, start: int) -> tuple[bytes, int]:
