@@ -59,6 +59,19 @@ def test_a_plugin_replaces_the_entries_in_the_settings_and_the_repositorys_own(p
     assert [level for level, _ in checks(project, "claude-code", None)] == ["ok"]
 
 
+def test_doctor_offers_the_users_install_for_a_client_that_came_later(project, home):
+    init(project, "--everywhere")
+    (home / ".codex").mkdir()
+    assert checks(project, "codex", 0) == [("warning", "has no hooks; run `cued init --harness codex --user`")]
+
+
+def test_a_plugins_folder_goes_whichever_repository_made_it(project, other, home):
+    init(project, client="hermes")
+    (home / ".hermes/plugins/cued/__pycache__").mkdir()
+    other.cued("uninstall", "--user")
+    assert list(home.rglob("plugins/cued")) == []
+
+
 def test_a_repository_opts_in_by_itself_only_with_everywhere(project, other, home, tmp_path):
     init(project, "--user")
     command = installed_command(home / PLUGIN_HOOKS)

@@ -25,7 +25,7 @@ _PATIENCE = 30
 
 def check_clients(workspace: Workspace) -> list[Diagnosis]:
     checks: list[Diagnosis] = []
-    absent = []
+    absent, scope = [], ""
     for harness in HARNESSES:
         try:
             targets = installed_at(harness, workspace)
@@ -34,14 +34,16 @@ def check_clients(workspace: Workspace) -> list[Diagnosis]:
         except CuedError as error:
             checks.append(Diagnosis(harness.name, "failed", str(error)))
             continue
+        scope = " --user" if any(target.plugin for target in targets) else scope
         if len(targets) > 1:
             twice = "is installed twice, so each event starts a second process that does nothing; run `cued init`"
             checks.append(Diagnosis(harness.name, "warning", twice))
         if not targets and is_in_use(harness, Target(workspace)):
-            absent.append(Diagnosis(harness.name, "warning", f"has no hooks; run `cued init --harness {harness.name}`"))
+            absent.append(harness.name)
+    checks += [Diagnosis(name, "warning", f"has no hooks; run `cued init --harness {name}{scope}`") for name in absent]
     if has_opted_out(workspace):
         checks.append(Diagnosis("clients", "warning", "this repository has opted out; `cued init` opts in again"))
-    return checks + absent or [Diagnosis("clients", "warning", "no client has cued's hooks; run `cued init`")]
+    return checks or [Diagnosis("clients", "warning", "no client has cued's hooks; run `cued init`")]
 
 
 def _check(harness: Harness, target: Target) -> Iterator[Diagnosis]:

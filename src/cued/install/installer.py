@@ -113,7 +113,10 @@ def _removal(target: Target, file: SettingsFile, edits: list[Edit], receipt: Rec
     elif cleaned.strip() in ("", "{}") and not os.path.islink(file.path):
         saved = None
     kept = receipt if _OUR_NAME in (saved or "") else None
-    return FileChange(target, file, saved, _names(edits), kept, emptied_folders=receipt.new_folders if receipt else 0)
+    # No receipt tells of a folder that another repository's `init` made, but its name does.
+    is_ours = os.path.basename(os.path.dirname(file.path)) == _OUR_NAME and (not receipt or receipt.existed)
+    folders = (receipt.new_folders if receipt else 0) or int(is_ours)
+    return FileChange(target, file, saved, _names(edits), kept, emptied_folders=folders)
 
 
 def _edited(path: str, text: str, steps: Iterable[Callable[[str], str]]) -> str:
