@@ -13,6 +13,8 @@ from cued.clients.rows import first_value, is_within, last_rows, read_rows, seco
 from cued.workspace.events import Event, ToolCall
 
 _RECENT_REPLIES = 20
+# The log has a result as the model read it, with what hooks appended.
+_APPENDED = r'\n\nTool "[\w-]{1,80}" \w{1,20}\. Additional guidance from \w{1,40} hooks:\n'
 
 
 def recognises(head: str) -> bool:
@@ -79,6 +81,7 @@ class _LogReader:
         if kind != "tool.execution_complete" or call_id not in self._calls:
             return None
         shown = text(fields(data.get("result")).get("content") or fields(data.get("error")).get("message"))
+        shown = re.split(_APPENDED, shown, maxsplit=1)[0]
         call = tools.finished(self._calls.pop(call_id), shown, data.get("success") is False, self._base.cwd)
         is_last_plan = call_id and call_id == self._last_plan_call
         return call._replace(plan=tools.stored_plan(self._base.transcript)) if is_last_plan else call
