@@ -1,1 +1,0 @@
-"""What was learned before cued was installed: documents and past sessions."""
