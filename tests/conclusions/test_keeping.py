@@ -5,8 +5,10 @@ import time
 import pytest
 
 from cued import Memory
+from cued.code.judging.version import Version
 from cued.workspace.errors import OutOfTimeError
 from cued.workspace.events import ToolCall
+from cued.workspace.paths import Workspace
 from tests.conclusions.support import ANSWER, QUESTION, SIMILAR, conclusions, delegate, investigate, read, states
 from tests.support.shop import stored_bytes
 
@@ -113,13 +115,29 @@ def test_work_that_a_deadline_cut_off_is_finished_later(shop, monkeypatch, new, 
 
     with monkeypatch.context() as patched:
         patched.setattr("cued.features.conclusions.live.stamped", run_out)
-        with pytest.raises(OutOfTimeError):
-            investigate(shop)
+        investigate(shop)
+    assert conclusions(shop) == []
     if new:
         time.sleep(0.03)
         shop.replace("shop/retry.py", "= 3", new)
     shop.send("session-start", session="two")
     assert states(shop) == [state]
+
+
+def test_a_hook_that_has_no_time_to_parse_leaves_the_next_one_less_to_do(shop, monkeypatch):
+    def run_out(version):
+        raise OutOfTimeError("no time to parse")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Version, "symbols", property(run_out))
+        investigate(shop)
+        assert conclusions(shop) == []
+        patched.setattr(Workspace, "time_left", lambda workspace: 1.4)
+        shop.send("session-start", session="two")
+    assert [anchor.ref for anchor in conclusions(shop)[0].anchors] == ["shop/retry.py"]
+    assert states(shop) == ["fresh"]
+    shop.replace("shop/retry.py", "= 3", "= 5")
+    assert states(shop) == ["changed"]
 
 
 def test_a_later_answer_to_the_same_question_replaces_the_earlier(shop):

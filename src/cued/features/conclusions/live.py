@@ -18,6 +18,7 @@ from cued.workspace.files import signature
 from cued.workspace.privacy import is_ignored
 
 _ROUNDING = 0.001  # of the journal's times
+_SECONDS_FOR_A_SECOND_TRY = 2
 _RESTATED = 0.8  # of an answer's words
 
 
@@ -39,7 +40,9 @@ def keep(situation: Situation, answer: FinalAnswer) -> tuple[str, ...]:
     def version_of(path: str) -> Version | None:
         return None if is_ignored(config, path) else store.checker.version(path)
 
-    passages = anchored_passages(parts, CitableFiles(seen.values(), version_of))
+    # A later hook has less time than the one that ran out of it, so doing the same work again would never end.
+    is_hurried = situation.is_late and situation.workspace.time_left() < _SECONDS_FOR_A_SECOND_TRY
+    passages = anchored_passages(parts, CitableFiles(seen.values(), version_of, is_hurried))
     # A file that was only named can be vouched for only if it is older than the question.
     changed = {
         path

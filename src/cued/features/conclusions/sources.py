@@ -147,9 +147,12 @@ class Source:
 class CitableFiles:
     """Those that the agent saw, and any other that the answer names by its path from the root."""
 
-    def __init__(self, seen: Iterable[Seen], version_of: Callable[[str], Version | None]) -> None:
+    def __init__(
+        self, seen: Iterable[Seen], version_of: Callable[[str], Version | None], is_hurried: bool = False
+    ) -> None:
+        """If it `is_hurried`, nothing is parsed, and each file counts as a whole."""
         self._version_of = version_of
-        self._bytes_left = _PARSED_BYTES
+        self._bytes_left = 0 if is_hurried else _PARSED_BYTES
         self._smallest_parsed = 0
         self._holders: dict[str, list[Source]] = {}
         self._by_path: dict[str, Source | None] = {}
