@@ -7,12 +7,12 @@ from typing import NamedTuple
 from cued.code.anchors import parse_ref
 from cued.features.report.measure import UsageReport
 from cued.features.report.questions import RepeatedQuestion
-from cued.notes.judged import WITHDRAWN, JudgedNote
+from cued.notes.judged import DOUBTFUL, WITHDRAWN, JudgedNote
 from cued.notes.note import CONCLUSION, KINDS
+from cued.recall.staleness import needs_review
 from cued.workspace.text import counted, one_line, shortened
 
 _MOST_QUESTIONS = 2
-_STALE = ("changed", "missing", "suspect")
 # Below these, acting would cost the user more than it spares.
 _FEWEST_REREADS, _FEWEST_TOKENS, _FEWEST_DELIVERIES, _FEWEST_SESSIONS = 3, 2000, 10, 10
 _LONGEST_PATH = 120
@@ -50,7 +50,7 @@ def _for_question(repeated: RepeatedQuestion, notes: Sequence[JudgedNote], is_se
             f"The last agent was given an earlier answer and read on. See what it lacks with `cued show {sent[0]}`, "
             "and save the rest with `cued remember`."
         )
-    kept = [each for each in conclusions if each.state not in (*_STALE, *WITHDRAWN) and _answers(each, repeated)]
+    kept = [each for each in conclusions if each.state not in (*DOUBTFUL, *WITHDRAWN) and _answers(each, repeated)]
     if kept:
         return f"An answer is kept for next time. Check it with `cued show {kept[-1].stored.note.id}`."
     return f'Save the answer with `cued remember "ANSWER"{_anchor_option(repeated.files)}`.'
@@ -67,8 +67,7 @@ def _anchor_option(paths: Sequence[str]) -> str:
 
 
 def _stale_notes(notes: Sequence[JudgedNote]) -> Iterator[Advice]:
-    """Conclusions are left out, since a later answer replaces one with no help."""
-    if count := sum(each.stored.note.kind in KINDS and each.state in _STALE for each in notes):
+    if count := sum(map(needs_review, notes)):
         finding = f"The code behind {counted(count, 'note')} has changed, so agents get a warning in place of a fact."
         yield Advice(finding, "Confirm or retire each with `cued review`.")
 
