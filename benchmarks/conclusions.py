@@ -17,12 +17,16 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 from benchmarks.replay.player import INIT, isolated_player
 from benchmarks.replay.records import RecordedSession
 from benchmarks.replay.sessions import load_sessions
+from benchmarks.replay.tables import share
+from benchmarks.support import print_table
 from cued.code.anchors import Anchor, parse_ref
 from cued.code.checker import Checker
+from cued.features import FEATURES
 from cued.features.conclusions.record import passages_of
 from cued.notes.note import CONCLUSION, Note
 from cued.notes.store import Store
@@ -36,7 +40,9 @@ _FUNCTION = (
     r"(?:\b(?:function|fn|def|func(?: \([^)]*\))?) (\w+)\b"
     r"|^(?:export )?const (\w+) = (?:async )?\(|^ {2,4}(?:(?:async|private|public|static) )+(\w+)\()"
 )
+_STRING = r"""'[^'\n]+'|"[^"\n]+\""""
 _LINE_NUMBERS = r"(?i)(?:lines? ~?|\w:|\bL)\d+(?:(?: ?[-\u2013] ?|, ?| and )\d+)*"
+_FEATURES = tuple(each for each in FEATURES if each.module.startswith("conclusions."))  # the others only take time
 _PER_KIND = 3  # changes tried for each conclusion
 
 
@@ -50,6 +56,7 @@ class Mutation(NamedTuple):
 
 class Trial(NamedTuple):
     conclusion: str
+    is_unseen: bool
     mutation: Mutation
     is_passage_fresh: bool
     is_conclusion_fresh: bool
@@ -78,6 +85,10 @@ def mutations(text: str, files: dict[str, list[str]]) -> Iterator[Mutation]:
         for path, at, found in numbers:
             if counts[found[0]] == 1 and re.search(rf"(?<![\w.#/-]){found[0]}(?![\w/-]|\.\d|\. )", prose):
                 yield Mutation("a bare number", paragraph, path, at, _with_another_value(files[path][at], found, 0))
+        for quoted in dict.fromkeys(re.findall(r"`['\"]?([^`'\"\n]{4,80})['\"]?`", paragraph)):
+            holders = [(path, at, line) for path, at, line in code if quoted in line]
+            if len(holders) == 1 and (changed := _with_another_text(holders[0][2], quoted)):
+                yield Mutation("a piece of a string", paragraph, *holders[0][:2], changed)
         for path, at, found in functions:
             name = found[found.lastindex or 0]
             is_quoted = re.search(
@@ -103,6 +114,16 @@ def _with_another_value(line: str, found: re.Match[str], group: int) -> str:
     return line[: found.start(group)] + new + line[found.end(group) :]
 
 
+def _with_another_text(line: str, quoted: str) -> str:
+    """Empty unless it stands whole in a string, and is neither a file's name nor a module's."""
+    if re.search(r"\b(?:import|from|require)\b", line) or re.search(r"\.[a-z]{2,4}$|/$", quoted):
+        return ""
+    for string in re.finditer(_STRING, line.split(" // ")[0]):
+        if found := re.search(rf"(?<![\w./-]){re.escape(quoted)}(?![\w/-])", string[0]):
+            return f"{line[: string.start() + found.end() - 1]}x{line[string.start() + found.end() - 1 :]}"
+    return ""
+
+
 def _start_of_body(lines: list[str], at: int) -> int | None:
     for line in range(at, min(at + 15, len(lines))):
         if re.search(r"\)[^()]*[{:]$", lines[line].rstrip()):
@@ -124,7 +145,7 @@ def _is_fresh(workspace: Workspace, anchors: tuple[Anchor, ...]) -> bool:
         return all(checker.judge(anchor).state in ("fresh", "moved") for anchor in anchors)
 
 
-def try_mutations(root: Path, note: Note, read: set[str]) -> Iterator[Trial]:
+def try_mutations(root: Path, note: Note, read: set[str], is_unseen: bool = False) -> Iterator[Trial]:
     """On a copy of the files, so that the replay never sees a change."""
     files = {
         path: (root / path).read_text(errors="replace").split("\n") for path in sorted(read) if (root / path).is_file()
@@ -148,7 +169,7 @@ def try_mutations(root: Path, note: Note, read: set[str]) -> Iterator[Trial]:
             lines = files[each.path]
             (copy / each.path).write_text("\n".join([*lines[: each.line], each.new_text, *lines[each.line + 1 :]]))
             is_fresh = _is_fresh(workspace, anchors[each.paragraph])
-            yield Trial(note.id, each, is_fresh, is_fresh and _is_fresh(workspace, note.anchors))
+            yield Trial(note.id, is_unseen, each, is_fresh, is_fresh and _is_fresh(workspace, note.anchors))
             shutil.copyfile(root / each.path, copy / each.path)
 
 
@@ -169,7 +190,8 @@ class Watcher:
             for stored in store.load(set(store.index.triggered("kind", [CONCLUSION])) - self._known):
                 self._known.add(stored.note.id)
                 self.seconds.append(spent)
-                self.trials += try_mutations(Path(workspace.root), stored.note, self._read_before(event))
+                read = self._read_before(event)
+                self.trials += try_mutations(Path(workspace.root), stored.note, read, self.session.is_unseen)
         self._since = time.process_time()
 
     def _read_before(self, event: Event) -> set[str]:
@@ -185,14 +207,19 @@ def main() -> None:
     parser.add_argument("--verbose", action="store_true", help="print each change that left its passage fresh")
     options = parser.parse_args()
     watcher = Watcher()
-    for source in (path.resolve() for path in options.repositories):
-        sessions = load_sessions(source, options.unseen)
+    with mock.patch("cued.features.waking.FEATURES", _FEATURES):
+        for source in options.repositories:
+            _replay(source.resolve(), options.unseen, watcher)
+    _report(watcher, options.verbose)
+
+
+def _replay(source: Path, with_unseen: bool, watcher: Watcher) -> None:
+    if sessions := load_sessions(source, with_unseen):
         with tempfile.TemporaryDirectory() as name, isolated_player(source, Path(name), Path(name, "cache")) as player:
             player.set_up(sessions[0], [[*INIT, "--no-model"]])
             player.after_event = watcher
             for watcher.session in sessions:
                 player.play(watcher.session)
-    _report(watcher, options.verbose)
 
 
 def _report(watcher: Watcher, verbose: bool) -> None:
@@ -200,16 +227,24 @@ def _report(watcher: Watcher, verbose: bool) -> None:
     for trial in (trial for trial in trials if trial.is_passage_fresh and verbose):
         kind, paragraph, path, line, new_text = trial.mutation
         print(f"{kind}, {path}:{line + 1}: {new_text.strip()}\n{paragraph}\n")
-    print(f"{len(watcher.seconds)} conclusions kept; {len({trial.conclusion for trial in trials})} quote something")
-    print("| Change | Tried | Passage left fresh | Conclusion left fresh |\n|---|--:|--:|--:|")
-    for kind in (*sorted({trial.mutation.kind for trial in trials}), "all"):
-        own = [trial for trial in trials if kind in ("all", trial.mutation.kind)]
-        passages, whole = sum(t.is_passage_fresh for t in own), sum(t.is_conclusion_fresh for t in own)
-        print(f"| {kind} | {len(own)} | {passages} | {whole} |")
-    print(f"Conclusions that some change left fresh: {len({t.conclusion for t in trials if t.is_conclusion_fresh})}")
+    print(f"{len(watcher.seconds)} conclusions kept.")
+    _print_trials("All sessions", trials)
+    if unseen := [trial for trial in trials if trial.is_unseen]:
+        _print_trials("The unseen sessions alone", unseen)
     if watcher.seconds:
         median, slow = statistics.median(watcher.seconds), sum(each > 0.3 for each in watcher.seconds)
         print(f"Warm CPU of the stop: median {median:.2f} s, longest {max(watcher.seconds):.2f} s, {slow} over 0.3 s")
+
+
+def _print_trials(title: str, trials: list[Trial]) -> None:
+    tried, missed = {t.conclusion for t in trials}, {t.conclusion for t in trials if t.is_conclusion_fresh}
+    print(f"\n{title}: {len(tried)} conclusions quote something, and some change left {len(missed)} of them fresh.\n")
+    rows = []
+    for kind in (*sorted({trial.mutation.kind for trial in trials}), "all"):
+        own = [trial for trial in trials if kind in ("all", trial.mutation.kind)]
+        counts = sum(t.is_passage_fresh for t in own), sum(t.is_conclusion_fresh for t in own)
+        rows.append([kind, len(own), *(share(count, len(own)) for count in counts)])
+    print_table(["Change", "Tried", "Passage left fresh", "Conclusion left fresh"], rows)
 
 
 if __name__ == "__main__":

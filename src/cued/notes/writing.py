@@ -151,7 +151,7 @@ def _stamped(store: Store, anchors: Iterable[Anchor]) -> tuple[Anchor, ...]:
     for anchor in anchors:
         is_blank = anchor.stamps == (Stamp(),)
         if is_blank or not anchor.stamps:
-            anchor = store.checker.stamp(anchor.ref)
+            anchor = store.checker.stamp(anchor.ref, quick=is_blank)
         stamped.append(anchor._replace(stamps=(Stamp(),)) if is_blank else anchor)
     return tuple({anchor.ref: anchor for anchor in stamped}.values())
 

@@ -17,7 +17,7 @@ _CONTAINERS = ("class", "type")
 _LONGEST_SMALL_CONTAINER = 60  # lines
 _LARGEST_FILE = 400_000  # bytes; a larger one is anchored whole, unread
 # Finding and stamping symbols is most of a stop's time, so what is past these limits is anchored by the file.
-_PARSED_BYTES = 110_000  # for one answer
+_PARSED_BYTES = 220_000  # for one answer, and half of it for one that names many files
 _SMALL_FILE = 12_000  # bytes; in an answer that names many files, little is lost by taking one whole
 _MANY_FILES = 6
 _LONGEST_LINE = 400
@@ -179,7 +179,8 @@ class CitableFiles:
 
     def parse_first(self, named: Sequence[Source]) -> None:
         """Spend the time for parsing on the files that the answer names."""
-        self._smallest_parsed = _SMALL_FILE if len(set(named)) > _MANY_FILES else 0
+        if len(set(named)) > _MANY_FILES:
+            self._smallest_parsed, self._bytes_left = _SMALL_FILE, self._bytes_left // 2
         for source in named:
             _ = source.symbols
 

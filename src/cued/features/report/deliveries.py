@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cued.features.report.sources import HOOK_KINDS
 from cued.notes.judged import DOUBTFUL, WITHDRAWN, JudgedNote
 from cued.notes.note import CONCLUSION, KINDS
+from cued.recall.imported import is_copy
 from cued.session.journal import Delivery, Entry
 
 _DIALOGUE = ("ask", "answer")
@@ -46,8 +47,12 @@ class Deliveries:
         return self.by_note[note_id] + self._guarded[note_id]
 
     def never_fired(self) -> list[str]:
-        """Written notes that are still in force, and that no hook delivered in the time covered."""
-        live = (each.stored.note for each in self._notes.values() if each.state not in WITHDRAWN)
+        """Written notes that are still in force, and that no hook delivered in the time covered.
+
+        A copy of an instruction file's passage is left out, since it is meant to be silent where that file is loaded.
+        """
+        own = (each for each in self._notes.values() if not is_copy(each.stored))
+        live = (each.stored.note for each in own if each.state not in WITHDRAWN)
         return [note.id for note in live if note.kind in KINDS and not self.times_fired(note.id)]
 
     def conclusions_delivered(self) -> int:

@@ -7,6 +7,7 @@ from cued.features.report.holdout import FEWEST_SESSIONS, Comparison
 from cued.features.report.measure import UsageReport
 from cued.features.report.savings import Saving
 from cued.notes.note import CONCLUSION, KINDS
+from cued.recall.explaining import HELD_BACK
 from cued.workspace.text import counted
 
 KIND_NAMES = {
@@ -72,7 +73,8 @@ def store_figures(report: UsageReport) -> list[Figure]:
 
 def delivery_figures(report: UsageReport, deliveries: Deliveries) -> list[Figure]:
     others, idle = deliveries.others, deliveries.never_fired()
-    reasons = (f"{count:,} {why}" for why, count in deliveries.suppressed.most_common())
+    why, times = max(deliveries.suppressed.items(), key=lambda item: item[1], default=("", 0))
+    reason = f"{times:,} because {HELD_BACK[why]}" if why in HELD_BACK else ""
     commands = (f"{count:,} {command}" for command, count in deliveries.calls.most_common(_MOST_IDS))
     return [
         *store_figures(report),
@@ -83,12 +85,12 @@ def delivery_figures(report: UsageReport, deliveries: Deliveries) -> list[Figure
             deliveries.conclusions_delivered(),
             f"{report.conclusions_used:,} seen in an answer",
         ),
-        Figure("Notes suppressed", deliveries.suppressed.total(), ", ".join(reasons)),
+        Figure("Notes held back", deliveries.suppressed.total(), reason),
         Figure("Failures recalled", others["failure"]),
         Figure("Guard warnings", others["guard"]),
         Figure("Tokens injected", deliveries.tokens_injected),
-        Figure("Voluntary calls", deliveries.calls.total(), ", ".join(commands)),
-        Figure("Asks", others["ask"], f"{others['answer']:,} answered"),
+        Figure("Calls to cued by agents", deliveries.calls.total(), ", ".join(commands)),
+        Figure("Questions to the model", others["ask"], f"{others['answer']:,} answered"),
         Figure("Notes that never fired", len(idle), ", ".join(idle[:_MOST_IDS] + ["…"] * (len(idle) > _MOST_IDS))),
     ]
 
