@@ -39,8 +39,8 @@ def name_of(step: Step) -> str:
     return hashlib.sha256(step.call.encode()).hexdigest()[:6]
 
 
-def unseen_commands(repositories: list[Path]) -> list[Step]:
-    sessions = [each for path in repositories for each in load_sessions(path, True) if each.is_unseen]
+def commands(repositories: list[Path], unseen: bool) -> list[Step]:
+    sessions = [each for path in repositories for each in load_sessions(path, unseen) if each.is_unseen == unseen]
     return [step for session in sessions for step in session.commands]
 
 
@@ -65,8 +65,9 @@ def main() -> None:
     parser.add_argument("verb", choices=("task", "score"))
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--labels", type=Path, default=LABELS)
+    parser.add_argument("--unseen", action="store_true", help="the newest third of the sessions instead of the rest")
     options = parser.parse_args()
-    steps = unseen_commands(options.repositories)
+    steps = commands(options.repositories, options.unseen)
     if options.verb == "task":
         print(_TASK, *(f"{name_of(s)} $ {_ends(s.command, 70)}\n  > {_ends(s.output, 60)}" for s in steps), sep="\n")
         return
