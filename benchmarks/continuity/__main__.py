@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.continuity.checks import LABELS, name_of, purposes_seen, read_labels
+from benchmarks.continuity.checks import LABELS, name_of, read_labels
 from benchmarks.replay.outcomes import surroundings
 from benchmarks.replay.player import INIT, Played, isolated_player
 from benchmarks.replay.records import RecordedSession
@@ -58,7 +58,7 @@ def count_rules(session: RecordedSession, played: Played, earlier: set[str]) -> 
 
 def count_denials(session: RecordedSession, played: Played, root: Path, labels: dict[str, str]) -> Counter[str]:
     """Hooks say little, so the fullest brief and the final guard are asked for as well, after each session."""
-    has_run = any(name_of(step) in labels if session.is_unseen else purposes_seen(step) for step in session.commands)
+    has_run = any(name_of(step) in labels for step in session.commands)
     workspace, reader = find_workspace(str(root)), Author("agent", "claude-code", "reader")
     texts = [resume(open_store(workspace), load_config(workspace), reader).text, guard_final(workspace, reader).reason]
     texts += [each.text for each in played.injections if each.key.startswith(_KINDS)]
@@ -90,7 +90,7 @@ def main() -> None:
     parser.add_argument("--unseen", action="store_true", help="replay everything, and report only the newest third")
     parser.add_argument("--json", type=Path, help="write the injections, for benchmarks.replay.labels")
     options = parser.parse_args()
-    total, records, labels = Counter[str](), [], read_labels(LABELS) if options.unseen else {}
+    total, records, labels = Counter[str](), [], read_labels(LABELS)
     for source in options.repositories:
         with tempfile.TemporaryDirectory(prefix="cued-continuity-") as folder:
             for counts, record in replay(source.resolve(), Path(folder).resolve(), options.unseen, labels):

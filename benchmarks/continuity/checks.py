@@ -1,15 +1,18 @@
 """How many of the commands that a model labelled as checks cued recognises.
 
-python -m benchmarks.continuity.checks task REPOSITORY [REPOSITORY ...] > task.md
-python -m benchmarks.continuity.checks score REPOSITORY [REPOSITORY ...] [--labels FILE]
+python -m benchmarks.continuity.checks task REPOSITORY [REPOSITORY ...] [--part PART] > task.md
+python -m benchmarks.continuity.checks score REPOSITORY [REPOSITORY ...] [--part PART] [--labels FILE]
 """
 
 import argparse
 import hashlib
 import re
+import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.replay.git import blobs, git
 from benchmarks.replay.records import ROOT, Step
 from benchmarks.replay.sessions import load_sessions
 from cued.workspace.events import Event, ToolCall
@@ -20,6 +23,9 @@ except ModuleNotFoundError:  # the first release, which is the baseline
     from cued.journal.describe import describe
 
 LABELS = Path(__file__).with_name("check_labels.txt")
+# The older two thirds of each history, its odd and its even sessions, and the newest third.
+_PARTS = {"development": slice(None), "tuning": slice(0, None, 2), "held": slice(1, None, 2), "unseen": slice(None)}
+_RUNNER_FILES = r"(?i)(?:^|/)(?:package\.json|makefile|justfile|\.?mise\.toml|taskfile\.ya?ml|tox\.ini)$"
 _TASK = """\
 # Which commands ran a check?
 
@@ -39,19 +45,29 @@ def name_of(step: Step) -> str:
     return hashlib.sha256(step.call.encode()).hexdigest()[:6]
 
 
-def commands(repositories: list[Path], unseen: bool) -> list[Step]:
-    sessions = [each for path in repositories for each in load_sessions(path, unseen) if each.is_unseen == unseen]
-    return [step for session in sessions for step in session.commands]
+def commands(repositories: list[Path], part: str) -> Iterator[tuple[Step, str]]:
+    """Each with a folder that holds the runners' files, as they were when its session began."""
+    unseen = part == "unseen"
+    for path in repositories:
+        for session in [each for each in load_sessions(path, unseen) if each.is_unseen == unseen][_PARTS[part]]:
+            listed = git(path, "ls-tree", "-r", "--name-only", session.base).splitlines()
+            names = [name for name in listed if re.search(_RUNNER_FILES, name)]
+            with tempfile.TemporaryDirectory() as root:
+                for name, content in zip(names, blobs(path, [f"{session.base}:{n}" for n in names]), strict=True):
+                    Path(root, name).parent.mkdir(parents=True, exist_ok=True)
+                    Path(root, name).write_bytes(content or b"")
+                yield from ((step, root) for step in session.commands)
 
 
 def read_labels(path: Path) -> dict[str, str]:
     return dict(re.findall(r"^([0-9a-f]{6}) (test|typecheck|lint|build)\b", path.read_text(), re.MULTILINE))
 
 
-def purposes_seen(step: Step) -> set[str]:
+def purposes_seen(step: Step, root: str) -> set[str]:
     failure = re.match(r"Exit code (\d+)", step.output)
-    call = ToolCall("run", command=step.command, output=step.output, exit_code=int(failure[1]) if failure else 0)
-    activity = describe(Event("post-tool", "", "", step.cwd, step.time, call=call), ROOT)
+    command, output, cwd = (text.replace(ROOT, root) for text in (step.command, step.output, step.cwd))
+    call = ToolCall("run", command=command, output=output, exit_code=int(failure[1]) if failure else 0)
+    activity = describe(Event("post-tool", "", "", cwd, step.time, call=call), root)
     return {invocation.purpose for invocation in activity.invocations} - {""}
 
 
@@ -65,15 +81,15 @@ def main() -> None:
     parser.add_argument("verb", choices=("task", "score"))
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--labels", type=Path, default=LABELS)
-    parser.add_argument("--unseen", action="store_true", help="the newest third of the sessions instead of the rest")
+    parser.add_argument("--part", choices=_PARTS, default="development", help="which of the sessions")
     options = parser.parse_args()
-    steps = commands(options.repositories, options.unseen)
+    steps = commands(options.repositories, options.part)
     if options.verb == "task":
-        print(_TASK, *(f"{name_of(s)} $ {_ends(s.command, 70)}\n  > {_ends(s.output, 60)}" for s in steps), sep="\n")
+        print(_TASK, *(f"{name_of(s)} $ {_ends(s.command, 70)}\n  > {_ends(s.output, 60)}" for s, _ in steps), sep="\n")
         return
     labels, counts = read_labels(options.labels), Counter[str]()
-    for step in steps:
-        label, seen = labels.get(name_of(step)), purposes_seen(step)
+    for step, root in steps:
+        label, seen = labels.get(name_of(step)), purposes_seen(step, root)
         counts.update(commands=1, checks=bool(label), recognised=bool(label and seen), same_kind=label in seen)
         counts.update(not_labelled_but_recognised=bool(seen and not label))
         if bool(label) != bool(seen):

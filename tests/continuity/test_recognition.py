@@ -7,8 +7,10 @@ import pytest
 
 from cued.features.failures.signatures import shown_text, signature_of
 from cued.features.failures.violations import violations_in
+from cued.session.describe import describe
 from cued.shell.mentions import commands_in
 from cued.workspace.activity import Read, Search
+from cued.workspace.events import ToolCall
 from tests.shell.test_describe import shell
 
 RUNS = json.loads((Path(__file__).parent / "data" / "behind_runners.json").read_text(encoding="utf-8"))
@@ -116,3 +118,28 @@ def test_powershell():
     assert shell("Select-String -Path a.py -Pattern Token").searches == (Search("Token", ("a.py",)),)
     assert shell("Set-Content a.py 'x y'; Remove-Item -Recurse -Force old").edits == ("a.py", "old")
     assert checks("NPM.CMD test", "") == [("npm", "test", "passed")]
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "text", "purpose"),
+    [
+        ("bun run gate", "package.json", '{"scripts": {"gate": "bun run a && bun run b", "b": "vitest run"}}', "test"),
+        ("npm run gate", "package.json", '\ufeff{"scripts": {"gate": "npm run gate; tsc --noEmit"}}', "typecheck"),
+        ("make gate", "Makefile", "gate: style  # all\r\n\t@echo pytest\r\nstyle:\r\n\t@ruff check .\r\n", "lint"),
+        ("just gate", "Justfile", "gate *args:\n    uv run mypy src\nother:\n    pytest\n", "typecheck"),
+        ("mise run gate", "mise.toml", '[tasks.gate]\ndepends = ["a", "b"]\n[tasks.b]\nrun = "go test ./..."', "test"),
+        ("task gate", "Taskfile.yml", "tasks:\n  gate:\n    desc: pytest\n    cmds:\n      - cargo clippy\n", "lint"),
+        ("tox -e gate", "tox.ini", "[testenv:gate]\ndeps = pytest\ncommands =\n    flake8\n", "lint"),
+        ("npm run gate", "package.json", '{"scripts": {"gate": "node seed.js", "test": "jest"}}', ""),
+        ("npm run dev", "package.json", '{"scripts": {"dev": "tsc && node server.js"}}', ""),
+        ("npm run deploy", "package.json", '{"scripts": {"deploy": "tsc && upload"}}', ""),
+        ("pnpm --filter web gate", "package.json", '{"scripts": {"gate": "jest"}}', ""),
+        ("make -n gate", "Makefile", "gate:\n\tpytest\n", ""),
+        ("npm run gate", "package.json", '{"scripts": ["gate"', ""),
+    ],
+)
+def test_a_target_whose_output_does_not_tell_is_known_by_its_definition(project, command, path, text, purpose):
+    (project.root / path).write_bytes(text.encode())
+    call = ToolCall("run", command=f"{command} | tail -1", output="Finished in 0.4 seconds", exit_code=0)
+    run = describe(project.event("post-tool", call=call), str(project.root)).invocations[0]
+    assert (run.purpose, run.outcome, run.reported_success) == (purpose, "unknown", False)

@@ -1,4 +1,4 @@
-"""Which programs of a command were checks, by their names or by what was printed, and what they reported."""
+"""Which programs of a command were checks, by name, definition or what was printed, and what they reported."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -29,6 +29,9 @@ class Checks:
         self._working = [at for at in named if at in self.purposes or _may_check(steps[at].words)]
         if self._working and call.output:
             self._recognise()
+        for at in self._working if call.output or call.exit_code is not None else ():
+            if not named[at] and _is_runner(steps[at].words) and not _manages(steps[at].words):
+                self._look_up(at)
 
     def failed(self, undecided: set[int]) -> set[int]:
         """The steps whose failure is there to read. A report that either of two may have printed counts for neither."""
@@ -98,6 +101,14 @@ class Checks:
             found.update(map(named_purpose, self._echoed()))
         if purpose := next((purpose for purpose in PURPOSES if purpose in found), ""):
             self.purposes[programs[0]] = purpose
+
+    def _look_up(self, at: int) -> None:
+        from cued.shell.targets import defined_purposes
+
+        step = self._steps[at]
+        defined = defined_purposes(step.words, step.folder) if step.folder and not is_idle(step.words) else set()
+        if purpose := next((each for each in PURPOSES if each in defined or each == self.purposes.get(at)), ""):
+            self.purposes[at] = purpose
 
     def _echoed(self) -> list[Words]:
         """The commands that a runner says it is starting."""

@@ -64,6 +64,8 @@ def _from_true_start(planned: Plan, call: ToolCall, cwd: str, root: str) -> Plan
     cwd = os.path.normpath(cwd)
     if planned.folder in (None, cwd) or (call.exit_code and "cd:" in call.output[:2000]):
         return planned
+    if os.path.splitdrive(str(planned.folder))[0].lower() != os.path.splitdrive(cwd)[0].lower():
+        return planned  # no relative path leads to another drive
     moved = os.path.relpath(str(planned.folder), cwd).split(os.sep)
     down = [name for name in moved if name != os.pardir]
     if down and cwd.split(os.sep)[-len(down) :] != down:

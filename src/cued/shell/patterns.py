@@ -76,7 +76,14 @@ def _checks_in(text: str) -> list[tuple[Words, str]]:
     if any(step.streams.input_text for step in steps):
         return []  # an invocation does not keep its heredoc, so another script would look the same
     work = [step for step in steps if step.words[0] not in _PLUMBING] or steps
-    return [(step.words, os.path.relpath(step.folder or os.sep, root).replace(os.sep, "/")) for step in work]
+    return [(step.words, _from_root(step.folder or os.sep, root)) for step in work]
+
+
+def _from_root(folder: str, root: str) -> str:
+    try:
+        return os.path.relpath(folder, root).replace(os.sep, "/")
+    except ValueError:  # it is on another drive
+        return folder
 
 
 def _split(pattern: str) -> Words:

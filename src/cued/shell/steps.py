@@ -4,6 +4,8 @@ import os
 
 from cued.shell.words import Unknown
 from cued.shell.wrappers import Words
+from cued.workspace.file_names import windows_form
+from cued.workspace.files import IS_WINDOWS
 from cued.workspace.tuples import NamedTuple
 
 
@@ -77,6 +79,8 @@ class ShellState:
         if target == "-":
             target = self.variables.get("OLDPWD", Unknown())
         self.variables["OLDPWD"] = self.variables["PWD"]
+        if IS_WINDOWS and not isinstance(target, Unknown):
+            target = windows_form(target)
         if isinstance(target, Unknown) or (self.folder is None and not os.path.isabs(target)):
             self.variables["PWD"] = Unknown("$PWD")
         else:

@@ -50,6 +50,7 @@ def _opening(situation: Situation) -> list[Block]:
 
 def _for_prompt(situation: Situation) -> list[Block]:
     from cued.features.brief.opening import in_time, tasks_offered
+    from cued.features.progress.filing import file_old_journals
     from cued.features.progress.state import WorkState
     from cued.session.requests import says_go_on
 
@@ -58,6 +59,8 @@ def _for_prompt(situation: Situation) -> list[Block]:
     if situation.agent.turn.number > 1 and not says_go_on(event.text):
         return []
     state = WorkState(situation.workspace, event.session, situation.fold)
+    if not state.handoffs and says_go_on(event.text) and file_old_journals(situation.workspace):
+        state = WorkState(situation.workspace, event.session, situation.fold)
     if not (state.handoffs or tasks_offered(state)):
         return []
     from cued.features.brief.parts import for_prompt

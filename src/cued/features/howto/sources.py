@@ -2,33 +2,17 @@
 
 import binascii
 import os
-import re
 from collections.abc import Iterable, Iterator
 
 from cued.features.howto.record import DefiningFiles
+from cued.shell.targets import part_about, settings_text, target_files
 from cued.workspace.paths import Workspace
 
-_SCRIPTS = "package.json"
-# The files in which a runner finds its targets. Only the part about the target counts.
-_TARGET_FILES = {
-    "npm pnpm yarn bun": (_SCRIPTS,),
-    "make": ("makefile", "gnumakefile"),
-    "just": ("justfile", ".justfile"),
-    "mise": ("mise.toml", ".mise.toml"),
-    "task": ("taskfile.yml", "taskfile.yaml"),
-    "tox": ("tox.ini", "tox.toml"),
-    "nox": ("noxfile.py",),
-    "rake": ("rakefile",),
-    "composer": ("composer.json",),
-    "poe": ("pyproject.toml",),
-    "turbo": ("turbo.json",),
-}
 # Many tools keep their settings in a section of one of these. A file with the tool's name counts whole.
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "cargo.toml")
 _OTHER_NAMES = {"tsc": ("tsconfig",), "ruff": ("ruff", "flake8"), "rustc": ("lints",), "gradle": ("build.gradle",)}
 _OTHER_NAMES |= {"mvn": ("pom.xml",), "bazel": (".bazelrc",), "cargo": ("rust-toolchain",), "go": ("go.work",)}
 _NO_SETTINGS = (".log", ".tsbuildinfo", "cache", ".md", ".txt")
-_LARGEST_FILE = 500_000
 
 
 def source_of(workspace: Workspace, names: Iterable[str], folders: Iterable[str]) -> DefiningFiles:
@@ -52,14 +36,14 @@ def _digests(workspace: Workspace, source: DefiningFiles) -> Iterator[tuple[str,
         for name in {*names, program}:
             if concerns := _how_it_concerns(name, program, targets):
                 path = f"{folder}/{name}".lstrip("/")
-                if text := _part(_text(workspace, path), *concerns):
+                if text := _part(workspace, path, concerns):
                     yield path, f"{binascii.crc32(' '.join(text.split()).encode()):08x}"
 
 
 def _how_it_concerns(name: str, program: str, targets: list[str]) -> tuple[str, ...] | None:
     """The words that mark the file's part about a program; ("",) if that is all of it, and None if it has none."""
     lowered, tool_names = name.lower(), _OTHER_NAMES.get(program, (program,))
-    if files := next((files for runners, files in _TARGET_FILES.items() if program in runners.split()), None):
+    if files := target_files(program):
         return tuple(targets or [""]) if lowered in files else None
     is_named = any(lowered.lstrip(".").startswith(each.lstrip(".")) for each in tool_names)
     if name == program or (is_named and not lowered.endswith(_NO_SETTINGS)):
@@ -67,20 +51,6 @@ def _how_it_concerns(name: str, program: str, targets: list[str]) -> tuple[str, 
     return tool_names if lowered in _SHARED_FILES else None
 
 
-def _part(text: str, *words: str) -> str:
-    """Each entry or section that one of the words heads."""
-    if words == ("",):
-        return text
-    name = "|".join(map(re.escape, words))
-    section = rf"^\[[^\]\n]*(?<![\w-])(?:{name})(?![\w-]).*\n(?:(?!\[).*\n)*"
-    entry = rf"^([ \t]*)(?:def |task :)?@?[\"']?(?:{name})[\"']?(?:[ \t(][^\n:=]*)?[:=].*\n(?:\1[ \t].*\n)*"
-    found = re.finditer(f"{section}|{entry}", text.replace("\r", "") + "\n", re.MULTILINE)
-    return "\n".join(match[0].rstrip().rstrip(",") for match in found)
-
-
-def _text(workspace: Workspace, path: str) -> str:
-    place = os.path.join(workspace.root, path)
-    if not (os.path.isfile(place) and os.access(place, os.R_OK)) or workspace.relative(path) is None:
-        return ""
-    with open(place, encoding="utf-8-sig", errors="replace") as file:
-        return file.read(_LARGEST_FILE)
+def _part(workspace: Workspace, path: str, words: tuple[str, ...]) -> str:
+    text = "" if workspace.relative(path) is None else settings_text(os.path.join(workspace.root, path))
+    return text if words == ("",) else part_about(text, *words)

@@ -24,7 +24,8 @@ FOLDER = "handoffs"
 MOST_OF_KIND = {"edited": 4, "checked": 3, "looked": 3}
 _SUFFIX = ".json"
 _FILED = "filed.json"
-_MOST_BYTES = 1_500_000  # of journal in one call: about 5,000 events
+_MOST_BYTES = 400_000  # of journal in one call: about 1,300 events
+_SECONDS_FOR_OLD = 0.3
 _MOST_BRANCHES = 300
 _LAST_BYTES = 32_000
 _SESSIONS_SEARCHED = 12
@@ -47,11 +48,14 @@ class _Progress:
         try:
             with open(self.path, "rb") as file:
                 record = json.load(file)
-            self.sizes: dict[str, int] = dict(record["sizes"])
+            self.sizes: dict[str, int] = dict(record["sizes"])  # negative for one that waits, as after an upgrade
             self.places: dict[str, list[str]] = dict(record["places"])  # the folders that each recent session is in
             self.last_branch: dict[str, str] = dict(record["last_branch"])  # with edits, by worktree
         except (FileNotFoundError, ValueError, TypeError, LookupError):
             self.sizes, self.places, self.last_branch = {}, {}, {}
+
+    def due(self, journals: dict[str, os.stat_result]) -> list[str]:
+        return [name for name, status in journals.items() if abs(self.sizes.get(name, 0)) != status.st_size]
 
     def save(self) -> None:
         places = dict(list(self.places.items())[-_SESSIONS_SEARCHED:])
@@ -70,31 +74,52 @@ def last_branch(workspace: Workspace) -> str | None:
 
 
 def file_journals(workspace: Workspace, tree: Callable[[], Tree | None], but: str = "") -> None:
-    """File each session that has gone on since it was last filed. `tree` stands in for the end of one cut off."""
-    journals = {entry.name: entry.stat() for entry in list_files(workspace.in_store("journal"), ".jsonl")}
+    """File the latest sessions that have gone on since they were last filed. The rest wait for `file_old_journals`.
+
+    `tree` stands in for the end of a session that was cut off.
+    """
+    journals = _journals(workspace)
     journals.pop(os.path.basename(but), None)
-    known = _Progress(workspace).sizes
-    if workspace.is_sandboxed or all(known.get(name) == status.st_size for name, status in journals.items()):
+    if workspace.is_sandboxed or not _Progress(workspace).due(journals):
         return
     with locked(workspace, FOLDER):
         progress = _Progress(workspace)
         sizes = progress.sizes = {n: size for n, size in progress.sizes.items() if n in journals or but.endswith(n)}
-        due = [name for name, status in journals.items() if sizes.get(name) != status.st_size]
-        due.sort(key=lambda name: (sizes.get(name, 0) >= 0, journals[name].st_mtime_ns), reverse=True)
         taken, room = [], _MOST_BYTES
-        for name in due:
+        for name in progress.due(journals):
             if room > 0:
                 taken.append(name)
                 room -= max(journals[name].st_size - max(sizes.get(name, 0), 0), _MOST_BYTES // _SESSIONS_SEARCHED)
             else:
-                sizes[name] = -1  # a backlog, as after an upgrade; it is filed later, behind all that is newer
-        old = [name for name in taken if sizes.get(name, 0) < 0]
+                sizes[name] = -journals[name].st_size
         try:
-            for name in (*(name for name in reversed(taken) if name not in old), *old):
+            for name in reversed(taken):
                 workspace.check_time("reading the journal")
-                _file_session(workspace, progress, name, tree, is_old=name in old)
+                _file_session(workspace, progress, name, tree, is_old=False)
         finally:
             progress.save()
+
+
+def file_old_journals(workspace: Workspace) -> bool:
+    """File what was left waiting, behind all that is newer, for a short while. Returns whether there was any."""
+    if workspace.is_sandboxed or min(_Progress(workspace).sizes.values(), default=0) >= 0:
+        return False
+    reserve = workspace.time_left() - _SECONDS_FOR_OLD if workspace.deadline != float("inf") else 0
+    with locked(workspace, FOLDER):
+        progress = _Progress(workspace)
+        try:
+            for name in _journals(workspace):
+                if progress.sizes.get(name, 0) < 0 and workspace.time_left() > max(reserve, _SECONDS_FOR_OLD):
+                    _file_session(workspace, progress, name, lambda: None, is_old=True)
+        finally:
+            progress.save()
+    return True
+
+
+def _journals(workspace: Workspace) -> dict[str, os.stat_result]:
+    """By name, the latest first."""
+    found = [(entry.name, entry.stat()) for entry in list_files(workspace.in_store("journal"), ".jsonl")]
+    return dict(sorted(found, key=lambda each: each[1].st_mtime_ns, reverse=True))
 
 
 def latest_entry(workspace: Workspace) -> Entry | None:

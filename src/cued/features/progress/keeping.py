@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from cued.features.progress.filing import file_journals
+from cued.features.progress.filing import file_journals, file_old_journals
 from cued.features.progress.sightings import END, ENDED_TASKS, START, keep_tree
 from cued.features.progress.state import WorkState
 from cued.features.progress.tree import Tree, tree_now
@@ -23,3 +23,5 @@ def keep_end(situation: Situation) -> None:
     if situation.fold.works.last_turn_acted and situation.event.kind == "stop":
         keep_tree(workspace, situation.event.session, END, tree())
     file_journals(workspace, tree)
+    if situation.event.kind == "session-end":  # nobody is waiting
+        file_old_journals(workspace)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
 
-from cued.features.progress.filing import MOST_OF_KIND, file_journals, filed_on, last_branch
+from cued.features.progress.filing import MOST_OF_KIND, file_journals, file_old_journals, filed_on, last_branch
 from cued.features.progress.handoffs import Handoff, read_handoff, with_trees
 from cued.features.progress.sightings import END, ENDED_TASKS, START, label_at, trees_of
 from cued.features.progress.tree import Tree, changed_since, committed_between, tree_now
@@ -209,6 +209,8 @@ class WorkState:
         if not self._is_filed:
             own_journal = session_file(self.workspace, self.session) if self.session else ""
             file_journals(self.workspace, lambda: self.tree, but=own_journal)
+            if self.workspace.deadline == float("inf"):
+                file_old_journals(self.workspace)
             self._is_filed = True
         for filed in filed_on(self.workspace, branch):
             if kind in ("", filed.kind):
