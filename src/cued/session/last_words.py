@@ -1,6 +1,7 @@
 """What a final answer says is left to do. It is all of the answer that the journal keeps."""
 
 import re
+from collections.abc import Iterator
 
 from cued.workspace.redaction import redact
 from cued.workspace.text import shortened
@@ -16,9 +17,10 @@ _LONGEST_ENDING = 500
 _ITEM = r"(?:[-*•+]|\(?\d{1,2}[.)]|\(?[a-h]\))\s+"
 _LEFT = (
     r"^(?:here(?:'s| is| are) )?(?:the |my |some )?(?:(?:\w+ )?(?:things?|steps?|items?) )?"
-    r"(?:still\b|to[- ]?dos?\b|remaining\b|left\b|next\b|then$|outstanding|pending|unfinished|incomplete|deferred"
+    r"(?:still\b|to[- ]?dos?\b|remaining\b|left\b|(?:up )?next\b(?!\.js)|then$|outstanding|pending|unfinished"
+    r"|incomplete|deferred|yet to|blocked on|to (?:finish|complete)\b"
     r"|follow[- ]ups?|open (?:item|point|question|issue)|not (?:yet|done|started|implemented|finished|covered)"
-    r"|what(?:'s| is)? (?:still|left|remains|next|missing)|(?:work|steps?) (?:left|remaining))"
+    r"|what(?:'s| is)? (?:still|left|remains|next|missing|not (?:yet|done))|(?:work|steps?) (?:left|remaining))"
     r"|\b(?:remains?|(?:is|are) (?:still )?(?:left|missing|open|outstanding)|left to do|still to (?:do|come)|to do next"
     r"|(?:I|we) (?:still (?:need|have)|have(?:n't| not)|did(?:n't| not) get)\b[^:]*)(?: to \w+(?: \w+)?)?$"
 )
@@ -28,6 +30,15 @@ _SAYS_LEFT = (
     r"|\bnext,? (?:I|we)\b|\bthe (?:next|last|remaining|only remaining) (?:step|thing|task)s? (?:is|are|would)\b"
     r"|\bstill (?:needs?|missing|fail|to be|to do|has to|have to)|\bremains? to be\b|\bwhat(?:'s| is) left is\b"
     r"|\bwhat remains is\b|\b(?:is|are)(?: not|n't) (?:yet \w+|\w+ yet)|\bleft to do\b"
+    r"|\b(?:steps?|items?|tasks?)\b.* remains?\.$|^not (?:yet )?(?:done|started|implemented)\b"
+    r"|\bI (?:ran out of time|stopped) before\b"
+)
+# A list that is followed by one of these was proposed and not yet done, if its heading says so.
+_ASKS_LEAVE = r"\b(?:shall|should|may|can) (?:I|we)\b|\b(?:want|like) me to\b|\b(?:go ahead|proceed|sounds? good)\b"
+_PROPOSAL = r"\b(?:plan|propos\w+|suggest\w*|recommend\w*|I(?:'d| would|'ll| will))\b"
+_UNTICKED = (
+    r"(?i)^\s*(?:[-*] )?(?:\[ \]|☐|⬜|⏳)"
+    r"|\|\W*(?:not (?:yet|done|started)|pending|to[- ]?do|in progress|blocked)\W*(?:\||$)"
 )
 _NOTHING = r"^\W*(?:none|nothing|n/a|no (?:\w+ ){0,2}(?:steps?|work|items?|issues?))\b|\bnothing .{0,20}(?:left|remain)"
 _REJECTED = (
@@ -66,14 +77,14 @@ def read_last_words(text: str) -> LastWords:
 
 
 def find_last_words(answer: str) -> LastWords:
-    lines = [line.rstrip().replace("**", "").replace("\u2019", "'") for line in answer.splitlines()]
-    lines = [line for line in lines if re.search(r"\w", line) and not line.lstrip().startswith("```")]
+    lines = list(_lines(answer))
     listed, prose = _listed_steps(lines)
     sentences = [sentence for line in prose for sentence in _sentences(_bare(line))]
     asked = [sentence for sentence in sentences[-3:] if sentence.endswith(("?", "\uff1f"))]
     said = [sentence for sentence in sentences if sentence not in asked]
     rejected = [text for line in prose if (text := _rejection(line))][-_MOST_REJECTED:]
     steps = listed + [sentence for sentence in said if _has(_SAYS_LEFT, sentence)]
+    steps = steps or (_proposed(lines) if _has(_ASKS_LEAVE, " ".join(asked)) else [])
     steps = [step for step in dict.fromkeys(steps) if step and not _has(_NOTHING, step)]
     if len(steps) > _MOST_STEPS:
         steps[_MOST_STEPS - 1 :] = ["; ".join(steps[_MOST_STEPS - 1 :])]
@@ -86,10 +97,32 @@ def find_last_words(answer: str) -> LastWords:
     )
 
 
-def _listed_steps(lines: list[str]) -> tuple[list[str], list[str]]:
+def _lines(answer: str) -> Iterator[str]:
+    """Those with words. Code is indented, so that it belongs to the item before it, and a table's rows become items."""
+    lines = [line.rstrip().replace("**", "").replace("\u2019", "'") for line in answer.splitlines()]
+    is_code = False
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        if line.lstrip().startswith("```"):
+            is_code = not is_code
+        elif line.startswith("|") and not is_code:
+            is_heading = following.startswith("|") and not following.strip("|-: ")
+            yield from [f"- {line.strip('| ')}"] if line.strip("|-: ") and not is_heading else []
+        elif re.search(r"\w", line):
+            yield "    " * is_code + line
+
+
+def _proposed(lines: list[str]) -> list[str]:
+    """The list under the last heading that announces a proposal."""
+    for at, line in reversed(list(enumerate(lines[:-1]))):
+        is_heading = (line.endswith(":") or line.startswith("#")) and re.match(_ITEM, lines[at + 1])
+        if is_heading and _has(_PROPOSAL, line):
+            return _listed_steps(lines[at + 1 :], is_open=True)[0]
+    return []
+
+
+def _listed_steps(lines: list[str], is_open: bool = False) -> tuple[list[str], list[str]]:
     """The items under a heading such as "Still to do", with unticked boxes; and the other lines."""
-    steps, prose = list[str](), list[str]()
-    is_open, indent = False, -1
+    steps, prose, indent = list[str](), list[str](), -1
     for line in lines:
         depth = len(line) - len(line.lstrip())
         is_item = bool(re.match(_ITEM, line.lstrip()))
@@ -107,7 +140,7 @@ def _listed_steps(lines: list[str]) -> tuple[list[str], list[str]]:
             inline, after = _inline_steps(rest)
             steps += inline
             prose += [before, after]
-        elif re.match(r"\s*(?:[-*] )?(?:\[ \]|☐|⬜)", line):
+        elif re.search(_UNTICKED, line):
             steps.append(_bare(line))
         else:
             prose.append(before)
@@ -145,7 +178,7 @@ def _ending(lines: list[str]) -> str:
 
 
 def _bare(line: str) -> str:
-    return re.sub(rf"^\s*(?:#+ +|{_ITEM})?(?:\[ \] +|[☐⬜] *)?", "", line)
+    return re.sub(rf"^\s*(?:#+ +|{_ITEM})?(?:\[ \] +|[☐⬜⏳] *)?", "", line)
 
 
 def _sentences(text: str) -> list[str]:

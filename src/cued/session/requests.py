@@ -4,6 +4,7 @@ _GOING_ON = (
     "continue", "carry on", "resume", "pick up", "pick it up", "keep going", "go on", "go ahead", "proceed", "finish",
     "where were we", "where did we", "where are we", "left off", "what s left", "what is left", "what s next",
     "what remains", "the rest", "remaining steps", "next step", "next steps", "last session", "previous session",
+    "keep working", "where was i", "what was i", "what were we", "last time", "the remaining",
     "weiter", "continua", "continúa", "continuar", "continuez", "sigue", "продолжай", "продолжи",
 )  # fmt: skip
 _GOING_ON_UNSPACED = ("继续", "繼續", "続け", "続き", "계속")
@@ -12,7 +13,8 @@ _ASSENT = ("yes", "yep", "yeah", "ok", "okay", "sure", "do it", "do them", "do a
 _FILLER = frozenset(
     "a all and are at be can could did do doing from hello here hey hi i in is it job just last left let lets me my "  # noqa: SIM905
     "now of off ok okay on our please previous s session so stopped task thanks that the them then there this time to "
-    "up us was we were what where with work working yes yesterday you your".split()
+    "up us was we were what where with work working yes yesterday you your "
+    "before earlier implementing items list plan remaining started steps tasks todo todos unfinished".split()
 )
 _SHORTEST_REQUEST = 16  # bytes
 _LONGEST_ASSENT = 8  # words

@@ -153,13 +153,14 @@ class Works:
         self.last_turn_edited = bool(self.edits_since(self._turn_began))
         self.last_turn_acted = any(work.acted > self._turn_began for work in self.works.values())
         edited = [work for work in self.works.values() if work.edits]
-        if not self.works and not words.steps:
+        if not (self.works or words.steps or words.question):
             return
         # The answer is about the edits, also where the session has since left their branch.
         work = max(edited, key=lambda each: each.acted) if edited else self._work(entry)
-        if work.acted > self._turn_began or words.steps or not any(work.words):
+        if work.acted > self._turn_began or words.steps or not (work.words.steps or (edited and any(work.words))):
             rejected = tuple(dict.fromkeys((*work.words.rejected, *words.rejected)))[-_MOST_REJECTED:]
-            work.words, work.goal = words._replace(rejected=rejected), work.goal or self._request
+            work.words = words._replace(rejected=rejected)
+            work.goal = (work.goal or self._request) if edited else (self._request or work.goal)
         elif work.words.steps:
             self._request = work.goal  # that was an aside, and a later "go ahead" means the steps
         if self._plan_written <= self._request_began < work.acted:  # the plan was for an earlier request

@@ -61,7 +61,7 @@ def _for_prompt(situation: Situation) -> list[Block]:
     state = WorkState(situation.workspace, event.session, situation.fold)
     if not state.handoffs and says_go_on(event.text) and file_old_journals(situation.workspace):
         state = WorkState(situation.workspace, event.session, situation.fold)
-    if not (state.handoffs or tasks_offered(state)):
+    if not (state.handoffs or state.asking or tasks_offered(state)):
         return []
     from cued.features.brief.parts import for_prompt
 

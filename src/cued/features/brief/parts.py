@@ -44,6 +44,8 @@ def for_prompt(state: WorkState, store: Store | None, now: float, prompt: str) -
     """The brief, if a session's opening prompt says to go on, or speaks of the work that was left."""
     unfinished = [handoff for handoff in state.handoffs if state.is_unfinished(handoff)]
     tasks = tasks_offered(state)
+    if says_go_on(prompt) and state.asking:
+        yield work_lines.open_question(state.asking.work)
     if says_go_on(prompt) or (not topic_words(prompt) and (unfinished or tasks)):
         yield from brief(state, store, now, state.handoffs)
     elif related := [each for each in unfinished if _is_about(prompt, _words_of(each.work), state.uncommitted(each))]:

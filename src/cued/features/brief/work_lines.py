@@ -86,6 +86,12 @@ def last_words(work: Work, with_ending: bool = True) -> Iterator[Block]:
         yield Block(f"brief:plan:{work.session}", f"- [its to-do list, agent-claimed] {text}", f"{done} {len(left)}")
 
 
+def open_question(work: Work) -> Block:
+    request = f" Its request (user-said): {quoted(work.goal)}" if work.goal else ""
+    text = f"The last session made no edit.{request} Its answer ended: {quoted(work.words.ending, 600)}"
+    return Block(f"brief:question:{work.session}", f"- [last words, agent-claimed] {text}")
+
+
 def checks(state: WorkState) -> Iterator[Block]:
     if state.checks:
         # The files that outdate one check outdate all older ones too, so they are named once.

@@ -120,6 +120,12 @@ class WorkState:
         return [each for each in (*found[:1], *islice(earlier, _MOST_HANDOFFS - 1)) if not self._is_closed(each)]
 
     @property
+    def asking(self) -> Handoff | None:
+        """The last session, if it changed nothing and ended on a question."""
+        last = next(self._filed(self.head.branch), None)
+        return last if last and last.kind != "edited" and last.work.words.question else None
+
+    @property
     def noted(self) -> Task | None:
         """What was last claimed with no task open, until later work or a closed task overtakes it."""
         task = next((task for task in self.tasks if task.status == NOTED), None)
