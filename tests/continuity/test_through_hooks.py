@@ -70,7 +70,7 @@ def test_a_check_behind_a_script_and_a_pipe_counts_and_a_silent_script_is_not_de
     assert "`sh gate.sh 2>&1 | tail -3` reported no failure" in continued(repo)
 
 
-@pytest.mark.parametrize("broken", ["python -S -m pytest", "pytest3", "./run-tests.sh"])
+@pytest.mark.parametrize("broken", ["python -S -m pytest", ".venv/bin/pytest", "./run-tests.sh"])
 def test_a_check_that_cannot_start_behind_a_pipe_is_a_failure_with_its_fix(repo, first, broken):
     first.run(f"{broken} 2>&1 | tail")
     first.run(f"{UNITTEST} 2>&1 | tail")

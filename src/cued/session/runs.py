@@ -60,6 +60,7 @@ def is_routine(run: Run) -> bool:
     """Whether nobody needs reminding that this command works."""
     words = run.invocation.words
     is_aside = len(words) > 1 and words[1] in ("-c", "-", "--version", "-version", "--help")
+    is_aside |= len(words) == 1 and program_of(words).role == "interpreter"  # its script came on stdin
     return not run.is_check and (
         words[0] == "git" or program_of(words).role in ("scaffolding", "everyday", "relay") or is_aside
     )

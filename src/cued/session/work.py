@@ -8,7 +8,7 @@ from cued.session.last_words import LastWords, read_last_words
 from cued.session.requests import is_follow_up
 from cued.session.runs import Run, is_routine, runs_in
 from cued.shell.arguments import program_of
-from cued.shell.branching import committed_on, git_calls, made_branch
+from cued.shell.branching import committed_on, git_calls, made_branch, resets
 from cued.workspace.events import PlanStep
 from cued.workspace.git import Head
 from cued.workspace.paths import SHARED_FOLDER
@@ -86,6 +86,7 @@ class Works:
         self.last_turn_edited = False
         self._turn_began = self._request_began = self._plan_written = 0  # steps
         self._request = ""
+        self._set_aside = ""  # a branch made at HEAD and not entered; a reset leaves the commits on it alone
         self._plan: dict[str, PlanStep] = {}
         self._last_times: dict[str, float] = {}  # by agent
         self._running: dict[str, float] = {}
@@ -130,6 +131,8 @@ class Works:
     def _move(self, entry: Entry, now: Head, by_agent: bool, new_branch: str) -> None:
         root, before = entry.root, self._head(entry.root)
         self.heads[root] = now
+        if new_branch and new_branch != now.branch:
+            self._set_aside = new_branch
         is_new = by_agent and new_branch == now.branch != before.branch
         self.branched_from = before.branch if is_new else ""
         # Uncommitted edits go where they are committed, or else along to a branch that is new or at the same commit.
@@ -139,6 +142,10 @@ class Works:
         carried = self.works.get((root, before.branch))
         if destination is not None and carried and carried.edit_commit in ("", before.commit):
             self._carry(carried, destination)
+        elif carried and self._set_aside and now.commit != before.commit and resets(entry.activity):
+            self._carry(carried, self._set_aside)
+        if now != before:
+            self._set_aside = ""
         if by_agent and (work := self.works.get((root, now.branch))):
             work.commit = now.commit
 

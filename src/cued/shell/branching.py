@@ -24,6 +24,10 @@ def made_branch(activity: Activity) -> str:
     return ""
 
 
+def resets(activity: Activity) -> bool:
+    return any(verb == "git reset" for verb, *_ in git_calls(activity))
+
+
 def committed_on(activity: Activity, branch: str) -> str | None:
     """The branch of the first commit, for a call that began on `branch`. HEAD may have left it again by the end."""
     for verb, *arguments in git_calls(activity) if activity.outcome != "failed" else ():

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from cued.shell.arguments import program_of
 from cued.shell.patterns import matches
-from cued.shell.wrappers import Words, unwrap
+from cued.shell.wrappers import SHELLS, Words, unwrap
 from cued.workspace.activity import Invocation
 from cued.workspace.config import Config
 
@@ -47,7 +47,7 @@ def named_purpose(words: Words) -> str:
     if role == "container" and {"run", "exec"} & set(words[1:6]):
         inner = (unwrap(words[at:]) for at in range(3, min(len(words), _MOST_CONTAINER_WORDS)))
         return next(filter(None, (named_purpose(each) for each in inner if program_of(each).role != role)), "")
-    return _tool_purpose(words) or (_target_purpose(words) if role == "runner" else "")
+    return _tool_purpose(words) or (_target_purpose(words) if role == "runner" else _script_purpose(words))
 
 
 def is_side_effect(words: Words) -> bool:
@@ -86,6 +86,15 @@ def _tool_purpose(words: Words) -> str:
         if not is_skipped and any(arguments.issuperset(form.split()) for form in forms.split(", ")):
             return purpose
     return ""
+
+
+def _script_purpose(words: Words) -> str:
+    """Of a project's script that is named for nothing else, as `run-tests.sh` and `scripts/lint` are."""
+    script = words[1] if words[0] in SHELLS and len(words) > 1 else words[0]
+    parts = [part for part in _parts(script.rpartition("/")[2].removesuffix(".sh")) if part != "run"]
+    if len(parts) != 1 or not (script.endswith(".sh") or "/" in script):
+        return ""
+    return next((purpose for purpose in PURPOSES if parts[0] in (purpose, f"{purpose}s")), "")
 
 
 def _target_purpose(words: Words) -> str:

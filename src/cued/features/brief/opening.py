@@ -1,4 +1,4 @@
-"""What every new session is told: its branch's tasks, and a line if work was left unfinished."""
+"""What every new session is told: its branch's tasks, and a line if the last session left edits unfinished."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -15,8 +15,7 @@ _NAMED_TASKS = 4
 
 def opening(state: WorkState) -> Iterator[Block]:
     yield from (task_lines.headline(offer) for offer in state.offers[:DETAILED_TASKS])
-    left = next((each for each in state.handoffs[:1] if each is not state.own and state.is_unfinished(each)), None)
-    if left:
+    if left := state.just_left:
         yield work_lines.pointer(state, left)
     yield from contract_blocks(state, tasks_offered(state))
     yield from other_tasks(state)

@@ -31,6 +31,7 @@ def brief(state: WorkState, store: Store | None, now: float, handoffs: Sequence[
             told.append(handoff)
             yield block
             yield from work_lines.last_words(handoff.work, with_ending=handoff is not state.own)
+            yield from work_lines.to_do_list(handoff.work)
     if tasks or told:
         yield from work_lines.checks(state)
         yield from contract_blocks(state, tasks)
@@ -46,9 +47,12 @@ def for_prompt(state: WorkState, store: Store | None, now: float, prompt: str) -
     tasks = tasks_offered(state)
     if says_go_on(prompt) and state.asking:
         yield work_lines.open_question(state.asking.work)
-    if says_go_on(prompt) or (not topic_words(prompt) and (unfinished or tasks)):
+    is_command = prompt.lstrip().startswith("/")  # the client's own, whose name is no topic
+    if says_go_on(prompt) or (not (is_command or topic_words(prompt)) and (state.just_left or tasks)):
         yield from brief(state, store, now, state.handoffs)
-    elif related := [each for each in unfinished if _is_about(prompt, _words_of(each.work), state.uncommitted(each))]:
+        return
+    prompt = prompt.strip().partition(" ")[2] if is_command else prompt
+    if related := [each for each in unfinished if _is_about(prompt, _words_of(each.work), state.uncommitted(each))]:
         yield from brief(state, store, now, related)
     elif any(_is_about(prompt, f"{task.goal} {task.point('next').text}", task.texts("files")) for task in tasks):
         yield from brief(state, store, now, state.handoffs)
@@ -60,10 +64,10 @@ def after_compaction(state: WorkState, store: Store | None, config: Config, agen
     yield from (task_lines.headline(offer, with_next=not agent) for offer in state.offers[:DETAILED_TASKS])
     yield from contract_blocks(state, tasks)
     if own := state.own:
-        if state.uncommitted(own):
+        if set(state.uncommitted(own)).difference(own.work.edits):  # the working set names the others
             yield from work_lines.handoff_block(state, own)
-        yield from work_lines.last_words(own.work, with_ending=False) if not agent else ()
-        if any(run.is_check for run in own.work.runs.values()):
+        yield from work_lines.to_do_list(own.work) if not agent else ()
+        if any(run.is_check for run in own.work.runs.values()) and state.uncommitted(own):
             yield from work_lines.checks(state)
         for failure in lessons(state.workspace, state.session)[:_MOST_LESSONS]:
             yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)

@@ -79,6 +79,9 @@ def last_words(work: Work, with_ending: bool = True) -> Iterator[Block]:
     if parts:
         label = "last words, agent-claimed" + ("" if work.answered else ", from before its last changes")
         yield Block(f"brief:words:{work.session}", f"- [{label}] {' '.join(parts)}", str(work.acted))
+
+
+def to_do_list(work: Work) -> Iterator[Block]:
     if left := work.open_plan:
         shown = [f"{quoted(step.text, 160)}{' (begun)' * (step.status == 'doing')}" for step in left[:_MOST_PLAN_STEPS]]
         done = sum(step.status == "done" for step in work.plan)

@@ -15,9 +15,9 @@ from cued.workspace.paths import Workspace
 from cued.workspace.privacy import holds_secrets, is_ignored
 from cued.workspace.redaction import redact_source
 
-_DETAILED_FILES = 6
-_NAMED_FILES = 12
-_MOST_SYMBOLS = 5
+_DETAILED_FILES = 4
+_NAMED_FILES = 5
+_MOST_SYMBOLS = 3
 _PARSED_BYTES = 120_000  # in all: parsing is most of this event's time
 _TIME_RESERVE = 1.0  # seconds
 _END = 10**9
@@ -27,11 +27,11 @@ Lines = Sequence[tuple[int, int]]
 def working_set(workspace: Workspace, config: Config, work: Work, agent: str) -> Iterator[Block]:
     """Edited files first, then those that were read, the latest first."""
     edited = _in_use(workspace, work.edits, agent)
-    paths = list(dict.fromkeys([*edited[: _DETAILED_FILES - 2], *_in_use(workspace, work.reads, agent), *edited]))
+    paths = list(dict.fromkeys([*edited[: _DETAILED_FILES - 1], *_in_use(workspace, work.reads, agent), *edited]))
     detailed = paths[:_DETAILED_FILES]
     changed = _changed_lines(workspace, [path for path in detailed if path in edited])
     searched = set(re.findall(r"\w+", " ".join(work.searches)))
-    allowance = _PARSED_BYTES
+    allowance, parts = _PARSED_BYTES, []
     for path in detailed:
         read = [(first, last or _END) for first, last in work.reads[path].ranges] if path in work.reads else []
         size = os.path.getsize(os.path.join(workspace.root, path))
@@ -41,9 +41,11 @@ def working_set(workspace: Workspace, config: Config, work: Work, agent: str) ->
             symbols = _chosen(_symbols(workspace, path), changed.get(path, ()), read, searched)
         use = "edited" if path in edited else f"read{_describe(read)}"
         lines = "".join(f"\n  {s.first_line}-{s.last_line} {_signature(s, path)}" for s in symbols)
-        yield Block(f"brief:file:{path}", f"- [working set, observed] {plain(path)} ({use}){':' * bool(lines)}{lines}")
+        parts.append(f"{plain(path)} ({use}){':' * bool(lines)}{lines}")
     if rest := paths[_DETAILED_FILES:]:
-        yield Block("brief:files", f"- [working set, observed] Also in use: {listed(rest, _NAMED_FILES)}")
+        parts.append(f"Also in use: {listed(rest, _NAMED_FILES)}")
+    if parts:
+        yield Block("brief:files", "- [working set, observed] " + "\n  ".join(parts))
 
 
 def _may_be_shown(config: Config, path: str) -> bool:
@@ -88,7 +90,7 @@ def _overlaps(symbol: Symbol, lines: Lines) -> bool:
 
 def _signature(symbol: Symbol, path: str) -> str:
     head = redact_source(symbol.signature, path).text
-    return plain(head if symbol.name in head else f"{symbol.name}: {head}", 200)
+    return plain(head if symbol.name in head else f"{symbol.name}: {head}", 120)
 
 
 def _describe(read: Lines) -> str:

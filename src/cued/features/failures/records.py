@@ -70,7 +70,12 @@ class Failure(NamedTuple):
     def has_reusable_fix(self) -> bool:
         """An edit is a lead only if it was small, and not simply to the file that the error named."""
         is_lead = 0 < len(self.fix_edits) <= _MOST_LEADS and set(self.fix_edits).isdisjoint(self.area)
-        return bool(self.fix_instead) or is_lead or (bool(self.fix_commands) and (self.setup or not self.fix_edits))
+        # A checkout or a pull brought someone's change, once.
+        is_repeatable = any(not command.startswith("git ") for command in self.fix_commands)
+        if self.words[:1] == ("git",):  # the next such command has other work to do
+            return self.setup and (is_repeatable or bool(self.fix_instead))
+        is_lead = is_lead and not self.fix_commands
+        return bool(self.fix_instead) or is_lead or (is_repeatable and (self.setup or not self.fix_edits))
 
     @property
     def program(self) -> str:

@@ -16,6 +16,7 @@ from cued.workspace.git import Head, git_paths
 
 _FRAME_TOKENS = 200  # of an event's budget, left for the heading and for other guards
 _SCOPE = "guard:scope:"
+_CHANGED = "guard:re-ground:files:"
 _MOST_SCOPE_CAUTIONS = 2  # in a window; an agent that goes on after these means to
 
 
@@ -66,6 +67,8 @@ def contract_rulings(state: WorkState, edits: Sequence[str], now: float = float(
 
 def reground(situation: Situation, state: WorkState, before: Head | None) -> Ruling:
     """What changed under the agent. `before` is where HEAD was until someone else moved it."""
+    if before and before.branch != state.head.branch and _asked_for(situation, state.head.branch):
+        return ALLOW
     cause, key = _head_move(state, before) or _file_moves(situation, state) or ("", "")
     if not cause:
         return ALLOW
@@ -74,6 +77,12 @@ def reground(situation: Situation, state: WorkState, before: Head | None) -> Rul
         packer = Packer(situation.config.event_budget - _FRAME_TOKENS, None)
         parts += [block.text for block in in_time(opening(state)) if packer.offer(block)]
     return Ruling("re-ground", "\n".join(parts), f"guard:re-ground:{key}")
+
+
+def _asked_for(situation: Situation, branch: str) -> bool:
+    """Whether the session's last switch named this branch. A client may report the command before it takes effect."""
+    commands = [run.invocation.words for run in situation.fold.works.runs_since(0) if run.invocation.words[0] == "git"]
+    return any(branch in words for words in [each for each in commands if {"switch", "checkout"} & {*each}][-1:])
 
 
 def _head_move(state: WorkState, before: Head | None) -> tuple[str, str] | None:
@@ -92,23 +101,25 @@ def _head_move(state: WorkState, before: Head | None) -> tuple[str, str] | None:
 
 
 def _file_moves(situation: Situation, state: WorkState) -> tuple[str, str] | None:
-    """Files that changed after the session last used them, and while none of its commands was running."""
+    """Files that changed since this agent used them or was last told, while none of the session's commands ran."""
     work, event = state.own_work, situation.event
     has_run = event.kind == "post-tool"
     if work is None or (has_run and situation.activity.invocations):
         return None
     earliest = work.busy[0][0] if work.has_forgotten_busy_spans else 0.0
+    told = [float(key.removeprefix(_CHANGED)) for key in situation.ledger.delivered() if key.startswith(_CHANGED)]
+    earliest = max([earliest, *told])
+    known = {path for used in (work.reads, work.edits) for path, touch in used.items() if event.agent in touch.agents}
     changed = {}
-    for path in (work.reads.keys() | work.edits.keys()) - set(situation.activity.edits if has_run else ()):
+    for path in known - set(situation.activity.edits if has_run else ()):
         used = max(touches[path].time for touches in (work.reads, work.edits) if path in touches)
         moment = changed_at(state.workspace, path)
         if moment > max(used, earliest) and not any(start <= moment <= end for start, end in work.busy):
             changed[path] = moment
     if not changed:
         return None
-    return f"Changed outside this session since it last used them: {listed(sorted(changed))}.", str(
-        max(changed.values())
-    )
+    text = f"Changed outside this session since it last used them: {listed(sorted(changed), 5)}."
+    return text, f"files:{max(changed.values())}"
 
 
 def _name(place: Head) -> str:

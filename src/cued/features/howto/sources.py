@@ -12,7 +12,7 @@ from cued.workspace.paths import Workspace
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "cargo.toml")
 _OTHER_NAMES = {"tsc": ("tsconfig",), "ruff": ("ruff", "flake8"), "rustc": ("lints",), "gradle": ("build.gradle",)}
 _OTHER_NAMES |= {"mvn": ("pom.xml",), "bazel": (".bazelrc",), "cargo": ("rust-toolchain",), "go": ("go.work",)}
-_NO_SETTINGS = (".log", ".tsbuildinfo", "cache", ".md", ".txt")
+_NO_SETTINGS = (".log", ".tsbuildinfo", "cache", "ignore", ".md", ".txt")
 
 
 def source_of(workspace: Workspace, names: Iterable[str], folders: Iterable[str]) -> DefiningFiles:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from cued.features.failures.names import key
 from cued.features.failures.violations import COMMIT_MESSAGE
@@ -23,13 +24,21 @@ from cued.session.work import is_project_file
 from cued.shell.purposes import PURPOSES
 from cued.workspace.paths import Workspace
 
-_MOST_RULES = 5
+_MOST_RULES = 6
 _MOST_COMMANDS = 3
 _AGE_OF_ONE_TRIP = 12  # sessions for which a rule is named if it was tripped only once
+_AGE_PER_TRIP = 5
 _OLDEST = 30
 _TYPE_CHECKERS = ("tsc", "mypy", "pyright")
 _KIND_NAMES = {COMMIT_MESSAGE: "commit messages", ".ts": "JS and TS files", ".c": "C and C++ files"}
 _PROSE = (".md", ".mdx", ".txt", ".rst", "")
+_TOOLS_OF = {
+    ".ts": "npm npx pnpm yarn bun eslint tsc jest vitest",
+    ".py": "pytest unittest ruff mypy pyright tox nox",
+    ".rs": "cargo",
+    ".go": "go golangci-lint",
+}
+_LIMITING = ("cd", "--filter", "--workspace", "workspace", "--prefix", "-C")  # before a package or its folder
 _ASKED_BY = {
     "test": ("test", "tests", "suite"),
     "lint": ("lint", "linter", "linting"),
@@ -45,16 +54,17 @@ _INSTRUCTIONS = {"claude-code": "CLAUDE.md", "gemini-cli": "GEMINI.md"}
 def at_edit(situation: Situation) -> tuple[list[Block], tuple[str, ...]]:
     """What concerns the files in hand, and the suffixes of the files about which there is still something to say."""
     known = _known(situation)
-    paths = list(filter(is_project_file, situation.activity.edits))
+    paths = [path for path in situation.activity.edits if is_project_file(path) and _is_written(situation, path)]
     kinds = {kind_of(path) for path in paths}
     told = situation.ledger.delivered()
     session = key("session", situation.event.session)
     # A main agent has seen what its own session tripped, unless a compaction has taken that away.
     is_news = situation.event.agent or situation.ledger.window
     rules = [rule for rule in _ranked(known) if (is_news or session not in rule.sessions) and _key(rule) not in told]
-    due = kinds | ({COMMIT_MESSAGE} if paths else set())
+    likely = {rule.kind for rule in rules if _is_likely(known, rule)}
+    due = likely & {*kinds, *[COMMIT_MESSAGE] * bool(paths)}
     blocks = list(_rule_blocks(situation.workspace, [rule for rule in rules if rule.kind in due]))
-    left = {rule.kind for rule in rules} - due
+    left = likely - due
     if "howto:commands" not in told:
         if commands := _for_files(known, [path for path in paths if kind_of(path) not in _PROSE]):
             blocks += _command_block(situation.workspace, known, _unknown_to(situation, commands))
@@ -96,6 +106,20 @@ def _ranked(known: Knowledge) -> list[KnownRule]:
     return sorted(filter(is_due, reversed(known.rules.values())), key=lambda rule: -len(rule.sessions))
 
 
+def _is_likely(known: Knowledge, rule: KnownRule) -> bool:
+    """Whether it is tripped often enough to be worth a line. The others of its kind then come along."""
+    trips = len(rule.sessions) - (rule.kind == COMMIT_MESSAGE)  # one refused message is mended in seconds
+    return known.age(rule.sessions) < _AGE_PER_TRIP * trips
+
+
+def _is_written(situation: Situation, path: str) -> bool:
+    """Not merely moved or removed. Small changes to prose seldom trip a rule, so of that only a new file counts."""
+    moves = (each for each in situation.activity.invocations if {"mv", "rm", "cp", "touch"} & {*each.words[:2]})
+    if any(os.path.basename(path) in " ".join(each.words) for each in moves):
+        return False
+    return kind_of(path) not in _PROSE or not any(path in work.reads for work in situation.fold.works.works.values())
+
+
 def _rule_blocks(workspace: Workspace, rules: Sequence[KnownRule], with_missing: bool = False) -> Iterator[Block]:
     for kind in dict.fromkeys(rule.kind for rule in rules):
         chosen = [rule for rule in rules if rule.kind == kind][:_MOST_RULES]
@@ -113,14 +137,26 @@ def _key(rule: KnownRule) -> str:
 def _for_files(known: Knowledge, paths: Sequence[str]) -> list[KnownCommand]:
     """Those that were run after such edits; or, where none was, those that are about the whole checkout."""
     kinds, areas = set(map(kind_of, paths)), set(map(area_of, paths))
-    alike = [c for c in known.commands.values() if paths and (not c.kinds or kinds.intersection(c.kinds))]
-    near = [command for command in alike if areas.intersection(command.areas)]
-    general = [c for c in alike if not c.text.startswith("cd ") and not {"--filter", "--workspace"} & {*c.text.split()}]
-    return _best(known, [*general, *near], near)
+    alike = [c for c in known.commands.values() if not c.kinds or kinds.intersection(c.kinds)]
+    fitting = [command for command in alike if any(_reaches(command, path) for path in paths)]
+    return _best(known, fitting, [command for command in fitting if areas.intersection(command.areas)])
+
+
+def _reaches(command: KnownCommand, path: str) -> bool:
+    """Whether it can check this file, going by its tools and by the package that it is limited to."""
+    words = command.text.split()
+    tools = {os.path.basename(word) for word in words}
+    own = {kind for kind, names in _TOOLS_OF.items() if tools.intersection(names.split())}
+    if own and kind_of(path) not in own.union(kind for kind in command.kinds if kind not in _TOOLS_OF):
+        return False
+    limits = (word.rstrip("/.").rpartition("/")[2] for before, word in pairwise(words) if before in _LIMITING)
+    return all(any(name.strip("'\"").endswith(folder) for folder in path.split("/")[:-1]) for name in limits if name)
 
 
 def _best(known: Knowledge, commands: Iterable[KnownCommand], near: Sequence[KnownCommand] = ()) -> list[KnownCommand]:
+    # How to pick tests is worth showing. Another check's choice of files was for that day only.
     working = [c for c in commands if not c.error and known.age(c.sessions) < _OLDEST]
+    working = [c for c in working if c.purpose == "test" or not c.is_filtered]
     working.sort(key=lambda c: (c in near, not c.is_filtered, len(c.sessions), -known.age(c.sessions)))
     best = {command.purpose: command for command in working}
     return [best[purpose] for purpose in PURPOSES if purpose in best][:_MOST_COMMANDS]
@@ -147,12 +183,18 @@ def _command_block(
     label, doubt, kept = _checked(workspace, [command.source for command in commands], with_missing)
     parts = []
     for command in (command for command in commands if command.source in kept):
-        broken = [c for c in known.commands.values() if c.error and c.purpose == command.purpose][-1:]
+        broken = [c for c in known.commands.values() if c.error and _was_replaced(c, command)][-1:]
         broken = [c for c in broken if known.age(c.sessions) < _OLDEST and not caveat(workspace, c.source)[0]]
         aside = "".join(f" (not {code(c.text)}: {plain(c.error, 80)})" for c in broken)
         parts.append(f"{command.purpose}, {'as in ' * command.is_filtered}{code(command.text)}{aside}")
     text = f"- [{label}] {doubt}What has run here: {'; '.join(parts)}."
     return [Block("howto:commands", text, reason="the first edit of code")] if parts else []
+
+
+def _was_replaced(broken: KnownCommand, working: KnownCommand) -> bool:
+    """Whether one session tried both, or both start the same tool."""
+    is_related = {*broken.sessions} & {*working.sessions} or broken.source.names == working.source.names
+    return broken.purpose == working.purpose and bool(is_related) and "<tmp>" not in broken.error
 
 
 def _checked(

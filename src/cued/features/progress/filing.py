@@ -17,7 +17,7 @@ from cued.session.journal import Entry, read_entries, session_files
 from cued.session.work import Work
 from cued.workspace.database import locked
 from cued.workspace.files import list_files, remove, write_atomic
-from cued.workspace.paths import Workspace
+from cued.workspace.paths import Workspace, common_dir
 from cued.workspace.tuples import NamedTuple
 
 FOLDER = "handoffs"
@@ -66,6 +66,16 @@ class _Progress:
 def filed_on(workspace: Workspace, branch: str) -> list[Filed]:
     """The latest first."""
     return _listed(_folder(workspace, workspace.root, branch))
+
+
+def earlier_names(workspace: Workspace, branch: str) -> list[str]:
+    """By git's log of the branch, the latest first."""
+    log = os.path.join(common_dir(workspace.git_dir), "logs", "refs", "heads", branch) if workspace.git_dir else ""
+    if not os.path.isfile(log):
+        return []
+    with open(log, encoding="utf-8", errors="replace") as lines:
+        renames = [line.partition("\tBranch: renamed refs/heads/")[2] for line in lines]
+    return [rename.split()[0] for rename in reversed(renames) if rename]
 
 
 def last_branch(workspace: Workspace) -> str | None:

@@ -4,7 +4,14 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
 
-from cued.features.progress.filing import MOST_OF_KIND, file_journals, file_old_journals, filed_on, last_branch
+from cued.features.progress.filing import (
+    MOST_OF_KIND,
+    earlier_names,
+    file_journals,
+    file_old_journals,
+    filed_on,
+    last_branch,
+)
 from cued.features.progress.handoffs import Handoff, read_handoff, with_trees
 from cued.features.progress.sightings import END, ENDED_TASKS, START, label_at, trees_of
 from cued.features.progress.tree import Tree, changed_since, committed_between, tree_now
@@ -120,6 +127,13 @@ class WorkState:
         return [each for each in (*found[:1], *islice(earlier, _MOST_HANDOFFS - 1)) if not self._is_closed(each)]
 
     @property
+    def just_left(self) -> Handoff | None:
+        """The last session here, if it left edits in the tree unfinished. Any later one has passed over them."""
+        last = next(self._filed(self.head.branch), None) or next(iter(self._brought_along), None)
+        is_open = last and self.uncommitted(last) and self.is_unfinished(last) and not self._is_closed(last)
+        return last if is_open else None
+
+    @property
     def asking(self) -> Handoff | None:
         """The last session, if it changed nothing and ended on a question."""
         last = next(self._filed(self.head.branch), None)
@@ -227,7 +241,9 @@ class WorkState:
 
     @cached_property
     def _brought_along(self) -> list[Handoff]:
-        """Work that was left uncommitted, if someone has since made this branch for it."""
+        """The work under this branch's earlier name, or what was left uncommitted when someone made this branch."""
+        if renamed := [each for name in earlier_names(self.workspace, self.head.branch) for each in self._filed(name)]:
+            return [each for each in renamed if each.kind == "edited"][:1]
         branch = last_branch(self.workspace) if self.head.branch and self.head.branch not in TRUNKS else None
         handoff = None if branch in (None, self.head.branch) else next(self._filed(str(branch), "edited"), None)
         if handoff is None or self.tree is None or END not in handoff.trees:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from cued.session.work import is_project_file
-from cued.workspace import files
 from cued.workspace.errors import OutOfTimeError
+from cued.workspace.files import signature
 from cued.workspace.git import git, head
 from cued.workspace.paths import Workspace
 from cued.workspace.tuples import NamedTuple
@@ -68,7 +68,7 @@ def committed_between(workspace: Workspace, earlier: str, later: str) -> list[st
 def changed_at(workspace: Workspace, path: str) -> float:
     """When a file was last written. 0 for one that is not there."""
     try:
-        return files.changed_at(os.lstat(os.path.join(workspace.root, path))) / 1e9
+        return os.lstat(os.path.join(workspace.root, path)).st_mtime
     except (OSError, ValueError):
         return 0.0
 
@@ -95,7 +95,7 @@ def _digest(workspace: Workspace, path: str) -> str:
     if stat.S_ISDIR(status.st_mode):  # a submodule with changes of its own, which are not looked into
         return os.urandom(4).hex()
     if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_READ:
-        return files.signature(place)
+        return signature(place)
     with open(place, "rb") as file:
         return f"{status.st_size}:{binascii.crc32(file.read()):x}"
 
