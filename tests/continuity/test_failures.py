@@ -423,3 +423,11 @@ def test_a_settled_failure_keeps_one_file_that_later_runs_do_not_open(project, o
     assert len(list(project.root.rglob("failures/*.json"))) == 1
     monkeypatch.setattr(records, "_read", lambda path: pytest.fail(f"{path} was opened"))
     assert two.run("pytest") == ""
+
+
+def test_a_pull_is_no_fix_to_offer(project):
+    error = "error: the schema file has no version field"
+    project.shell("make schema", 2, error)
+    project.shell("git pull")
+    project.shell("make schema")
+    assert project.shell("make schema", 2, error, session="two") == ""

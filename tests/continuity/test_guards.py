@@ -308,3 +308,24 @@ def test_an_agent_that_keeps_leaving_its_scope_is_not_nagged(repo):
     said = [repo.shell(f"touch {folder}/new.py") for folder in ("docs", "generated", "tools", "web")]
     assert ["outside the edit scope" in text for text in said] == [True, True, False, False]
     assert "web/new.py" in gaps(repo)["scope"]
+
+
+def test_a_changed_file_is_named_once_and_only_to_the_agent_that_used_it(repo):
+    repo.write("src/parser.py", "tokens")
+    repo.write("src/tokenizer.py", "LIMIT")
+    repo.read("src/parser.py")
+    tick()
+    repo.replace("src/parser.py", "tokens", "words")
+    assert repo.edit("src/tokenizer.py", "LIMIT", "MOST", agent="helper") == ""
+    assert "src/parser.py" in repo.edit("src/tokenizer.py", "MOST", "LIMIT")
+    repo.prompt("Now rename the limit once more")
+    tick()
+    repo.replace("src/tokenizer.py", "LIMIT", "TOP")
+    assert repo.edit("src/tokenizer.py", "TOP", "MOST").endswith("since it last used them: src/tokenizer.py.")
+
+
+def test_a_switch_that_the_agent_asked_for_is_no_surprise_when_it_shows_late(repo):
+    repo.write("src/tokenizer.py", "LIMIT")
+    repo.shell("git checkout -b feat")
+    repo.git("checkout", "--quiet", "-b", "feat")
+    assert repo.edit("src/tokenizer.py", "LIMIT", "MOST") == ""

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from cued.engine import handle
 from cued.features.progress import filing, tree
 from cued.features.tasks import index
 from cued.features.tasks.lifecycle import close_task
@@ -48,6 +49,12 @@ def edited(repo):  # noqa: F811
         ("Two things remain:\n* a\n* b\nThat is all.", ("a", "b"), ""),
         ("Progress:\n- [x] a\n- [ ] b", ("b",), ""),
         ("A works. I haven't yet wired up b. Which do you want?", ("I haven't yet wired up b.",), "Which do you want?"),
+        ("Left to do\n1. a\n```py\nf()\n```\n2. b", ("a f()", "b"), ""),
+        ("| Step | State |\n|---|---|\n| a | Done |\n| b | Not started |", ("b | Not started",), ""),
+        ("To finish, we need to:\n1. a\n2. b", ("a", "b"), ""),
+        ("I suggest these changes:\n1. a\n2. b\n\nWant me to make them?", ("a", "b"), "Want me to make them?"),
+        ("What changed:\n1. a\n2. b\n\nWant me to commit?", (), "Want me to commit?"),
+        ("Next.js setup:\n- a", (), ""),
         ("Fixed the remaining issues:\n- a\n- b", (), ""),
         ("All done. There is nothing left to do.", (), ""),
         ("Remaining: none", (), ""),
@@ -59,7 +66,9 @@ def test_what_an_answer_says_is_left(answer, steps, question):
     assert find_last_words(answer)[:2] == (steps, question)
 
 
-@pytest.mark.parametrize("prompt", ["continue", "Please carry on where you left off.", "继续", "finish it", "Go on"])
+@pytest.mark.parametrize(
+    "prompt", ["continue", "Please carry on where you left off.", "继续", "Go on", "finish it", "Where was I?"]
+)
 def test_continue_is_enough(left, prompt):
     assert count_tokens(opening(left)) < 50
     text = left.prompt(prompt, session="next", client="other")
@@ -270,3 +279,29 @@ def test_tasks_on_deleted_branches_are_retired_and_never_read_again(repo, monkey
     assert "10 tasks" in repo.cued("task", "list").stderr
     monkeypatch.setattr(index, "task_files", lambda workspace: pytest.fail("the tasks were listed"))
     assert opening(repo, "later") == ""
+
+
+def test_a_slash_commands_name_is_no_topic_and_passed_over_work_is_not_pointed_to_again(edited):
+    edited.send("stop", text="Next: run `/plan:phase` for the changelog")
+    assert "[handoff]" in opening(edited)
+    assert edited.prompt("/plan:check", session="next") == ""
+    edited.read("src/parser.py", session="next")
+    assert opening(edited, "later") == ""
+    assert "changelog" in edited.prompt("/fix the changelog", session="later")
+
+
+def test_a_start_files_only_the_latest_of_many_old_journals_and_continue_finds_the_rest(left, monkeypatch):
+    left.git("switch", "--quiet", "--create", "develop")
+    left.commit()
+    for number in range(14):
+        left.read("src/parser.py", session=f"later{number}")
+    left.git("switch", "--quiet", "main")
+    shutil.rmtree(left.workspace.in_store("handoffs"))
+    folded, fold = [], filing.fold_of_file
+    monkeypatch.setattr(filing, "fold_of_file", lambda workspace, path: folded.append(path) or fold(workspace, path))
+    in_a_hook = left.workspace.with_time_limit(60)
+    monkeypatch.setattr(filing, "_SECONDS_FOR_OLD", 20)
+    for session in ("a", "a"):
+        handle(in_a_hook, left.event("session-start", session))
+    assert 0 < len(folded) < 15
+    assert STEPS[0] in handle(in_a_hook, left.event("prompt", "a", text="continue", typed=True)).context

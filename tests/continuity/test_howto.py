@@ -3,6 +3,7 @@
 import pytest
 
 from cued.features.howto import telling
+from cued.workspace.events import ToolCall
 
 GREEN = "12 passed in 0.31s\n"
 UNUSED = "src/cart.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.\n"
@@ -140,3 +141,20 @@ def test_a_damaged_file_is_learned_again_and_a_newer_one_left_alone(repo, text, 
     file = repo.write(".git/cued/howto.json", text)
     repo.shell("pytest")
     assert (file.read_text() == text, edit(repo, "two") == "") == (is_kept, is_kept)
+
+
+def test_another_packages_or_languages_command_is_not_offered(repo):
+    repo.write("api/main.ts", "x\n")
+    for path in ("api/main.ts", "web/app.ts", "src/cart.py"):
+        edit(repo, "one", path)
+    repo.shell("pnpm --filter @shop/api test")
+    repo.shell("npx eslint api/main.ts")
+    assert edit(repo, "two", "web/app.ts") + edit(repo, "three") == ""
+    assert edit(repo, "four", "api/main.ts").endswith("test, `pnpm --filter @shop/api test`.")
+
+
+def test_a_rule_for_prose_comes_with_a_new_file_and_not_with_a_move_or_a_small_change(repo):
+    repo.shell("git commit -m x", 1, "docs/a.md:3 MD040/fenced-code-language Fenced code blocks need a language\n")
+    repo.read("docs/a.md", session="two")
+    assert edit(repo, "two", "docs/a.md") + repo.shell("mv docs/b.md docs/c.md", session="two") == ""
+    assert "MD040" in repo.tool(ToolCall("edit", paths=("docs/new.md",)), session="two")

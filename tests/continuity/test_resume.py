@@ -341,7 +341,7 @@ def test_the_budget_drops_whole_parts_and_keeps_the_goal(repo):
 
 
 def test_after_a_compaction_the_working_set_has_current_lines_and_the_commands_that_worked(repo):
-    repo.read("src/parser.py")
+    repo.read("src/parser.py", 1, 2)
     repo.edit("src/tokenizer.py", "self.at += steps", "self.at -= steps")
     repo.replace("src/tokenizer.py", "LIMIT = 1", "# One\n# Two\nLIMIT = 1")
     repo.write("docs/other.py", "")
@@ -352,7 +352,7 @@ def test_after_a_compaction_the_working_set_has_current_lines_and_the_commands_t
     repo.shell("uv run pytest -q")
     text = repo.send("post-compaction").context
     assert "11-12 Lexer.advance: def advance(self, steps: int = 1) -> None" in text
-    assert "src/parser.py (read):\n  1-2 def parse(tokens)" in text
+    assert "src/parser.py (read at lines 1-2):\n  1-2 def parse(tokens)" in text
     assert "`python gen.py --lang 'en GB'`" in text
     assert "`uv run pytest -q` passed" in text
     assert "command not found" in text

@@ -36,7 +36,8 @@ def working_set(workspace: Workspace, config: Config, work: Work, agent: str) ->
         read = [(first, last or _END) for first, last in work.reads[path].ranges] if path in work.reads else []
         size = os.path.getsize(os.path.join(workspace.root, path))
         symbols = []
-        if size <= allowance and workspace.time_left() > _TIME_RESERVE and _may_be_shown(config, path):
+        has_focus = path in edited or searched or _describe(read)  # or any choice of symbols would be arbitrary
+        if has_focus and size <= allowance and workspace.time_left() > _TIME_RESERVE and _may_be_shown(config, path):
             allowance -= size
             symbols = _chosen(_symbols(workspace, path), changed.get(path, ()), read, searched)
         use = "edited" if path in edited else f"read{_describe(read)}"
