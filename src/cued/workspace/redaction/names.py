@@ -20,7 +20,7 @@ from cued.workspace.redaction.values import (
     value_at,
     words_in,
 )
-from cued.workspace.redaction.words import is_made_up_word, is_ordinary_word, listed
+from cued.workspace.redaction.words import follows_names, is_made_up_word, is_ordinary_word, listed
 
 # How much a name says. Any literal may be a password; a key must look like one; a session's must be assigned too.
 _PASSWORD, _SECRET, _KEY, _HINT = range(4)
@@ -182,6 +182,11 @@ def _is_given(text: str, name: tuple[int, int], operator: str, place: tuple[int,
     is_tight = (
         operator in ("=", ":-", ">") and text[name[1] : place[0]].startswith(operator) and text[place[0] - 1] != " "
     )
+    is_argument = (written[0] == "-" and not before.endswith(("the ", "a ", "`"))) or (
+        before.endswith(("config set ", "configure set ")) and not operator
+    )
+    if is_argument and not operator:
+        return not follows_names(value)
     if written[0] == "-" or (is_tight and written.isupper()):
         return not is_ordinary_word(value) or (is_tight and written[0] != "-")
     if is_ordinary_word(value) or _is_identifier(value) or "\n" in text[name[1] : place[0]].split("value")[-1]:

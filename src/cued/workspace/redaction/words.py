@@ -41,10 +41,14 @@ _LONG_STARTS = listed(
 )
 
 
+def follows_names(value: str) -> bool:
+    return value.lower() in _ORDINARY
+
+
 def is_ordinary_word(value: str) -> bool:
     word = value.lower()
     endings = _ENDINGS + _ENDINGS_OF_SHORT_WORDS * (len(word) < 12)
-    return word in _ORDINARY or (word.isalpha() and word.endswith(endings))
+    return follows_names(word) or (word.isalpha() and word.endswith(endings))
 
 
 def is_made_up_word(value: str, shortest: int = 8) -> bool:
