@@ -10,6 +10,7 @@ from tests.support.model import model  # noqa: F401
 CHECKED = "compared just now and is unchanged"
 POSTAGE = "Postage for a parcel comes from `shipping` in shop/cart.py: light parcels cost 499, and heavy ones 999."
 REPORT = f"## Retries\n\n{ANSWER}\n\n## Postage\n\n{POSTAGE}"
+FILLER = "\n\n".join(f"## Part {n}\n\n`describe` {'masks the number for receipts, ' * 12}" for n in range(15))
 BOTH = "How are declined card payments retried, and what is the postage for a parcel?"
 
 
@@ -72,8 +73,7 @@ def test_a_changed_passage_has_its_caveat_and_diff_and_the_other_stays_fresh(sho
 
 
 def test_of_a_long_report_the_fitting_passages_come_within_the_budget(shop):
-    filler = "\n\n".join(f"## Part {n}\n\n`describe` {'masks the number for receipts, ' * 12}" for n in range(15))
-    investigate(shop, f"{filler}\n\n{REPORT}", BOTH, ["shop/retry.py", "shop/cart.py"])
+    investigate(shop, f"{FILLER}\n\n{REPORT}", BOTH, ["shop/retry.py", "shop/cart.py"])
     told = shop.prompt("What is the postage for heavy parcels?", session="two")
     assert POSTAGE in told
     assert "masks" not in told
@@ -83,12 +83,25 @@ def test_of_a_long_report_the_fitting_passages_come_within_the_budget(shop):
 
 @pytest.mark.parametrize("is_rewritten", [False, True])
 def test_of_a_long_report_a_rewritten_part_is_only_pointed_to(shop, is_rewritten):
-    filler = "\n\n".join(f"## Part {n}\n\n`describe` {'masks the number for receipts, ' * 12}" for n in range(15))
-    investigate(shop, f"{filler}\n\n{REPORT}", BOTH, ["shop/retry.py", "shop/cart.py"])
+    investigate(shop, f"{FILLER}\n\n{REPORT}", BOTH, ["shop/retry.py", "shop/cart.py"])
     rates = "".join(f"    if weight < {n}:\n        return {n * 50}\n" for n in range(1, 9)) * is_rewritten
     shop.replace("shop/cart.py", "    return 499", f"{rates}    return 599")
     told = shop.prompt("What is the postage for heavy parcels?", session="two")
     assert ("CHANGED" in told, "shop/cart.py" in told, POSTAGE in told) == (True, True, not is_rewritten)
+
+
+def test_a_prompt_is_not_pointed_to_a_file_that_it_names(shop):
+    investigate(shop, f"{FILLER}\n\n{REPORT}", BOTH, ["shop/retry.py", "shop/cart.py"])
+    rates = "".join(f"    if weight < {n}:\n        return {n * 50}\n" for n in range(1, 9))
+    shop.replace("shop/cart.py", "    return 499", f"{rates}    return 599")
+    assert shop.prompt("What is the postage for heavy parcels in shop/cart.py?", session="two") == ""
+
+
+def test_a_passage_of_a_report_says_which_part_it_stood_in(shop):
+    parts = f"## Payments\n\n### Limits\n\n{ANSWER}\n\n## Parcels\n\n### Limits\n\n{POSTAGE}"
+    investigate(shop, f"# The shop\n\n{parts}", BOTH, ["shop/retry.py", "shop/cart.py"])
+    told = shop.prompt(BOTH, session="two")
+    assert (f"Parcels > Limits: {POSTAGE}" in told, "The shop" in told) == (True, False)
 
 
 def test_a_prompt_that_repeats_the_answer_or_is_a_bare_command_does_not_get_it(shop):

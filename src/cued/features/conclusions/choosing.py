@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from cued.code.anchors import parse_ref
-from cued.features.conclusions import WRITTEN_HERE
+from cued.features.conclusions import PROSE, WRITTEN_HERE
 from cued.features.conclusions.index import ConclusionIndex
-from cued.features.conclusions.matching import Likeness, Occasion, Query
+from cued.features.conclusions.matching import FIRST_PROMPT, Likeness, Occasion, Query
 from cued.features.conclusions.record import AnswerPassage, passages_of
 from cued.features.conclusions.rendering import UNCHANGED, Excerpt, excerpt_of, judge_passages, pointer_to
 from cued.notes.judged import JudgedNote
@@ -16,6 +16,7 @@ from cued.workspace.tuples import NamedTuple
 
 _FRAME_TOKENS = 20  # for the heading
 _CLEARLY_ABOVE = 0.1  # of the floor
+_MORE_FOR_PROSE = 0.2
 _SHARE_FOR_A_NEAR_MATCH = 0.7  # of the budget
 _FEWEST_TOKENS = 90
 _SHORT_ANSWER_TOKENS = 700
@@ -52,17 +53,25 @@ def offers(
             paths = {parse_ref(anchor.ref).path for anchor in stored.note.anchors}
             if covered and len(paths & covered) * 2 >= len(paths):
                 continue
+            if not _is_close_enough(likeness, occasion, paths):
+                continue
             if delivered.get(likeness.id) == WRITTEN_HERE:
                 covered |= paths
-            elif (excerpt := _excerpt(store, stored, query, room, is_clear, in_view)).text:
+            elif (excerpt := _excerpt(store, stored, query, room, is_clear, in_view, may_point=not covered)).text:
                 covered |= paths
                 if delivered.get(likeness.id) != excerpt.state:
                     room -= count_tokens(excerpt.text)
                     yield Offer(likeness, excerpt)
 
 
+def _is_close_enough(likeness: Likeness, occasion: Occasion, paths: Collection[str]) -> bool:
+    """A report on plans and documents shares its words with all the work that follows them, and spares none of it."""
+    is_on_prose = all(path.lower().endswith(PROSE) for path in paths)
+    return not is_on_prose or occasion is FIRST_PROMPT or likeness.score >= occasion.floor + _MORE_FOR_PROSE
+
+
 def _excerpt(
-    store: Store, stored: Stored, query: Query, room: int, is_clear: bool, in_view: Collection[str]
+    store: Store, stored: Stored, query: Query, room: int, is_clear: bool, in_view: Collection[str], may_point: bool
 ) -> Excerpt:
     """A short answer comes whatever has become of its code. Of a long report, what was rewritten is only pointed to."""
     passages = passages_of(stored.note)
@@ -70,11 +79,19 @@ def _excerpt(
     ranked = [at for at in query.ranked(passages, keep_all=is_short) if _is_news(passages[at], in_view)]
     if is_short:
         return excerpt_of(store, stored, passages, ranked, room)
-    judged_notes = {at: judge_passages(store, stored, [passages[at]]) for at in ranked[:_MOST_JUDGED]}
-    usable = [at for at, each in judged_notes.items() if each.state in UNCHANGED or _is_slightly_changed(each)]
-    if any(at in usable for at in ranked[:_BEST_FEW]):
+
+    def is_usable(at: int) -> bool:
+        judged = judge_passages(store, stored, [passages[at]])
+        return judged.state in UNCHANGED or _is_slightly_changed(judged)
+
+    best = ranked[:_BEST_FEW]
+    # Where the best passages are gone, what is left is beside the point.
+    if best and (is_usable(best[0]) or (best[1:] and all(map(is_usable, best[1:])))):
+        usable = list(filter(is_usable, ranked[:_MOST_JUDGED]))
         return excerpt_of(store, stored, passages, usable, room if is_clear else int(room * _SHARE_FOR_A_NEAR_MATCH))
-    return pointer_to(store, stored, [passages[at] for at in ranked[:_BEST_FEW]]) if is_clear and ranked else Excerpt()
+    if not (is_clear and may_point and best):
+        return Excerpt()
+    return pointer_to(store, stored, [passages[at] for at in best], lambda path: path in in_view or query.names(path))
 
 
 def _is_slightly_changed(judged: JudgedNote) -> bool:

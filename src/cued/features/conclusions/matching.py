@@ -43,7 +43,7 @@ _ASKING = (
 _COMMON_WEIGHT = 0.3
 _IMAGINED_CONCLUSIONS = 30  # added to the store's, so that a word in the only one still counts as rare
 _LONGEST_QUERY, _LONGEST_COMPARED = 2000, 20_000
-_REPEATED = 0.85  # of a passage's words
+_REPEATED, _MOSTLY_REPEATED = 0.85, 0.7  # of the words of a passage, in a short answer and in a long one
 _COVERAGE_WEIGHT = 0.1
 # Meaning is taken from the answer alone. Two questions are close whenever they have one form, whatever their subjects.
 _USUAL_COSINE, _MEANING_WEIGHT, _MOST_FROM_MEANING = 0.42, 1.2, 0.3
@@ -51,6 +51,7 @@ _EMBEDDED_CHARACTERS = 1000
 _CANDIDATES = 4
 _FEW_PASSAGES = 3
 _LEAST_SHARED_WITH_A_PASSAGE = 1.6
+_LONGEST_ABOUT_A_PASSAGE = 400  # characters of a prompt; pasted code resembles any passage that quotes some
 _FOR_MANY_CHANCES = 0.08  # the best of thirty passages is often close by chance
 _SECONDS_FOR_MODEL = 0.6  # with less time left, a hook makes do with words
 # A passage that rests on nearly everything is an introduction or an opinion.
@@ -83,6 +84,9 @@ class Query:
             for stem, holders in self._holders.items()
         }
 
+    def names(self, path: str) -> bool:
+        return path in self._whole
+
     def by_words(self) -> list[Likeness]:
         """Each conclusion that shares a word, the best first."""
         weights: dict[str, dict[str, float]] = {}
@@ -105,7 +109,8 @@ class Query:
 
     def _closely(self, likeness: Likeness, note: Note, meaning: "_Meaning | None") -> Likeness:
         """A prompt may be about the whole of an answer, or about one passage of a long report."""
-        part, text = self._best_passage(note) if likeness.shared >= _LEAST_SHARED_WITH_A_PASSAGE else (likeness, "")
+        may_be_part = likeness.shared >= _LEAST_SHARED_WITH_A_PASSAGE and len(self._text) <= _LONGEST_ABOUT_A_PASSAGE
+        part, text = self._best_passage(note) if may_be_part else (likeness, "")
         if meaning and meaning.model.can_read(note.text):
             if not (vector := self._index.vector(note.id, meaning.model.key)):
                 self._index.keep_vector(note.id, meaning.model.key, vector := meaning.vector_of(note.text))
@@ -133,14 +138,19 @@ class Query:
     def ranked(self, passages: Sequence[AnswerPassage], keep_all: bool) -> list[int]:
         """The positions of the passages that bear on the query and are not part of it, the best first."""
         said, *counts = stem_counts([self._whole, *(passage.text for passage in passages)])
+        places = stem_counts([" ".join(anchor.ref for anchor in passage.anchors) for passage in passages])
         spread = Counter(stem for each in counts for stem in each)
+        heaviest = max(self._weights.values(), default=1)
         scores = [
             sum(weight / math.sqrt(spread[stem]) for stem, weight in self._weights.items() if stem in each)
             / math.sqrt(len(each) + 20)
             * (1 if len(passage.anchors) <= _MOST_ANCHORS_OF_A_FACT else _SHARE_FOR_A_GENERALITY)
-            for each, passage in zip(counts, passages, strict=True)
+            # A report on feeds says "feed" everywhere, and its heart is what rests on `feed.ts`.
+            * (1 + max((self._weights.get(stem, 0) for stem in place), default=0) / heaviest)
+            for each, place, passage in zip(counts, places, passages, strict=True)
         ]
-        new = [at for at, each in enumerate(counts) if len(each.keys() & said.keys()) < _REPEATED * len(each)]
+        repeated = _REPEATED if keep_all else _MOSTLY_REPEATED
+        new = [at for at, each in enumerate(counts) if len(each.keys() & said.keys()) < repeated * len(each)]
         order = sorted(new, key=lambda at: -scores[at])
         return [at for at in order if keep_all or scores[at] >= _WEAKEST_PASSAGE * max(scores)]
 

@@ -1,7 +1,7 @@
 """What the model reads of a conclusion: the passages that fit the question best, and what was checked."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from cued.code.anchors import Anchor, Verdict, parse_ref
 from cued.features.conclusions.citations import LineCitation, places_in
@@ -45,11 +45,13 @@ def excerpt_of(
     return best
 
 
-def pointer_to(store: Store, stored: Stored, passages: Sequence[AnswerPassage]) -> Excerpt:
-    """Where the answer lay, without claims that are likely to be wrong by now."""
+def pointer_to(
+    store: Store, stored: Stored, passages: Sequence[AnswerPassage], is_known: Callable[[str], bool]
+) -> Excerpt:
+    """Where the answer lay, without claims that are likely to be wrong by now. Nothing if most places are known."""
     judged = judge_passages(store, stored, passages)
     paths = list(dict.fromkeys(parse_ref(verdict.now).path for verdict in judged.verdicts if verdict.now))
-    if judged.state in _NEVER_SHOWN or not paths:
+    if judged.state in _NEVER_SHOWN or sum(map(is_known, paths)) * 2 >= len(paths):
         return Excerpt()
     label = f"{stored.note.id} {judged.state.upper()}, agent-claimed"
     places = ", ".join(paths[:_MOST_POINTED_TO])

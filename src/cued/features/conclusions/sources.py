@@ -10,6 +10,7 @@ from itertools import accumulate
 from cued.code.anchors import Ref
 from cued.code.judging.version import Version
 from cued.code.outline import Symbol
+from cued.features.conclusions import PROSE
 from cued.features.conclusions.citations import numbers_in
 from cued.workspace.tuples import NamedTuple
 
@@ -22,7 +23,6 @@ _SMALL_FILE = 12_000  # bytes; in an answer that names many files, little is los
 _MANY_FILES = 6
 _LONGEST_LINE = 400
 _MOST_OCCURRENCES = 200
-_PROSE = (".md", ".mdx", ".rst", ".txt")
 _TO_THE_END = 10**9
 
 
@@ -39,7 +39,7 @@ class Source:
     def __init__(self, seen: Seen, version: Version, may_parse: Callable[[int], bool]) -> None:
         self.seen = seen
         self.path = seen.path
-        self.is_prose = seen.path.lower().endswith(_PROSE)
+        self.is_prose = seen.path.lower().endswith(PROSE)
         self._version = version
         self._may_parse = may_parse
         self._found: dict[str, list[int]] = {}

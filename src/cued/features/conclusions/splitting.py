@@ -4,6 +4,7 @@ This goes by lines, because importing a Markdown parser would cost a stop a thir
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from cued.workspace.tuples import NamedTuple
@@ -12,6 +13,7 @@ _USUAL_CHARACTERS = 520
 _FEWEST_CHARACTERS = 160  # less than this says too little to stand alone
 _MOST_CHARACTERS = 1100
 _MOST_CODE_LINES = 7  # more is a copy of the file, which the agent can read for itself
+_LONGEST_PARENT = 80  # characters of the heading above a passage's own
 _FENCE = r"\s*(`{3,}|~{3,})[^`]*$"
 _ITEM = r" ?(?:[-*+]|\d{1,3}[.)])\s"
 _HEADING = r" {0,3}(#{1,6})\s+(.*)"
@@ -35,7 +37,9 @@ def split_answer(answer: str) -> list[AnswerPart]:
     parts: list[AnswerPart] = []
     headings: dict[int, str] = {}
     title = ""  # a heading that waits for the text under it
-    for level, block in _blocks(answer):
+    blocks = list(_blocks(answer))
+    levels = Counter(level for level, _ in blocks)
+    for level, block in blocks:
         if level:
             headings = {depth: text for depth, text in headings.items() if depth < level} | {level: block.text}
             title = block.text
@@ -44,13 +48,20 @@ def split_answer(answer: str) -> list[AnswerPart]:
         last = parts[-1] if parts else None
         joins = last is not None and not title and _belongs_to(last, block)
         if title or (headings and not joins):
-            block = block._replace(text=f"{(title or headings[max(headings)]).rstrip(':')}:\n{block.text}".strip())
+            block = block._replace(text=f"{_caption(headings, levels)}:\n{block.text}".strip())
         if last and joins:
             parts[-1] = last._replace(text=f"{last.text}\n{block.text}".strip(), code=last.code + block.code)
         else:
             parts.append(block)
         title = ""
     return [part for part in parts if _says_something(part)]
+
+
+def _caption(headings: dict[int, str], levels: Counter[int]) -> str:
+    """Alone, "Validation" does not say of what. A heading with no other on its level is only the answer's title."""
+    *above, own = headings.items()
+    parents = [text[:_LONGEST_PARENT] for level, text in above if levels[level] > 1]
+    return " > ".join(text.rstrip(":") for text in [*parents[-1:], own[1]])
 
 
 def _belongs_to(last: AnswerPart, block: AnswerPart) -> bool:
