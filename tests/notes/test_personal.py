@@ -25,6 +25,7 @@ def personal_files(project):
 def test_it_is_delivered_listed_edited_exported_and_forgotten_in_another_repository(rule, other):
     assert "user-said" in other.send("session-start").context
     assert [(note["id"], note["personal"]) for note in other.json("list")] == [(rule, True)]
+    assert "(personal)" in other.cued("list").stdout
     other.cued("edit", rule, "--text", "Answer in French", "--by", "user")
     assert other.json("show", rule)["text"] == json.loads(other.cued("export").stdout)["text"] == "Answer in French"
     other.cued("forget", rule)
@@ -44,6 +45,12 @@ def test_the_users_guard_blocks_everywhere(shop, other):
         "Never force a push", "--personal", "--command", "git push --force", "--guard", "block", "--by", "user"
     )
     assert "Never force" in other.send("pre-tool", call=ToolCall("run", command="git push --force")).deny
+
+
+def test_the_user_can_replace_one_in_a_single_repository(shop, rule, other):
+    shop.remember("Answer in French", "--kind", "directive", "--supersedes", rule, "--by", "user")
+    here, there = (each.send("session-start").context for each in (shop, other))
+    assert ("French" in here, RULE in here, "French" in there, RULE in there) == (True, False, False, True)
 
 
 def test_it_needs_no_repository_and_sets_none_up(tmp_path, home):

@@ -80,6 +80,7 @@ def _conclusion(judged: JudgedNote) -> str:
 def _row(judged: JudgedNote) -> tuple[str, ...]:
     note = judged.stored.note
     places = ", ".join(verdict.now or verdict.ref for verdict in judged.verdicts)
+    places = "(personal)" if judged.stored.place == "personal" else places  # which has no anchor
     evidence = "imported" if is_copy(judged.stored) else judged.evidence
     return note.id, judged.state, note.kind, evidence, places, note.question or note.text
 
