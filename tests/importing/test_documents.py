@@ -95,6 +95,14 @@ def test_an_inventory_is_outdated_by_a_removal_or_a_quoted_value_and_not_by_any_
     assert re.search(r"MISSING.*spreads", hears(shop, "claude-code"))
 
 
+@pytest.mark.parametrize("rest", ["from waits import jitter", "# def jitter(delay):", "def jitter_more(): ..."])
+def test_an_inventory_is_outdated_though_the_name_is_still_in_the_file(shop, rest):
+    shop.write("CLAUDE.md", "- `jitter()` - spreads the waits out")
+    import_all(shop)
+    shop.replace("src/retry.py", "def jitter(delay):\n    return delay * 1.1\n", f"{rest}\n")
+    assert "spreads" in hears(shop, "claude-code")
+
+
 def test_a_change_that_may_be_harmless_is_mentioned_in_one_session_only(shop):
     shop.write("CLAUDE.md", PURE)
     import_all(shop)
@@ -123,6 +131,18 @@ def test_notes_stop_with_their_passage_and_come_back_with_it(shop):
     rule.unlink()
     assert hears(shop, "codex") == ""
     assert len(import_all(shop).dropped) == 1
+
+
+def test_a_passage_that_was_corrected_needs_no_review_and_is_not_recalled(shop):
+    shop.write("CLAUDE.md", "`jitter()` spreads the waits out.")
+    import_all(shop)
+    shop.replace("src/retry.py", "def jitter(delay):\n    return delay * 1.1\n", "")
+    assert shop.json()["to_review"] == len(shop.json("recall", "spreads the waits")) == 1
+    shop.write("CLAUDE.md", "The waits are all the same.")
+    status = shop.json()
+    assert (status["to_review"], status["notes"]) == (0, {"superseded": 1})
+    assert shop.json("recall", "spreads the waits") == []
+    shop.cued("check", status=0)
 
 
 def test_a_document_that_was_named_may_be_deleted_afterwards(shop):

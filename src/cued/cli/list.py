@@ -9,10 +9,10 @@ import typer
 from cued.cli.common import Json, notes_here, tell
 from cued.cli.note_views import say_notes
 from cued.code.anchors import STATES, parse_ref
+from cued.notes.copies import is_copy
 from cued.notes.judged import WITHDRAWN, JudgedNote, judge_all
 from cued.notes.note import AUTOMATIC_KINDS, CONCLUSION, KINDS
 from cued.notes.saving import anchor_from
-from cued.recall.imported import is_copy
 from cued.recall.staleness import needs_review
 from cued.workspace.errors import CuedError
 from cued.workspace.globs import matches_path

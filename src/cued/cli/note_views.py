@@ -7,12 +7,12 @@ from cued.cli.common import say, say_json, say_table, tell
 from cued.code.anchors import STATES, Verdict
 from cued.features.conclusions.record import passages_of
 from cued.features.conclusions.rendering import UNCHANGED, with_todays_lines
+from cued.notes.copies import is_copy
 from cued.notes.cues import OWN_TEXT, effective_cues
 from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import CONCLUSION, Cue, Note
 from cued.notes.store import Store
 from cued.recall.asked import summary
-from cued.recall.imported import is_copy
 from cued.workspace.text import counted, one_line
 
 

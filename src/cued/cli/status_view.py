@@ -8,9 +8,9 @@ from cued.cli.common import notes_here, say, say_json
 from cued.features.failures.lists import open_failures
 from cued.features.tasks.lifecycle import list_tasks
 from cued.install.presence import client_states
+from cued.notes.copies import is_copy
 from cued.notes.judged import JudgedNote, judge_all
 from cued.notes.note import CONCLUSION
-from cued.recall.imported import is_copy
 from cued.recall.staleness import needs_review
 from cued.workspace.privacy import is_off
 from cued.workspace.text import counted, shortened

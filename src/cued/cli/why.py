@@ -11,12 +11,13 @@ from cued.cli.note_views import describe_cue, describe_cues
 from cued.clients import HARNESSES
 from cued.features.conclusions.explaining import explain_conclusion, offered_for
 from cued.install.presence import client_states
+from cued.notes.copies import is_copy
 from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import CONCLUSION, EVENTS
 from cued.notes.store import Store
 from cued.recall.candidates import candidates
 from cued.recall.explaining import HELD_BACK, Explanation, explain, history
-from cued.recall.imported import is_copy, why_held_back
+from cued.recall.imported import why_held_back
 from cued.recall.matching import Occurrence
 from cued.recall.occurrences import tool_occurrences
 from cued.recall.prompts import prompt_occurrence

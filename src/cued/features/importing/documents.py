@@ -11,13 +11,14 @@ from cued.code.anchors import Anchor, parse_ref
 from cued.code.judging.history import History
 from cued.code.mentions import Mentions
 from cued.features.importing.statements import Statement, read_document, split_front_matter, statements_in
+from cued.notes.copies import COPY_FROM, GOES_ON
 from cued.notes.evidence import anchored_as_of
 from cued.notes.identity import claim_digest, text_digest
 from cued.notes.note import Cue, Note
 from cued.notes.records import MAX_ITEMS
 from cued.notes.store import Store, Stored
 from cued.notes.writing import MAX_TEXT_CHARACTERS, is_declined
-from cued.recall.imported import COPY_FROM, GOES_ON, REST_OF_A_RULE
+from cued.recall.imported import REST_OF_A_RULE
 from cued.workspace.git import git
 from cued.workspace.loading import folder_of
 from cued.workspace.redaction import redact, without_private

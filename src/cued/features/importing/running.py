@@ -12,10 +12,10 @@ from cued.code.mentions import Mentions
 from cued.features.importing.documents import Document, drafts_in, kept_apart, outdated
 from cued.features.importing.sessions import Replayed, replay
 from cued.features.importing.sources import ImportSources
+from cued.notes.copies import MEMORY, whereabouts
 from cued.notes.exchange import MAX_IMPORT_BYTES, Imported, import_notes, parse_lines
 from cued.notes.note import Author, Note
 from cued.notes.store import Store, Stored
-from cued.recall.imported import MEMORY, whereabouts
 from cued.recall.similarity import warm
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError

@@ -8,7 +8,7 @@ from cued.clients.instructions import instruction_files
 from cued.clients.memories import MemoryFile, memory_files
 from cued.clients.transcripts import detect, find_transcripts
 from cued.features.importing.documents import Document, instruction_document
-from cued.recall.imported import DOCUMENT_SUFFIXES, MEMORY
+from cued.notes.copies import DOCUMENT_SUFFIXES, MEMORY
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files

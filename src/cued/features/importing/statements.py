@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from cued.recall.imported import GOES_ON
+from cued.notes.copies import GOES_ON
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.loading import MAX_DOCUMENT_BYTES, without_comments
