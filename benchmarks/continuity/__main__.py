@@ -62,8 +62,10 @@ def count_denials(session: RecordedSession, played: Played, root: Path, labels: 
     workspace, reader = find_workspace(str(root)), Author("agent", "claude-code", "reader")
     texts = [resume(open_store(workspace), load_config(workspace), reader).text, guard_final(workspace, reader).reason]
     texts += [each.text for each in played.injections if each.key.startswith(_KINDS)]
-    denied = has_run and any(re.search(_DENIAL, text) for text in texts)
-    return Counter({"sessions that ran a check": has_run, "denied": denied})
+    denials = [text for text in texts if has_run and re.search(_DENIAL, text)]
+    for text in denials:
+        print(f"{session.id[:8]} ran a check, but cued said: {text}")
+    return Counter({"sessions that ran a check": has_run, "denied": bool(denials)})
 
 
 def replay(source: Path, folder: Path, unseen: bool, labels: dict[str, str]) -> Iterator[tuple[Counter[str], dict]]:

@@ -326,6 +326,30 @@ def test_a_changed_file_is_named_once_and_only_to_the_agent_that_used_it(repo):
 
 def test_a_switch_that_the_agent_asked_for_is_no_surprise_when_it_shows_late(repo):
     repo.write("src/tokenizer.py", "LIMIT")
+    repo.read("src/tokenizer.py")
     repo.shell("git checkout -b feat")
     repo.git("checkout", "--quiet", "-b", "feat")
+    repo.commit()
     assert repo.edit("src/tokenizer.py", "LIMIT", "MOST") == ""
+
+
+def test_a_new_branch_at_the_same_commit_is_no_news(repo):
+    repo.read("src/a.py")
+    repo.git("checkout", "--quiet", "-b", "feat")
+    assert edit(repo, "src/a.py") == ""
+
+
+def test_a_check_that_ran_on_another_branch_is_not_denied(repo):
+    edit(repo, "src/a.py")
+    repo.shell("pytest")
+    really_run(repo, "git commit -am One")
+    really_run(repo, "git switch -c other HEAD~1")
+    edit(repo, "src/b.py")
+    assert "is not known" in repo.cued("guard", "--final").stdout
+
+
+def test_private_words_that_an_agent_repeats_reach_no_task_and_no_abandoned_approach(repo):
+    repo.prompt("Fix the login <private>the code word is zanzibar42</private>")
+    assert "zanzibar42" not in start(repo, "Log in with zanzibar42").goal
+    repo.cued("failures", "--abandoned", "sending zanzibar42", "--why", "refused")
+    assert "zanzibar42" not in repo.cued("failures", "--json").stdout

@@ -74,10 +74,19 @@ def test_a_command_that_the_clients_instructions_name_is_not_repeated(repo):
     assert "just verify" in edit(repo, "three", client="codex")
 
 
-def test_a_lint_rule_is_named_for_its_kind_of_file_after_one_trip_and_a_type_rule_after_two(repo):
+def test_one_type_error_is_named_only_until_another_session_has_checked(repo):
+    repo.shell("git commit -m x", 1, MISTYPED)
+    assert "name-defined" in edit(repo, "two")
+    repo.shell("git commit -m x", output=GREEN, session="two")
+    assert edit(repo, "three") == ""
+
+
+def test_a_rule_is_named_for_its_kind_of_file_and_the_most_often_tripped_comes_first(repo):
     repo.shell("git commit -m x", 1, UNUSED + MISTYPED)
     assert edit(repo, "one") + edit(repo, "two", "docs/a.md") == ""
-    assert edit(repo, "two", "src/tax.py").endswith("Rules tripped before in .py files: F401 (… imported but unused).")
+    assert edit(repo, "two", "src/tax.py").endswith(
+        "in .py files: F401 (… imported but unused); name-defined (Name … is not defined)."
+    )
     repo.shell("git commit -m x", 1, MISTYPED, session="two")
     assert "name-defined (Name … is not defined); F401" in edit(repo, "three")
     assert "F401" in edit(repo, "one", agent="helper")
@@ -89,9 +98,8 @@ def test_an_old_warning_about_untouched_code_is_no_trip(repo):
     )
     for session in "ab":
         repo.shell("eslint", output=output, session=session)
-    for session in "cd":
-        assert "no-unused-vars" not in edit(repo, session, "web/app.ts")
-        repo.shell("eslint", output=output, session=session)
+    assert "no-unused-vars" not in edit(repo, "c", "web/app.ts")
+    repo.shell("eslint", output=output, session="c")
     assert "no-unused-vars" in edit(repo, "e", "web/app.ts")
 
 

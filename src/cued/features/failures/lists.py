@@ -7,6 +7,7 @@ from typing import Any
 from cued.features.failures.names import ANY, key
 from cued.features.failures.records import HIDDEN, LONGEST_COMMAND, Failure, load_all, update
 from cued.features.failures.text import render
+from cued.session.hushing import hushed_text
 from cued.shell.wrappers import unwrap
 from cued.workspace.errors import CuedError
 from cued.workspace.git import head
@@ -73,6 +74,8 @@ def abandon(workspace: Workspace, approach: Failure) -> tuple[Failure, tuple[str
             raise CuedError(f"the text for `{name}` has {len(text):,} characters and the limit is {limit}; shorten it")
     if not one_line(approach.approach) or not one_line(approach.why):
         raise CuedError("an abandoned approach needs both what was tried and why; give --abandoned TEXT --why TEXT")
+    if approach.by != "user":
+        texts = {name: hushed_text(workspace, "".join(approach.sessions[-1:]), text) for name, text in texts.items()}
     cleaned = {name: redact(text) for name, text in texts.items()}
     fields: dict[str, Any] = {name: one_line(found.text) for name, found in cleaned.items()}
     area = tuple(redact(path).text for path in approach.area)

@@ -98,8 +98,18 @@ _CLOSING = (
     r"|^\W*(?:found )?\d+ (?:\w+, \d+ )*(?:error|problem|fail)|^\[(?:started|completed|failed|skipped)\]|^[$>] |^\W*$"
 )
 _SHORTEST_TELLING = 24
-# Every test suite prints these, so they say nothing of which failure it is.
-_COMMONPLACE = ("AssertionError", "Failed: ", "Found ", "error: could not compile")
+# Every test suite or shell prints these, so they say nothing of which failure it is.
+_COMMONPLACE = (
+    "AssertionError",
+    "Failed: ",
+    "Found ",
+    "error: could not compile",
+    "rm: ",
+    "ls: ",
+    "cat: ",
+    "mv: ",
+    "cp: ",
+)
 
 
 def signature_of(output: str, root: str) -> Signature:

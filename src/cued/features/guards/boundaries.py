@@ -7,7 +7,8 @@ from cued.features.brief.opening import in_time, opening
 from cued.features.guards.rulings import ALLOW, Ruling, combined
 from cued.features.progress.contracts import allowed_paths, contracts, find_gaps, first_action_missing, outside_scope
 from cued.features.progress.state import WorkState
-from cued.features.progress.tree import changed_at
+from cued.features.progress.tree import changed_at, committed_between
+from cued.features.tasks.index import tasks_on
 from cued.recall.packing import Packer
 from cued.recall.situation import Situation
 from cued.recall.wording import listed, plain, quoted
@@ -23,7 +24,10 @@ _MOST_SCOPE_CAUTIONS = 2  # in a window; an agent that goes on after these means
 def at_edit(situation: Situation) -> tuple[Ruling, bool]:
     """The ruling on an edit, and whether the tasks in hand name a scope."""
     state = WorkState(situation.workspace, situation.event.session, situation.fold)
-    rulings = [reground(situation, state, situation.agent.moved_from)]
+    before = situation.agent.moved_from
+    if before and before.branch != state.head.branch and not _switch_matters(situation, state, before):
+        before = None
+    rulings = [reground(situation, state, before)]
     rulings += contract_rulings(state, situation.activity.edits, now=situation.event.time)
     said = situation.ledger.delivered() if rulings != [ALLOW] else {}
     has_heard_enough = sum(key.startswith(_SCOPE) for key in said) >= _MOST_SCOPE_CAUTIONS
@@ -77,6 +81,15 @@ def reground(situation: Situation, state: WorkState, before: Head | None) -> Rul
         packer = Packer(situation.config.event_budget - _FRAME_TOKENS, None)
         parts += [block.text for block in in_time(opening(state)) if packer.offer(block)]
     return Ruling("re-ground", "\n".join(parts), f"guard:re-ground:{key}")
+
+
+def _switch_matters(situation: Situation, state: WorkState, before: Head) -> bool:
+    """Whether a task was left behind or is waiting, or a file that the session has used may differ."""
+    if state.offers or tasks_on(state.workspace, before.branch).open_count:
+        return True
+    used = {path for work in situation.fold.works.works.values() for path in (*work.reads, *work.edits)}
+    differing = committed_between(state.workspace, before.commit, state.head.commit)
+    return differing is None or not used.isdisjoint(differing)
 
 
 def _asked_for(situation: Situation, branch: str) -> bool:

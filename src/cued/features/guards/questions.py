@@ -15,6 +15,7 @@ from cued.recall.guarding import guards_tripped
 from cued.recall.render import render_note
 from cued.recall.situation import Situation
 from cued.session.describe import describe
+from cued.session.fold import fold_of
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, ToolCall
@@ -47,6 +48,10 @@ def guard_final(workspace: Workspace, author: Author) -> Ruling:
 
 def _doubts(state: WorkState) -> list[str]:
     if not (state.checks or any(map(may_check, state.runs))):
+        # A session may have checked its edits on the branch that it made them on, and committed them on this one.
+        folds = (fold_of(state.workspace, work.session) for work in state.works)
+        if any(run.is_check or may_check(run) for fold in folds for run in fold.works.runs_since(0)):
+            return ["Whether the edits on this branch were checked is not known."]
         return ["Files were edited, and no test, build, lint or type check was seen to run."]
     latest = {check.run.invocation.purpose: check for check in reversed(state.checks)}
     return [describe_check(check) for check in latest.values() if not check.holds]

@@ -21,13 +21,16 @@ from cued.recall.situation import Block, Situation
 from cued.recall.wording import code, listed, plain
 from cued.session.recording import is_held_out
 from cued.session.work import is_project_file
+from cued.shell.mentions import commands_in
 from cued.shell.purposes import PURPOSES
+from cued.shell.targets import settings_text
 from cued.workspace.paths import Workspace
 
 _MOST_RULES = 6
 _MOST_COMMANDS = 3
 _AGE_OF_ONE_TRIP = 12  # sessions for which a rule is named if it was tripped only once
-_AGE_PER_TRIP = 5
+_AGE_PER_TRIP = 3  # sessions for which each trip keeps a rule worth a line
+_AGE_PER_RUN = 3  # likewise for each session that ran a command
 _OLDEST = 30
 _TYPE_CHECKERS = ("tsc", "mypy", "pyright")
 _KIND_NAMES = {COMMIT_MESSAGE: "commit messages", ".ts": "JS and TS files", ".c": "C and C++ files"}
@@ -67,21 +70,22 @@ def at_edit(situation: Situation) -> tuple[list[Block], tuple[str, ...]]:
     left = likely - due
     if "howto:commands" not in told:
         if commands := _for_files(known, [path for path in paths if kind_of(path) not in _PROSE]):
-            blocks += _command_block(situation.workspace, known, _unknown_to(situation, commands))
+            blocks += _command_block(situation.workspace, known, _unknown_to(situation, known, commands))
         else:
             left.update(kind for command in known.commands.values() for kind in command.kinds if kind not in _PROSE)
     return blocks, tuple(sorted(suffix for kind in left - kinds for suffix in suffixes_of(kind)))
 
 
 def at_prompt(situation: Situation) -> list[Block]:
-    """For a short prompt that speaks of running a check, since that may come before any edit."""
+    """For a short prompt that speaks of running a check and names no command, since that may come before any edit."""
     words = [word.strip(".,:;!?`'\"") for word in situation.event.text.lower().split()]
     if len(words) > _LONGEST_ASKING_PROMPT or set(words).isdisjoint(_ASKING):
         return []
     purposes = [purpose for purpose, names in _ASKED_BY.items() if not set(words).isdisjoint(names)]
     known = _known(situation)
     commands = [command for command in _best(known, known.commands.values()) if command.purpose in purposes]
-    blocks = _command_block(situation.workspace, known, _unknown_to(situation, commands))
+    commands = [] if commands_in(situation.event.text) else commands
+    blocks = _command_block(situation.workspace, known, _unknown_to(situation, known, commands))
     return [block._replace(reason="the prompt speaks of a check") for block in blocks]
 
 
@@ -97,19 +101,21 @@ def _known(situation: Situation) -> Knowledge:
 
 
 def _ranked(known: Knowledge) -> list[KnownRule]:
-    """The rules worth naming. One type error or warning is an accident; a lint error is a rule of the house."""
+    """The rules that are still worth naming, the most often tripped first."""
 
     def is_due(rule: KnownRule) -> bool:
-        is_house_rule = rule.is_error and rule.tool not in _TYPE_CHECKERS
-        return known.age(rule.sessions) < (_OLDEST if len(rule.sessions) > 1 else _AGE_OF_ONE_TRIP * is_house_rule)
+        return known.age(rule.sessions) < (_OLDEST if len(rule.sessions) > 1 else _AGE_OF_ONE_TRIP)
 
     return sorted(filter(is_due, reversed(known.rules.values())), key=lambda rule: -len(rule.sessions))
 
 
 def _is_likely(known: Knowledge, rule: KnownRule) -> bool:
-    """Whether it is tripped often enough to be worth a line. The others of its kind then come along."""
-    trips = len(rule.sessions) - (rule.kind == COMMIT_MESSAGE)  # one refused message is mended in seconds
-    return known.age(rule.sessions) < _AGE_PER_TRIP * trips
+    """Whether it is tripped often enough to be worth a line. The others of its kind then come along.
+
+    A lint error is a rule of the house. One type error, warning or refused message may be an accident.
+    """
+    is_house_rule = rule.is_error and rule.tool not in _TYPE_CHECKERS and rule.kind != COMMIT_MESSAGE
+    return known.age(rule.sessions) < max(1, _AGE_PER_TRIP * (len(rule.sessions) - (not is_house_rule)))
 
 
 def _is_written(situation: Situation, path: str) -> bool:
@@ -162,19 +168,25 @@ def _best(known: Knowledge, commands: Iterable[KnownCommand], near: Sequence[Kno
     return [best[purpose] for purpose in PURPOSES if purpose in best][:_MOST_COMMANDS]
 
 
-def _unknown_to(situation: Situation, commands: list[KnownCommand]) -> list[KnownCommand]:
-    """Without what this window has run for itself, or has read in its client's instructions."""
-    if not commands:
-        return []
+def _unknown_to(situation: Situation, known: Knowledge, commands: list[KnownCommand]) -> list[KnownCommand]:
+    """Without what this window has run for itself, and what has fallen out of use.
+
+    Where the client's instructions already say how to check, only a command that replaced a failing one is news.
+    """
     event, session = situation.event, key("session", situation.event.session)
-    path = os.path.join(situation.workspace.root, _INSTRUCTIONS.get(event.client, "AGENTS.md"))
-    instructions = ""
-    if os.path.isfile(path) and os.access(path, os.R_OK):
-        with open(path, encoding="utf-8", errors="replace") as file:
-            instructions = file.read(200_000)
     has_run = not (event.agent or situation.ledger.window)
-    named = {c.purpose for c in _known(situation).commands.values() if not c.error and c.text in instructions}
-    return [c for c in commands if not (c.purpose in named or (has_run and session in c.sessions))]
+    commands = [c for c in commands if not (has_run and session in c.sessions)]
+    commands = [c for c in commands if known.age(c.sessions) < _AGE_PER_RUN * len(c.sessions)]
+    instructions = _instructions(situation.workspace.root, event.client) if commands else ""
+    if not any(not c.error and c.text in instructions for c in known.commands.values()):
+        return commands
+    broken = [c for c in known.commands.values() if c.error]
+    return [c for c in commands if c.text not in instructions and any(_was_replaced(each, c) for each in broken)]
+
+
+def _instructions(root: str, client: str) -> str:
+    own = settings_text(os.path.join(root, _INSTRUCTIONS.get(client, "AGENTS.md")))
+    return own + (settings_text(os.path.join(root, "AGENTS.md")) if "@AGENTS.md" in own else "")
 
 
 def _command_block(

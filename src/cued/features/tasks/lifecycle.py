@@ -10,6 +10,7 @@ from cued.features.tasks.index import tasks_on
 from cued.features.tasks.store import add_change, load_tasks, publish
 from cued.features.tasks.task import NOTED, SINGLE_FIELDS, Task, TaskChange, Update, build_task, tasks_in_hand
 from cued.notes.note import DEFAULT_EVIDENCE, Author
+from cued.session.hushing import hushed_text
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.git import head
@@ -121,6 +122,8 @@ def _check_may_share(workspace: Workspace, author: Author) -> None:
 
 def _change(workspace: Workspace, author: Author, task: Task, update: Update, status: str) -> Task:
     values = _values(cleaned(workspace, update))
+    if author.by != "user":
+        values = [(field, hushed_text(workspace, author.session, text)) for field, text in values]
     now = head(workspace)
     if status:
         values.append(("status", status))
