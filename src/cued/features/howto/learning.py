@@ -63,6 +63,7 @@ def _learn_command(situation: Situation, known: Knowledge, check: Invocation, ou
     is_runner = program_of(words).role == "runner"
     script = words[1:2] if program_of(words).role == "interpreter" else words[:1]
     names = (words[0], *targets_of(words)[:1]) if is_runner else script
+    packages = [area for area in areas if is_runner and any(w.endswith(area.rpartition("/")[2]) for w in words[1:])]
     known.commands.pop(name, None)
     known.commands[name] = old._replace(
         text=text if base == words or old.is_filtered else old.text,
@@ -71,7 +72,7 @@ def _learn_command(situation: Situation, known: Knowledge, check: Invocation, ou
         areas=areas,
         kinds=_latest(old.kinds, [kind_of(path) for path in edits], _MOST_AREAS),
         sessions=_latest(old.sessions, [key("session", situation.event.session)], _MOST_SESSIONS),
-        source=source_of(situation.workspace, names, _folders(check.folder, *areas[-2:] * is_runner)),
+        source=source_of(situation.workspace, names, _folders(check.folder, *packages[-2:])),
     )
 
 
