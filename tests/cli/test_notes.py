@@ -184,3 +184,16 @@ def test_review_does_not_offer_to_confirm_code_that_is_gone(shop):
     shown = shop.cued("review", stdin="r").stdout
     assert "[c]" not in shown
     assert "Done: revoke." in shown
+
+
+def test_why_with_no_id_shows_what_the_model_would_read(shop):
+    save(shop, CLAIM, anchors=[BACKOFF])
+    shown = shop.cued("why", "--file", "src/retry.py").stdout
+    assert shop.read("src/retry.py").splitlines()[1].partition("] ")[2] in shown
+    assert shown.count("the file is src/retry.py") == 1
+
+
+def test_a_blocking_guard_says_how_far_its_pattern_reaches(shop):
+    said = shop.cued("remember", "Use the script", "--command", "go test", "--guard", "block", "--by", "user").stderr
+    assert "any `go` command that has `test` anywhere after it" in said
+    assert shop.json("guard", "--command", "go help test")["verdict"] == "block"

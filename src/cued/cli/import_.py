@@ -28,7 +28,8 @@ def command(
 ) -> None:
     """Learn from past sessions, instruction files and the clients' own memory.
 
-    With a FILE, only that is read. It is safe to repeat. Exits 1 if anything was refused.
+    At a terminal it asks first. With a FILE, only that is read. It is safe to repeat.
+    Exits 1 if anything was refused.
 
     Example: `cued import --dry-run`
     """

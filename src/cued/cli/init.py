@@ -68,13 +68,16 @@ def command(
 
 def _download_model(workspace: Workspace) -> list[str]:
     from cued.recall.model import download
+    from cued.recall.model_files import cache_folder, local_folder
 
+    config = load_config(workspace)
+    is_new = bool(config.model) and not local_folder(config) and not os.path.isdir(cache_folder(config))
     try:
         with progress("Downloading the embedding model") as advance:
-            download(load_config(workspace), advance)
+            download(config, advance)
     except (CuedError, OSError) as error:
         return [one_line(f"Prompts match by words alone for now: {error}")]
-    return []
+    return [f"Downloaded the embedding model {config.model} into {cache_folder(config)}."] if is_new else []
 
 
 def _prepare_indexes(workspace: Workspace) -> None:

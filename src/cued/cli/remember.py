@@ -1,5 +1,6 @@
 """`cued remember`."""
 
+import re
 from typing import Annotated
 
 import typer
@@ -13,6 +14,7 @@ from cued.notes.note import Cue, Note
 from cued.notes.personal import remember_personal
 from cued.notes.saving import save
 from cued.recall.duplicates import with_lookalikes
+from cued.shell.wrappers import unwrap
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 
@@ -76,5 +78,20 @@ def command(
     note = saved.note
     if saved.is_new and is_interactive() and not (note.anchors or note.cues or note.kind == "directive"):
         tell(f"It comes when a prompt is about it. For every session: `cued edit {note.id} --kind directive`.")
+    if saved.is_new and note.guard == "block" and (reach := _reach_of(shell)):
+        tell(f"{reach} Try one with `cued guard --command CMD`.")
     if is_first and author.by == "user" and not any(installed_at(harness, workspace) for harness in HARNESSES):
         tell("No agent gets it until you run `cued init` here.")
+
+
+def _reach_of(pattern: str) -> str:
+    """People read `bun test` as the start of a command, and are surprised when it refuses `bun add test`."""
+    program, *words = pattern.split() or [""]
+    if (
+        not words
+        or not all(re.fullmatch(r"\w[\w:-]*", word) for word in words)
+        or unwrap((program, *words))[:1] != (program,)
+    ):
+        return ""
+    listed = " and then ".join(f"`{word}`" for word in words)
+    return f"It matches any `{program}` command that has {listed} anywhere after it."

@@ -21,6 +21,7 @@ from cued.recall.imported import why_held_back
 from cued.recall.matching import Occurrence
 from cued.recall.occurrences import tool_occurrences
 from cued.recall.prompts import prompt_occurrence
+from cued.recall.render import render_note
 from cued.recall.situation import Situation
 from cued.session.describe import describe
 from cued.workspace.activity import Activity
@@ -52,15 +53,21 @@ def command(
     calls += [ToolCall("run", command=shell)] if shell else []
     occurrences = _occurrences(store, calls, prompt, event.lower())
     notes = [store.get(note_id)] if note_id else [each.stored for each in candidates(store, occurrences)]
-    if prompt and not note_id:
-        notes += store.load(offered_for(store, load_config(store.workspace), prompt))
-    answers = [_answer(store, judge(store, stored), occurrences if is_asked else None, prompt) for stored in notes]
-    if not note_id:
-        answers = [(data, text) for data, text in answers if data["fires"]]
+    offered = offered_for(store, load_config(store.workspace), prompt) if prompt and not note_id else {}
+    answers = []
+    for judged in (judge(store, stored) for stored in notes + store.load(offered)):
+        data, text = _answer(store, judged, occurrences if is_asked else None, prompt)
+        if note_id:
+            answers.append((data, text))
+        elif data["fires"]:
+            as_sent = offered.get(judged.stored.note.id) or render_note(judged)
+            answers.append((data, f"{as_sent}\n  Why: {one_line(str(data['reason']))}."))
     if as_json:
         say_json([data for data, _ in answers])
+    elif answers:
+        say(("" if note_id else "A new session would get:\n\n") + "\n\n".join(text for _, text in answers))
     else:
-        say("\n\n".join(text for _, text in answers) or "No note would fire. To learn why one does not, add its id.")
+        say("No note would fire. To learn why one does not, add its id.")
 
 
 def _occurrences(store: Store, calls: list[ToolCall], prompt: str, event: str) -> list[Occurrence]:
@@ -107,7 +114,9 @@ def _answer(
             found = _for_each_client(store, config, judged, found)
         lines.append(f"  It would {'' if found.fires else 'not '}fire: {one_line(found.reason)}.")
         lines += [
-            f"  {'yes' if r.holds else 'no ':<4}{one_line(f'{describe_cue(r.cue)}: {r.reason}')}" for r in found.cues
+            f"  {one_line(f'{describe_cue(r.cue)}: {r.reason}')}"
+            for r in found.cues
+            if not any(each.holds for each in found.cues)
         ]
         results = [{"cue": describe_cue(r.cue), "holds": r.holds, "reason": r.reason} for r in found.cues]
         data |= {"fires": found.fires, "reason": found.reason, "cues": results}

@@ -63,6 +63,8 @@ def explain(
             reason += f"; by {score.by} it scores {score.value:.2f}, against a floor of {score.floor:.2f}"
         elif cue.semantic and not prompt:
             reason = "no prompt was given"
+        elif reason.startswith("no file is "):
+            reason = "it is not read, edited or named there"
         results.append(CueResult(cue, holds, reason))
     held = next((result for result in results if result.holds), None)
     if held and judged.state in HELD_BACK:

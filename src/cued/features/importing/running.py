@@ -43,7 +43,7 @@ def run_import(
     if not dry_run:
         for stored in dropped:  # first, as a passage whose cues have changed comes anew
             store.delete(stored)
-    with progress("Importing notes") as advance:
+    with progress("Looking for new notes" if dry_run else "Importing notes") as advance:
         notes = import_notes(store, drafts + passages, author, dry_run, advance)
     remarks = list(notes.remarks)
     sessions = _replayed(store, sources, dry_run, progress, problems, remarks)
