@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from benchmarks.drift.corpus import GO, fetch, run
 from benchmarks.search.corpus import PACKAGES, checkout, options, print_table, share
+from cued.features.search.files import read_source
 from cued.features.search.index import CodeIndex
 from cued.features.search.linking import Linker
 from cued.features.search.locating import Place
 from cued.features.search.receivers import Receivers
-from cued.features.search.tracing import follow
+from cued.features.search.tracing import users
 from cued.workspace.config import Config
 from cued.workspace.paths import find_workspace
 
@@ -54,23 +55,26 @@ def ask_compiler(cache: Path, name: str, root: Path) -> list[Use]:
 
 
 def score(cache: Path, name: str, show_faults: bool) -> list[object]:
-    """Every function and method is traced. A place at which the compiler has no answer is not judged."""
+    """Every function is traced. A generated file is not judged, nor a place where the compiler cannot tell."""
     root, counts = checkout(cache, name), Counter()
     by_name: defaultdict[str, defaultdict[tuple[str, int], list[Use]]] = defaultdict(lambda: defaultdict(list))
     uses = ask_compiler(cache, name, root)
     for use in uses:
         by_name[use.name][use.path, use.line].append(use)
+    skipped = {path for path in {use.path for use in uses} if not read_source(str(root), path)}
     with closing(CodeIndex(find_workspace(str(root)), Config())) as index:
         index.update()
         linker = Linker(index)
         receivers = Receivers(linker)
         places = [place for path in sorted({use.path for use in uses}) for place in linker.places(path).values()]
         for place in (each for each in places if each.kind in ("function", "method")):
-            sites = by_name[place.ref.name]
-            listed = {(edge.path, edge.line): edge.certain for edge in follow(receivers, [place]).callers}
+            sites = {site: answers for site, answers in by_name[place.ref.name].items() if site[0] not in skipped}
+            listed = {(edge.path, edge.line): edge.certain for edge in users(receivers, [place])[0]}
+            owner = linker.places(place.path).get(place.ref.container)
+            bases = linker.ancestors(owner) if owner else []
             for site, answers in sites.items():
                 is_right = any(use.leads_to(place) for use in answers)
-                is_open = any(use.is_abstract for use in answers)
+                is_open = any(use.is_abstract or any(map(use.leads_to, bases)) for use in answers)
                 mark = {True: "certain", False: "?", None: "unlisted"}[listed.get(site)]
                 outcome = mark, "right" if is_right else "open" if is_open and mark == "?" else "wrong"
                 counts[outcome] += 1
@@ -93,7 +97,7 @@ def main() -> None:
         "Listed as certain",
         "Certain ones right",
         "`?` right",
-        "`?` by interface",
+        "`?` by interface or override",
         "`?` wrong",
     ]
     for part in [chosen.part] if chosen.part else PARTS:

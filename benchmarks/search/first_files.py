@@ -3,6 +3,7 @@
 import re
 import statistics
 import tempfile
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -31,6 +32,7 @@ class Offer(NamedTuple):
     searched_for: int  # those of them that a search had shown it by then
     search_tokens: int  # the results of the searches before it opened the first of those
     tokens: int
+    seconds: float = 0.0  # of CPU, to bring the index up to date and search it
 
 
 def is_search(step: Step) -> bool:
@@ -60,16 +62,18 @@ def offers(source: Path, root: Path) -> Iterator[tuple[str, Offer]]:
         prompt, rest = session.prompts[0].text, session.steps[session.steps.index(session.prompts[0]) + 1 :]
         end = next((at for at, step in enumerate(rest) if step.hook in ("Stop", "UserPromptSubmit")), len(rest))
         turn = [step for step in rest[:end] if step.is_result]
+        began = time.process_time()
         with closing(CodeIndex(workspace, Config())) as index:
             index.update()
             searched = list(
                 dict.fromkeys(h.path for h in best_hits(index, Config(), one_line(prompt)[:LONGEST_PROMPT]))
             )
+        seconds = time.process_time() - began
         changed = Counter(git(root, "log", f"-{RECENT_COMMITS}", "--no-merges", "--name-only", "--format=").split())
         history = fused(*([path for path, _ in counts.most_common(50)] for counts in (changed, opened)))
         for method, ranking in (("Search", searched), ("History", history), ("Both", fused(searched, history))):
             new = [path for path in ranking if path in checkout.files and Path(path).name not in prompt]
-            yield method, outcome(new[:OFFERED], turn)
+            yield method, outcome(new[:OFFERED], turn)._replace(seconds=0 if method == "History" else seconds)
         opened.update({step.path: 1 for step in session.steps if step.is_result and step.path})
 
 
@@ -92,10 +96,11 @@ def main() -> None:
             sum(each.used > 0 for each in found),
             sum(each.searched_for > 0 for each in found),
             round(statistics.median([each.search_tokens for each in found if each.searched_for] or [0])),
+            round(statistics.median(each.seconds for each in found), 2),
         ]
         for method, found in by_method.items()
     ]
-    headings = ["Offers", "Tokens", "Files used", "Offers used", "After a search", "Median tokens searched"]
+    headings = ["Offers", "Tokens", "Files used", "Offers used", "After a search", "Median tokens searched", "CPU"]
     print_table(["Source", *headings], rows)
 
 

@@ -14,7 +14,7 @@ from cued.features.search.answers import search
 from cued.workspace.config import Config
 
 PARTS = {
-    "tuning": "curl flask gin gson monolog plug requests serde sinatra zod",
+    "tuning": "curl flask gin gson monolog plug rails requests serde sinatra zod",
     "unseen": "aiohttp click cobra commons-lang fmtlib newtonsoft-json redux tokio trpc vapor",
 }
 PUBLISHED = "results/semble-hybrid-0332378809c5.json"
@@ -100,6 +100,7 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("semble", type=Path, help="a clone of semble")
     parser.add_argument("--part", choices=PARTS, help="keep to one")
+    parser.add_argument("--scope", choices=SCOPES, help="keep to one")
     parser.add_argument("--no-model", action="store_true", help="rank by words alone")
     parser.add_argument("--misses", action="store_true", help="list the queries that score under 0.7")
     chosen = parser.parse_args()
@@ -110,17 +111,18 @@ def main() -> None:
     config = Config(model="") if chosen.no_model else Config()
     repositories = {each["name"]: Repository(**each) for each in json.loads((folder / "repos.json").read_bytes())}
     published = {each["repo"]: each for each in json.loads((folder / PUBLISHED).read_bytes())["repos"]}
+    scopes = [chosen.scope] if chosen.scope else SCOPES
     for part in [chosen.part] if chosen.part else PARTS:
         rows, figures = [], []
         for name in PARTS[part].split():
             repository, queries = repositories[name], read_queries(folder, name)
             theirs = published[name]["ndcg10"], published[name]["by_category"].get("symbol")
-            ours = [score(checkout(chosen.cache, repository, s), queries, config, chosen.misses) for s in SCOPES]
+            ours = [score(checkout(chosen.cache, repository, s), queries, config, chosen.misses) for s in scopes]
             figures.append([each for column in zip(theirs, *ours, strict=True) for each in column])
             rows.append([f"{name} ({repository.language})", len(queries), *cells(figures[-1])])
         means = [mean(each for each in column if each is not None) for column in zip(*figures, strict=True)]
         rows.append(["Mean", sum(row[1] for row in rows), *cells(means)])
-        methods = ["semble", *(f"cued, {scope}" for scope in SCOPES)]
+        methods = ["semble", *(f"cued, {scope}" for scope in scopes)]
         print_table([part.title(), "Queries", *methods, *(f"Names: {each}" for each in methods)], rows)
 
 

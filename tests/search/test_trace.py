@@ -109,6 +109,7 @@ TYPES = {
     "go": GO_TYPES, "ts": TS_TYPES, "js": TS_TYPES, "py": PY_TYPES, "java": CLASSES, "cs": CLASSES, "rs": RUST_TYPES,
     "cc": CLASSES.replace("\n}", "\n};"), "kt": CLASSES.replace("void", "fun"),
     "php": "<?php\n" + CLASSES.replace("void", "function"),
+    "rb": PY_TYPES.replace(":\n", "\n").replace("(self): ...", "; end\nend"),
 }  # fmt: skip
 
 
@@ -146,6 +147,55 @@ def marks(ask, name):
         ("kt", "fun use(b: B?) { b?.Clear() }"),
         ("kt", "fun use() {\n val b = B()\n b.Clear()\n}"),
         ("php", "function run(B $b) { $b->Clear(); }"),
+        ("go", "func use(all []B) { for _, b := range all { b.Clear() } }"),
+        ("go", "func use(all map[string]*B) { all[\"a\"].Clear() }"),
+        ("go", "func use(x, b B) { defer b.Clear() }"),
+        ("go", "var g B\nfunc use() { g.Clear() }"),
+        ("ts", "function use(all: B[]) { for (const b of all) b.Clear() }"),
+        ("ts", "function use(all: Array<B>) { all[0].Clear() }"),
+        ("ts", "function use(all: B[]) { all.forEach(x => x.Clear()) }"),
+        ("ts", "const use = (x: B) => x.Clear()"),
+        ("ts", "function use(x = new B()) { x.Clear() }"),
+        ("ts", "function use<T extends B>(x: T) { x.Clear() }"),
+        ("ts", "class H {\n get x(): B { return new B() }\n use() { this.x.Clear() }\n}"),
+        ("ts", "const make = (): B => new B()\nfunction use() { make().Clear() }"),
+        ("py", "def use(all: list[B]):\n    for x in all:\n        x.Clear()"),
+        ("py", "def use():\n    B().Clear()"),
+        ("py", "class H:\n  @property\n  def x(self) -> B: ...\n  def use(self):\n    self.x.Clear()"),
+        ("py", "async def make() -> B: ...\nasync def use():\n    x = await make()\n    x.Clear()"),
+        ("java", "class H {\n void use(B x) { x.Clear(); }\n}"),
+        ("java", "class H {\n void use() { try (B x = open()) { x.Clear(); } }\n}"),
+        ("java", "class H {\n void use(Object o) { if (o instanceof B x) x.Clear(); }\n}"),
+        ("java", "record H(B x) {\n void use() { x.Clear(); }\n}"),
+        ("cs", "class H {\n void use(B[] all) { foreach (B x in all) x.Clear(); }\n}"),
+        ("cs", "class H {\n void use(List<B> all) { foreach (var x in all) x.Clear(); }\n}"),
+        ("cs", "class H {\n void use(object o) { if (o is B x) x.Clear(); }\n}"),
+        ("cs", "class H {\n void use() { using (var x = new B()) { x.Clear(); } }\n}"),
+        ("rs", "struct H { x: B }\nimpl H {\n fn run(&self) { self.x.Clear(); }\n}"),
+        ("rs", "fn run() { let mut x = B::new(); x.Clear(); }"),
+        ("rs", "fn run(x: B) { B::Clear(&x); }"),
+        ("rs", "fn make() -> Result<B, E> {}\nfn run() { let x = make()?; x.Clear(); }"),
+        ("rs", "fn run(all: Vec<B>) { for x in &all { x.Clear(); } }"),
+        ("cc", "void use() { B x; x.Clear(); }"),
+        ("cc", "void use(B& x) { x.Clear(); }"),
+        ("cc", "void use() { auto x = new B(); x->Clear(); }"),
+        ("cc", "void use() { auto x = std::make_unique<B>(); x->Clear(); }"),
+        ("cc", "void use(std::vector<B> all) { for (B& x : all) x.Clear(); }"),
+        ("kt", "class H(val x: B) {\n fun use() { x.Clear() }\n}"),
+        ("kt", "fun make(): B = B()\nfun use() { make().Clear() }"),
+        ("kt", "class H {\n val x = B()\n fun use() { x.Clear() }\n}"),
+        ("php", "function run() { $x = new B(); $x->Clear(); }"),
+        ("php", "class H {\n private B $x;\n function run() { $this->x->Clear(); }\n}"),
+        ("rb", "def use\n  x = B.new\n  x.Clear\nend"),
+        ("rb", "class H\n  def initialize\n    @x = B.new\n  end\n  def use\n    @x.Clear\n  end\nend"),
+        ("cs", "class H {\n void use(List<int> x, B b) { x.Clear();\n b.Clear(); }\n}"),
+        ("rs", "fn run(x: Vec<u8>, b: B) { x.Clear();\n b.Clear(); }"),
+        ("kt", "fun use(x: List<Int>, b: B) { x.Clear()\n b.Clear() }"),
+        ("cc", "void use(std::string x, B b) { x.Clear();\n b.Clear(); }"),
+        ("ts", "async function f(): Promise<B> {}\nasync function use() { const x = await f(); x.Clear() }"),
+        ("ts", "function use(all: B<string>[]) { all.shift()!.Clear() }"),
+        ("ts", "function use() { const x: B = make(() => x.Clear()) }"),
+        ("go", "type W interface { B() B }\nfunc use(w W) { w.B().Clear() }"),
     ],
 )  # fmt: skip
 def test_the_evident_type_of_a_receiver_settles_whose_method_is_called(project, ask, extension, use):
@@ -166,10 +216,17 @@ def test_the_evident_type_of_a_receiver_settles_whose_method_is_called(project, 
         ("go", "type I interface { Clear() }\nfunc use(i I) { i.Clear() }", ["?"]),
         ("go", 'import "x.test/lib"\nfunc use(c lib.Clearer) { c.Clear() }', ["?"]),
         ("go", "type Alias = A\nfunc use(a Alias) { a.Clear() }", ["?"]),
-        ("go", "func use(x B, all []A) { for _, x := range all { x.Clear() } }", ["?"]),
-        ("ts", "function use<T extends A>(x: T) { x.Clear() }", ["?"]),
+        ("go", "func use(x B, all []A) { for _, x := range all { x.Clear() } }", ["certain"]),
+        ("ts", "function use<T extends A>(x: T) { x.Clear() }", ["certain"]),
+        ("ts", "function f<T extends B>() {}\nfunction use<T>(x: T) { x.Clear() }", ["?"]),
+        ("ts", "function use<T extends T>(x: T) { x.Clear() }", ["?"]),
+        ("ts", "function use(x: B, all) { all.forEach(x => x.Clear()) }", ["?"]),
+        ("py", "def use(all: dict[B, A]):\n    for x in all.values():\n        x.Clear()", ["?"]),
+        ("rs", "fn run(x: &dyn Wipe) { x.Clear(); }", ["?"]),
+        ("go", 'import "x.test/lib"\nfunc use() { lib.Must(1).Clear() }', ["?"]),
+        ("go", 'import "x.test/lib"\nfunc use() { x := lib.NewPool(); x.Clear() }', []),
         ("ts", "function use(x: A | B) { x.Clear() }", ["?"]),
-        ("ts", "function use(x: B, all: A[]) { all.forEach(x => x.Clear()) }", ["?"]),
+        ("ts", "function use(x: B, all: A[]) { all.forEach(x => x.Clear()) }", ["certain"]),
         ("js", "function use(a) { let x = new B(); x = a; x.Clear() }", ["?"]),
         ("py", "def use(a):\n    x = B()\n    if a:\n        x = a\n    x.Clear()", ["?"]),
         ("py", "def use():\n    x = x.next\n    x.Clear()", ["?"]),
@@ -199,3 +256,48 @@ def test_a_field_is_no_use_of_a_method_but_a_property_and_a_callback_are(project
     )
     assert edges(ask("trace", "Req.param"), "callers") == ["a.ts callback"]
     assert edges(ask("trace", "Req.url"), "callers") == ["? a.ts field"]
+
+
+@pytest.mark.parametrize(
+    ("extension", "source"),
+    [
+        ("rs", "struct R { param: u8 }\nimpl R {\n fn param(&self) -> u8 { self.param }\n}"),
+        ("py", "class Req:\n  def param(self): ...\ndef f(args):\n  return args.param"),
+        ("js", "class Req {\n param() {}\n}\nfunction f(args) { return args.param }"),
+        ("go", "package a\ntype Req struct{}\nfunc (r Req) param() {}\nfunc f() { args := g(); h(args.param) }"),
+        ("java", "class Req {\n void param() {}\n}\nclass H { int f(Object args) { return g().param + req.param; } }"),
+        ("cs", "class Req {\n void param() {}\n}\nclass H { int f() { return g().param; } }"),
+        ("kt", "class Req {\n fun param() {}\n}\nfun f() = g().param + req.param"),
+        ("cc", "class Req {\n int param() { return 1; }\n};\nint f() { return g().param; }"),
+    ],
+)
+def test_a_field_is_no_use_of_a_method_in_any_language(project, ask, extension, source):
+    project.write(f"a.{extension}", f"{source}\n")
+    answer = ask("trace", "param").as_json()
+    assert (len(answer["definitions"]), answer["callers"]) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("a.cs", "static class E {\n static void Wipe(this List<int> x) {}\n void F(List<int> y) { y.Wipe(); }\n}"),
+        ("a.rs", "impl E for Vec<u8> {\n fn Wipe(&self) {}\n}\nfn f(y: Vec<u8>) { y.Wipe(); }"),
+        ("a.kt", "fun List<Int>.Wipe() {}\nfun f(y: List<Int>) { y.Wipe() }"),
+    ],
+)
+def test_a_method_that_is_added_to_a_library_type_keeps_its_callers(project, ask, path, source):
+    project.write(path, f"{source}\n")
+    assert len(marks(ask, "Wipe")) == 1
+
+
+def test_a_method_of_an_object_does_not_hide_the_global_that_it_wraps(project, ask):
+    project.write("a.js", "const timers = {\n  setTimeout(f) { return setTimeout(f) },\n}\n")
+    assert marks(ask, "timers.setTimeout") == []
+
+
+def test_an_unknown_receiver_may_be_a_returned_object_but_hardly_a_passed_one(project, ask):
+    passed = "function pass(s) {\n  s.on({ Clear() {} })\n}\n"
+    project.write("a.js", passed + "function make() {\n  return { Clear() {} }\n}\nfunction use(x) { x.Clear() }\n")
+    assert marks(ask, "pass.Clear") == ["?"]
+    project.write("b.js", TS_TYPES)
+    assert (marks(ask, "pass.Clear"), marks(ask, "make.Clear")) == ([], ["?"])

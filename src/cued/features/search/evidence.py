@@ -27,6 +27,7 @@ class Evidence(NamedTuple):
     coverage: float
     question_in_name: float  # the share of the question that is in the file's name
     name_in_question: float  # and the reverse
+    subject_in_name: float  # its first word, which is most often what it is about
     question_in_folder: float
     defines: float  # whether the file defines a name that the question spells out
     is_header: float  # beside C or C++ sources, which then hold the code
@@ -36,7 +37,7 @@ class Evidence(NamedTuple):
 
 
 # Fitted together with the two weights in `ranking`, on the tuning parts of the search benchmarks.
-WEIGHTS = Evidence(3.0, 2.4, 0.7, 0.5, 2.0, 2.7, 0.8, -2.5, -1.3, 0.2, -0.25)
+WEIGHTS = Evidence(3.0, 2.4, 0.7, 0.5, 2.0, 0.8, 2.7, 0.8, -2.5, -1.3, 0.2, -0.25)
 
 
 def gather(index: CodeIndex, question: str, matches: WordMatches) -> Iterator[tuple[Hit, Evidence]]:
@@ -52,6 +53,7 @@ def gather(index: CodeIndex, question: str, matches: WordMatches) -> Iterator[tu
             question_in_name=in_name,
             # A name made of words that are everywhere, such as the project's own, says little.
             name_in_question=in_question * min(in_name * len(matches.words), 1),
+            subject_in_name=_overlap({matches.words[0]: 1}, name)[0],
             question_in_folder=_overlap(matches.rarity, basename(folder))[0],
             defines=min(definers[hit.path], 1),
             is_header=has_sources and hit.path.endswith(".h"),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from cued.code.outline import Symbol
 
+_LONGEST_DECLARATION = 40  # lines
 _DECLARATION = re.compile(r"\s*(?:extern\b|typedef\s+(?:struct|union|enum)\b)")
 _DEFINITION = re.compile(
     r"[ \t]*(?:(?:@\w+|[a-z]+)(?:\(\w+\))? +){0,4}?"
@@ -12,13 +13,20 @@ _DEFINITION = re.compile(
     r"|def|defp|defmacrop?|func|function|fn|sub|proc) +(?P<name>[^\W\d][\w.:]*[\w?!])"
     r"(?= *(?:[(<\[{:=]|$)|,? (?:do|extends|where)\b)"
 )
+_ONLY_PROMISED = re.compile(r"(?:\w+ )*(?:declare|expect) \w")
+_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
+_EMPTY_DEFAULT = re.compile(r"= *\{ *\}(?= *[,)])")
 _CLOSING = re.compile(r"\s*(?:[})\]]|end\b)")
 
 
 def has_body(symbol: Symbol, lines: Sequence[str]) -> bool:
     """False for a prototype, an `extern` variable and the like."""
-    text = "".join(lines[symbol.first_line - 1 : symbol.last_line])
-    if "{" in text or "=>" in text or not text.partition("/")[0].rstrip().endswith(";"):
+    if _ONLY_PROMISED.match("".join(lines[symbol.line - 1 : symbol.line]).lstrip()):
+        return False
+    if symbol.last_line - symbol.first_line > _LONGEST_DECLARATION:
+        return True
+    text = _EMPTY_DEFAULT.sub("", _COMMENT.sub("", "\n".join(lines[symbol.first_line - 1 : symbol.last_line])))
+    if "{" in text or "=>" in text or not text.rstrip().endswith(";"):
         return True
     return symbol.kind not in ("function", "method", "constructor") and not _DECLARATION.match(text)
 

@@ -94,7 +94,7 @@ def fold(name: str) -> str:
 def _edition(config: Config) -> str:
     """Changes with the code that reads and redacts a file, and with the paths that are ignored."""
     package = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-    folders = ("code", "code/queries", "features/search", "workspace")
+    folders = ("code", "code/queries", "features/search", "workspace", "workspace/redaction")
     files = (file for folder in folders for file in list_files(f"{package}/{folder}", ""))
     checksum = binascii.crc32(ascii(config.ignored_paths).encode())
     for path in sorted(map(os.fspath, files)):

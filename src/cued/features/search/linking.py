@@ -1,8 +1,8 @@
 """What a use of a name refers to, as far as scopes, imports and base classes show it."""
 
 import json
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from posixpath import dirname
 from typing import Any, NamedTuple
 
@@ -39,7 +39,9 @@ class Linker:
         self._imports: dict[str, list[Import]] = {}
         self._resolved: dict[tuple[str, str], Place | None] = {}
         self._bases: dict[Place, list[Place]] = {}
+        self._uses: dict[str, dict[str, list[Reference]]] = {}
         self._namesakes: dict[str, list[Place]] = {}
+        self.link = cache(self._link)
 
     def exists(self, path: str) -> bool:
         return path in self._paths
@@ -66,6 +68,13 @@ class Linker:
     def references(self, path: str) -> list[Reference]:
         return [Reference(*fields) for fields in self._outline(path, "refs")]
 
+    def uses(self, path: str, names: Iterable[str]) -> list[Reference]:
+        if path not in self._uses:
+            self._uses[path] = {}
+            for reference in self.references(path):
+                self._uses[path].setdefault(reference.name, []).append(reference)
+        return [reference for name in names for reference in self._uses[path].get(name, ())]
+
     def types_named(self, path: str) -> list[str]:
         return self._outline(path, "types")
 
@@ -75,7 +84,7 @@ class Linker:
         words = "".join(c if c.isalnum() or c in "_$" else " " for c in name).split()[-1:]
         return [row[0] for row in self.index.database.execute(query, (any_of(words),))] if words else []
 
-    def link(self, path: str, reference: Reference) -> Link:
+    def _link(self, path: str, reference: Reference) -> Link:
         if target := self.target(path, reference):
             return Link((target,), True)
         name, receiver = reference.name, reference.receiver
@@ -130,8 +139,9 @@ class Linker:
             is_type = outer is None or outer.kind in TYPES
             if is_type and system_of(path) not in _EXPLICIT and outer and (member := self.member(outer, name)):
                 return member
-            if not (is_type and depth and system_of(path) in _EXPLICIT) and f"{scope}.{name}" in places:
-                return places[f"{scope}.{name}"]
+            inner = places.get(f"{scope}.{name}")
+            if inner and not (depth and system_of(path) in _EXPLICIT and (is_type or inner.kind == "method")):
+                return inner
         return places.get(name) or self.imported(path, name)
 
     def owner(self, path: str, within: str) -> Place | None:

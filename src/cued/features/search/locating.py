@@ -10,6 +10,7 @@ from cued.features.search.roles import ROLES, role_of
 
 _MOST_GUESSES = 8
 _NOT_CODE = ("key", "heading")
+_KIND_ORDER = {"class": 0, "type": 1, "constant": 3}  # a type, then an alias or a factory function of the same name
 _SELECT = "SELECT path, name, kind, line, first_line, last_line, has_body FROM symbols JOIN files ON files.id = file"
 
 
@@ -81,8 +82,10 @@ def guessed_places(index: CodeIndex, written: str) -> list[Place]:
 
 def precedence(place: Place, name: str) -> tuple[int, ...]:
     """Lower for what a name more likely means: source before tests, a definition before its declarations."""
-    is_lesser = (not place.has_body, place.kind == "constructor", place.symbol != name, place.kind == "constant")
-    return not place.is_code, ROLES.index(role_of(place.path)), *is_lesser
+    is_lesser = (not place.has_body, place.kind == "constructor", place.symbol != name)
+    is_namesake = fold(os.path.basename(place.path).partition(".")[0]) == fold(place.symbol)
+    role = ROLES.index(role_of(place.path))
+    return not place.is_code, role, *is_lesser, _KIND_ORDER.get(place.kind, 2), not is_namesake
 
 
 def _alike(index: CodeIndex, name: str) -> list[Place]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from cued.features.search.evidence import WEIGHTS, gather
-from cued.features.search.index import CodeIndex, fold
+from cued.features.search.index import CodeIndex
 from cued.features.search.locating import Place, exact_places, guessed_places, precedence
 from cued.features.search.matching import Hit, WordMatches
 from cued.features.search.roles import role_of, role_weight
@@ -60,7 +60,7 @@ def _shortlist(hits: Iterable[Hit]) -> list[Hit]:
 
 
 def _definitions(name: str, places: Sequence[Place], found: Sequence[Hit]) -> list[Hit]:
-    """Of equal definitions, the one in a file of that name is first, and then the one whose file says most of it."""
+    """Of equal definitions, the least nested is first, and then the one whose file says most of the name."""
     places = [place for place in places if place.is_code]
     # A plain word may be meant as a topic, so a helper in the tests is no answer to it.
     if (name.isalpha() and name.islower()) or any(role_of(place.path) == "source" for place in places):
@@ -68,8 +68,7 @@ def _definitions(name: str, places: Sequence[Place], found: Sequence[Hit]) -> li
     files = {hit.path: hit.score for hit in reversed(_in_order(found))}
 
     def order(place: Place) -> tuple[object, ...]:
-        is_namesake = fold(os.path.basename(place.path).partition(".")[0]) == fold(place.symbol)
-        return *precedence(place, name), not is_namesake, place.symbol.count("."), -files.get(place.path, -math.inf)
+        return *precedence(place, name), place.symbol.count("."), -files.get(place.path, -math.inf)
 
     kept = [place for place in places if place.kind != "constructor"] or places  # which its class holds
     best = sorted(kept, key=order)[:_MOST_DEFINITIONS]

@@ -34,7 +34,18 @@ _MOST_CANDIDATES = 3
 
 
 def follow(receivers: Receivers, places: Sequence[Place]) -> Trace:
-    linker, trace = receivers.linker, Trace([], [], [], [])
+    callers, importers = users(receivers, places)
+    trace = Trace(callers, [], importers, [])
+    for place in places:
+        _add_callees(receivers, place, trace)
+    return trace._replace(callees=_sorted(trace.callees), unsure=sorted(set(trace.unsure)))
+
+
+def users(receivers: Receivers, places: Sequence[Place]) -> tuple[list[Edge], list[Edge]]:
+    """The callers and the importers."""
+    linker = receivers.linker
+    callers: list[Edge] = []
+    importers: list[Edge] = []
     # Calling a class calls its constructor.
     traced = {place: place for place in places}
     for place in places:
@@ -44,17 +55,15 @@ def follow(receivers: Receivers, places: Sequence[Place]) -> Trace:
     # A default export is imported under any name, but always by that of its file.
     stems = {module_name(place.path) for place in places if "." not in place.symbol}
     for path in dict.fromkeys(path for name in names | stems for path in linker.files_using(name)):
-        importers = list(_imports_of(linker, path, names, traced))
-        trace.importers.extend(edge for _, edge in importers)
-        trace.callers.extend(_uses_of(receivers, path, names | {alias for alias, _ in importers}, traced))
-    for place in places:
-        _add_callees(receivers, place, trace)
-    return Trace(_sorted(trace.callers), _sorted(trace.callees), _sorted(trace.importers), sorted(set(trace.unsure)))
+        imports = list(_imports_of(linker, path, names, traced))
+        importers.extend(edge for _, edge in imports)
+        callers.extend(_uses_of(receivers, path, names | {alias for alias, _ in imports}, traced))
+    return _sorted(callers), _sorted(importers)
 
 
 def _imports_of(linker: Linker, path: str, names: set[str], traced: dict[Place, Place]) -> Iterator[tuple[str, Edge]]:
     """An import of the name, under whatever alias, or of a module through which the name is then used."""
-    holders = {each.receiver for each in linker.references(path) if each.name in names}
+    holders = {each.receiver for each in linker.uses(path, names)}
     for each in linker.imports(path):
         through = [f"{each.alias}.{name}" for name in names] if each.alias in holders else []
         direct = [each.alias] if each.name in ("", "default", *names) else []
@@ -64,9 +73,9 @@ def _imports_of(linker: Linker, path: str, names: set[str], traced: dict[Place, 
 
 
 def _uses_of(receivers: Receivers, path: str, names: set[str], traced: dict[Place, Place]) -> Iterator[Edge]:
-    for reference in receivers.linker.references(path):
+    for reference in receivers.linker.uses(path, names):
         # Types are worked out only for the uses that could be of what is traced.
-        if reference.name not in names or not _fitting(receivers.linker.link(path, reference), reference, traced):
+        if not _fitting(receivers.linker.link(path, reference), reference, traced):
             continue
         for link in receivers.links(path, reference):
             if fitting := _fitting(link, reference, traced):

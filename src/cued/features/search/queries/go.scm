@@ -12,3 +12,5 @@
 ((call_expression function: (identifier) @_name arguments: (argument_list . (_) @type)) @made (#any-of? @_name "new" "make"))
 (call_expression function: (_) @callee) @call
 [(parenthesized_expression (_) @value) (unary_expression operator: ["&" "*"] operand: (_) @value)] @same
+(index_expression operand: (_) @value) @item
+(range_clause left: (expression_list . (_) . (identifier) @variable .) right: (_) @among)

@@ -8,3 +8,8 @@
 (method_invocation name: (_) @callee) @call
 (parenthesized_expression (_) @value) @same
 (string_literal) @literal
+(array_access array: (_) @value) @item
+(enhanced_for_statement name: (_) @variable value: (_) @among)
+[(resource type: (_) @type name: (_) @variable) (instanceof_expression right: (_) @type name: (_) @variable)]
+(type_parameter (type_identifier) @generic (type_bound . (_) @bound .))
+(field_access field: (_) @stored)

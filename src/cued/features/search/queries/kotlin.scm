@@ -6,3 +6,5 @@
 (type_parameter (identifier) @generic)
 
 (call_expression . (_) @callee) @call
+(function_declaration name: (_) @function (function_value_parameters) . [(user_type) (nullable_type)] @type)
+(navigation_expression ["." "?."] . (identifier) @stored .)

@@ -11,3 +11,4 @@
 [(function_call_expression function: (_) @callee) (member_call_expression name: (_) @callee)
  (scoped_call_expression name: (_) @callee)] @call
 (parenthesized_expression (_) @value) @same
+(member_access_expression name: (name) @stored)

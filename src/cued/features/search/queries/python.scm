@@ -8,3 +8,8 @@
 (call function: (_) @callee) @call
 (parenthesized_expression . (_) @value .) @same
 [(list) (dictionary) (set) (tuple) (string) (list_comprehension) (dictionary_comprehension) (set_comprehension)] @literal
+(await (_) @value) @unwrapped
+(subscript value: (_) @value subscript: [(integer) (identifier) (unary_operator)]) @item
+[(for_statement left: (identifier) @variable right: (_) @among) (for_in_clause left: (identifier) @variable right: (_) @among)]
+((decorated_definition (decorator) @_kind definition: (function_definition name: (_) @field return_type: (_) @type))
+  (#match? @_kind "property$"))

@@ -7,3 +7,9 @@
 (struct_expression name: (_) @type) @made
 (call_expression function: (_) @callee) @call
 [(parenthesized_expression (_) @value) (reference_expression value: (_) @value)] @same
+[(try_expression (_) @value) (await_expression (_) @value)] @unwrapped
+((call_expression function: (field_expression value: (_) @value field: (_) @_name)) @item (#any-of? @_name "unwrap" "expect"))
+((call_expression function: (field_expression value: (_) @value field: (_) @_name)) @same
+  (#any-of? @_name "iter" "iter_mut" "into_iter" "clone"))
+(for_expression pattern: (identifier) @variable value: (_) @among)
+(field_expression field: (_) @stored)

@@ -12,3 +12,11 @@
 
 (as_expression . (_) (_) @type .) @made
 (non_null_expression (_) @value) @same
+(method_definition "get" name: (_) @field return_type: (_) @type)
+(variable_declarator name: (identifier) @function value: (arrow_function return_type: (_) @type))
+(required_parameter pattern: (identifier) @variable value: (_) @value)
+(type_parameter name: (_) @generic constraint: (constraint (_) @bound))
+((call_expression
+  function: (member_expression object: (_) @among property: (_) @_name)
+  arguments: (arguments . (arrow_function parameters: (formal_parameters . (required_parameter pattern: (identifier) @variable)))))
+  (#any-of? @_name "forEach" "map" "flatMap" "filter" "find" "findIndex" "some" "every"))
