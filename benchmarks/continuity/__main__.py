@@ -42,17 +42,15 @@ def trips(session: RecordedSession) -> dict[str, int]:
 
 
 def count_rules(session: RecordedSession, played: Played, earlier: set[str]) -> Counter[str]:
-    """A rule counts as named only if the very agent that trips it was told before."""
+    """A subagent may write the file whose check the main agent then runs, so both ways of being told are counted."""
     counts = Counter[str]()
     for rule, position in trips(session).items():
         if rule in earlier:
-            agent = session.steps[position].agent
-            before = [
-                i for i in played.injections if i.position < position and session.steps[i.position].agent == agent
-            ]
-            is_named = any(rule in each.text for each in before)
-            counts.update({"rules tripped again": 1, "named before": is_named})
-            print(f"{session.id[:8]} {rule}: {'named' if is_named else 'not named'}")
+            naming = [each for each in played.injections if each.position < position and rule in each.text]
+            told = {session.steps[each.position].agent for each in naming}
+            is_told = session.steps[position].agent in told
+            counts.update({"rules tripped again": 1, "named before": bool(told), "named to that agent": is_told})
+            print(f"{session.id[:8]} {rule}: {'named' if told else 'not named'}")
     return counts
 
 
@@ -80,7 +78,7 @@ def replay(source: Path, folder: Path, unseen: bool, labels: dict[str, str]) -> 
                 counts.update(count_rules(session, played, earlier))
                 counts.update(count_denials(session, played, player.checkout.root, labels))
                 for each in ours:
-                    counts[f"tokens: {each.key.partition(':')[0]}"] += each.tokens
+                    counts.update({f"tokens: {each.key.partition(':')[0]}": each.tokens, "messages": 1})
                 cases = [each._asdict() | surroundings(session, each.position) for each in ours]
                 yield counts, {"id": session.id, "injections": cases, "faults": played.faults}
             earlier.update(trips(session))
