@@ -305,3 +305,19 @@ def test_a_start_files_only_the_latest_of_many_old_journals_and_continue_finds_t
         handle(in_a_hook, left.event("session-start", session))
     assert 0 < len(folded) < 15
     assert STEPS[0] in handle(in_a_hook, left.event("prompt", "a", text="continue", typed=True)).context
+
+
+@pytest.mark.parametrize(("prompt", "is_told"), [("yes, go ahead", False), ("Continue where we left off", True)])
+def test_a_second_prompt_brings_the_brief_only_if_it_asks_for_earlier_work(left, prompt, is_told):
+    opening(left)
+    left.prompt("Why is the invoice rounded down?", session="next")
+    left.send("stop", session="next", text="Because of the floor.")
+    assert (STEPS[0] in left.prompt(prompt, session="next")) == is_told
+
+
+def test_a_check_that_could_not_start_before_the_work_comes_with_its_cause(repo):  # noqa: F811
+    repo.shell("bun run test", 127, "bash: bun: command not found")
+    work(repo)
+    text = brief(repo)
+    assert "was already failing before the session's first edit. It has not run since the last edit" in text
+    assert "bun: command not found" in text

@@ -16,6 +16,8 @@ def observe(situation: Situation) -> Said:
             return Said(blocks, sleeps_on="prompt")
         whole = _for_prompt(situation)
         blocks = [block for block in blocks if not (whole and block.key.startswith("brief:pointer"))] + whole
+        if whole or situation.agent.turn.number > 1:
+            return Said(blocks, sleeps_on="prompt")
     elif event.kind in ("stop", "session-end") and situation.fold.works.works:
         from cued.features.progress.keeping import keep_end
 
@@ -49,15 +51,16 @@ def _opening(situation: Situation) -> list[Block]:
 
 
 def _for_prompt(situation: Situation) -> list[Block]:
-    from cued.features.brief.opening import in_time, tasks_offered
-    from cued.features.progress.filing import file_old_journals
-    from cued.features.progress.state import WorkState
     from cued.session.requests import says_go_on
 
     event = situation.event
     # A later "yes" answers this conversation, not the last one.
-    if situation.agent.turn.number > 1 and not says_go_on(event.text):
+    if situation.agent.turn.number > 1 and not says_go_on(event.text, or_assents=False):
         return []
+    from cued.features.brief.opening import in_time, tasks_offered
+    from cued.features.progress.filing import file_old_journals
+    from cued.features.progress.state import WorkState
+
     state = WorkState(situation.workspace, event.session, situation.fold)
     if not state.handoffs and says_go_on(event.text) and file_old_journals(situation.workspace):
         state = WorkState(situation.workspace, event.session, situation.fold)

@@ -103,13 +103,14 @@ def _words_of(work: Work) -> str:
 
 
 def _failures_of_checks(state: WorkState, now: float) -> Iterator[Block]:
-    """How the checks that are still red failed. What was red before the work began waits until it fails again."""
+    """How the checks that are still red failed. A test that was red before the work waits until it fails again."""
     red = {check.run.invocation.words[0] for check in state.checks if check.run.invocation.outcome == "failed"}
     sessions = {work.session for work in state.works}
     failures = [
         failure
         for failure in (open_failures(state.workspace, now) if red else ())
-        if failure.words[0] in red and not failure.before_edits and sessions.intersection(failure.sessions)
+        if failure.words[0] in red and sessions.intersection(failure.sessions)
+        if failure.setup or not failure.before_edits
     ]
     for failure in failures[:_MOST_FAILURES]:
         yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)

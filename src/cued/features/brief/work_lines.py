@@ -111,12 +111,13 @@ def describe_check(check: CheckedRun, with_files: bool = True) -> str:
     if run.invocation.reported_success:
         result = "reported no failure (exit code not seen)"
     elif run.invocation.outcome == "failed" and run.failed_at_first:
-        result = "failed, as it did before the session's first edit"
+        result = "was already failing before the session's first edit"
     seen = f"{code(run.command)}{where} {result}"
     prefix = "OUT OF DATE: " if run.invocation.outcome == "passed" or run.invocation.reported_success else ""
     if check.changed:
         files = f" (changed since: {listed(check.changed, 3)})" if with_files else ""
-        return f"{prefix}{seen}, before the last edit{files}."
+        order = ". It has not run since the last edit" if run.failed_at_first else ", before the last edit"
+        return f"{prefix}{seen}{order}{files}."
     if check.doubt:
         return f"{prefix and 'MAY BE '}{prefix}{seen}; {check.doubt}."
     return f"{seen}; no file has changed since."
