@@ -83,6 +83,7 @@ def test_claude_codes_calls_follow_it_into_a_worktree_and_a_new_session(project,
         locate,
         Mcp("remember", {"text": "After."}),
         Say("Second."),
+        arguments=("--permission-mode", "acceptEdits"),  # in auto mode a model would have to judge the command
     )
 
     assert "moved.py:1" in new_in(run, locate)
