@@ -76,6 +76,7 @@ def test_every_command_works_in_the_sandbox_or_says_that_it_is_the_users(project
         "search 'how many attempts'",
         "map",
         "report",
+        "statusline",
         "distill --command true",
     ]
     the_users = ["init", "uninstall", "review", f"share {note}", f"approve {note}"]
