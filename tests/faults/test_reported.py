@@ -67,7 +67,7 @@ def test_a_failure_sent_to_its_own_hook_is_recalled_in_the_next_session(shop):
     first = json.dumps(claude(shop, "PostToolUseFailure.Bash", **failed))
     assert any(fire(shop, "claude-code", first) == "" and shop.json("failures") for _ in range(8))
     again = claude(shop, "PostToolUseFailure.Bash", **failed, session_id="two", tool_use_id="another")
-    assert f"`pytest` failed: {hooks.RED}" in answered(shop, again)["additionalContext"]
+    assert f"Known to fail: {hooks.RED}" in answered(shop, again)["additionalContext"]
 
 
 def test_a_guard_denies_rather_than_asks_in_auto_mode(shop):

@@ -207,7 +207,7 @@ def test_a_repository_cannot_withdraw_or_replace_the_users_own_note(shop):
     own = save(shop, CLAIM, anchors=[BACKOFF])
     shop.write(".cued/notes/a.md", note("Replaced", supersedes=[own]))
     shop.write(f".cued/notes/{own}.md", note("Twin", revoked="no"))
-    assert re.search(rf"\[{own} fresh, user-said [^]]*\] {CLAIM}", shop.read(hooks.FILE))
+    assert re.search(rf"\[{own} fresh, user-said, [^]]*\] {CLAIM}", shop.read(hooks.FILE))
 
 
 def test_words_added_to_an_approved_note_stay_the_repositorys(shop):

@@ -1,8 +1,10 @@
 """Shared notes that this user wrote or approved, on a branch that does not have their files yet."""
 
 import os
+from contextlib import suppress
 
 from cued.code.judging.cache import name_for
+from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files, read_text, remove, signature, write_atomic
 from cued.workspace.git import git, head
 from cued.workspace.paths import SHARED_FOLDER, Workspace
@@ -22,8 +24,9 @@ def lend_notes(workspace: Workspace) -> None:
     if not workspace.git_dir or not os.path.isdir(approvals) or workspace.is_sandboxed:
         return
     state, marker = f"{head(workspace).commit} {signature(approvals)}", f"{folder}.state"
-    if os.path.isfile(marker) and read_text(marker) == state:
-        return
+    with suppress(FileNotFoundError, CuedError):  # a damaged marker is written again
+        if read_text(marker) == state:
+            return
     absent = {f"{name}.md" for name in os.listdir(approvals)}
     absent -= {entry.name for entry in list_files(os.path.join(workspace.shared, "notes"), ".md")}
     wanted = _on_other_branches(workspace, absent) if absent else {}

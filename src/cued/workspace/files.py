@@ -35,7 +35,10 @@ def read_text(path: str | int, limit: int | None = None) -> str:
 def write_atomic(path: str, text: str | bytes, *, private: bool = True, durable: bool = True) -> None:
     """Replace a file in one step. Derived data can skip the wait for the disk with `durable=False`."""
     folder, name = os.path.split(path)
-    os.makedirs(folder, mode=0o700 if private else 0o777, exist_ok=True)
+    if private:
+        make_private_folder(folder)
+    else:
+        os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
     mode = 0o600 if private else 0o666
     try:
@@ -51,7 +54,7 @@ def write_atomic(path: str, text: str | bytes, *, private: bool = True, durable:
 
 def append_line(path: str, line: str) -> None:
     """Add a line to a private log in a single write, so that parallel writers do not interleave."""
-    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    make_private_folder(os.path.dirname(path))
     with open(path, "ab", buffering=0, opener=lambda target, flags: os.open(target, flags, 0o600)) as file:
         data = f"{line}\n".encode("utf-8", "replace")
         if sys.platform == "win32":  # there, appending is a seek and then a write
@@ -92,10 +95,14 @@ def _once_closed(change: "Callable[..., None]", *paths: str) -> None:
 
 
 def list_files(folder: str, suffix: str) -> list[os.DirEntry[str]]:
-    """The regular files in a folder that end in `suffix`, in any letter case. Links are not followed."""
+    """The regular files in a folder that end in `suffix`, in any letter case.
+
+    Links are not followed. A name that is not UTF-8 is left out, since no index could hold it.
+    """
     try:
         with os.scandir(folder) as entries:
-            return [e for e in entries if e.name.lower().endswith(suffix) and e.is_file(follow_symlinks=False)]
+            found = [e for e in entries if e.name.lower().endswith(suffix) and e.is_file(follow_symlinks=False)]
+        return [e for e in found if e.name.isascii() or e.name.encode("utf-8", "replace").decode() == e.name]
     except OSError as error:
         if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
             raise
@@ -103,7 +110,11 @@ def list_files(folder: str, suffix: str) -> list[os.DirEntry[str]]:
 
 
 def make_private_folder(folder: str) -> str:
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+    """Its missing parents are private too, which `makedirs` would not make them."""
+    if not os.path.isdir(folder):
+        if (parent := os.path.dirname(folder)) not in ("", folder):
+            make_private_folder(parent)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
     return folder
 
 
