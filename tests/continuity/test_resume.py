@@ -350,6 +350,8 @@ def test_after_a_compaction_the_working_set_has_current_lines_and_the_commands_t
     repo.shell("ls -la")
     repo.shell("pytest -q", 127, "bash: pytest: command not found")
     repo.shell("uv run pytest -q")
+    assert "working set" not in repo.send("post-compaction").context
+    start(repo)
     text = repo.send("post-compaction").context
     assert "11-12 Lexer.advance: def advance(self, steps: int = 1) -> None" in text
     assert "src/parser.py (read at lines 1-2):\n  1-2 def parse(tokens)" in text

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from cued.features.brief import note_lines, task_lines, work_lines
 from cued.features.brief.opening import DETAILED_TASKS, contract_blocks, other_tasks, tasks_offered
-from cued.features.brief.working_set import working_set
 from cued.features.failures.lists import lessons, open_failures, render
 from cued.features.progress.handoffs import Handoff
 from cued.features.progress.state import WorkState
@@ -59,18 +58,22 @@ def for_prompt(state: WorkState, store: Store | None, now: float, prompt: str) -
 
 
 def after_compaction(state: WorkState, store: Store | None, config: Config, agent: str) -> Iterator[Block]:
-    """What a summary tends to lose: exact files, lines and commands, how the checks stand, and what was ruled out."""
+    """What a summary tends to lose: exact commands and what was ruled out. With a task, also how its work stands."""
     tasks = tasks_offered(state)
     yield from (task_lines.headline(offer, with_next=not agent) for offer in state.offers[:DETAILED_TASKS])
     yield from contract_blocks(state, tasks)
-    if own := state.own:
+    # That a program is missing takes one call to find out again.
+    ruled_out = [f for f in lessons(state.workspace, state.session) if not (f.status == "open" and f.setup)]
+    for failure in ruled_out[:_MOST_LESSONS]:
+        yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)
+    if tasks and (own := state.own):
+        from cued.features.brief.working_set import working_set
+
         if set(state.uncommitted(own)).difference(own.work.edits):  # the working set names the others
             yield from work_lines.handoff_block(state, own)
         yield from work_lines.to_do_list(own.work) if not agent else ()
-        if any(run.is_check for run in own.work.runs.values()) and state.uncommitted(own):
+        if any(run.is_check for run in own.work.runs.values()):
             yield from work_lines.checks(state)
-        for failure in lessons(state.workspace, state.session)[:_MOST_LESSONS]:
-            yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)
         yield from work_lines.working_commands(own.work)
         yield from working_set(state.workspace, config, own.work, agent)
     yield from _background(state, store, tasks) if tasks else ()

@@ -180,4 +180,5 @@ def _steady(line: str) -> str:
 
 
 def _is_setup(error: str) -> bool:
-    return any(sign in error.lower() for sign in _SETUP_SIGNS)
+    is_shells_own = error.startswith(("bash: ", "/bin/bash: ", "zsh:", "(eval):")) and "no such file" in error.lower()
+    return is_shells_own or any(sign in error.lower() for sign in _SETUP_SIGNS)

@@ -24,6 +24,7 @@ from cued.session.work import is_project_file
 from cued.shell.mentions import commands_in
 from cued.shell.purposes import PURPOSES
 from cued.shell.targets import settings_text
+from cued.workspace.loading import loaded_files
 from cued.workspace.paths import Workspace
 
 _MOST_RULES = 6
@@ -50,8 +51,6 @@ _ASKED_BY = {
 }
 _ASKING = ("run", "rerun", "pass", "passes", "passing", "fail", "fails", "failing", "green", "red", "broken")
 _LONGEST_ASKING_PROMPT = 60  # words
-# What each client reads for itself at the root, as far as it can name a command.
-_INSTRUCTIONS = {"claude-code": "CLAUDE.md", "gemini-cli": "GEMINI.md"}
 
 
 def at_edit(situation: Situation) -> tuple[list[Block], tuple[str, ...]]:
@@ -112,9 +111,11 @@ def _ranked(known: Knowledge) -> list[KnownRule]:
 def _is_likely(known: Knowledge, rule: KnownRule) -> bool:
     """Whether it is tripped often enough to be worth a line. The others of its kind then come along.
 
-    A lint error is a rule of the house. One type error, warning or refused message may be an accident.
+    A lint error is a rule of the house. One type error or warning may be an accident.
     """
-    is_house_rule = rule.is_error and rule.tool not in _TYPE_CHECKERS and rule.kind != COMMIT_MESSAGE
+    if rule.kind == COMMIT_MESSAGE:  # it would come with every edit, and a refused message is mended in seconds
+        return known.age(rule.sessions) < len(rule.sessions) - 1
+    is_house_rule = rule.is_error and rule.tool not in _TYPE_CHECKERS
     return known.age(rule.sessions) < max(1, _AGE_PER_TRIP * (len(rule.sessions) - (not is_house_rule)))
 
 
@@ -141,11 +142,16 @@ def _key(rule: KnownRule) -> str:
 
 
 def _for_files(known: Knowledge, paths: Sequence[str]) -> list[KnownCommand]:
-    """Those that were run after such edits; or, where none was, those that are about the whole checkout."""
+    """The best of each kind that can check these files. A build counts only if it is the checkout's only check."""
     kinds, areas = set(map(kind_of, paths)), set(map(area_of, paths))
     alike = [c for c in known.commands.values() if not c.kinds or kinds.intersection(c.kinds)]
     fitting = [command for command in alike if any(_reaches(command, path) for path in paths)]
-    return _best(known, fitting, [command for command in fitting if areas.intersection(command.areas)])
+    best = _best(known, fitting, [command for command in fitting if areas.intersection(command.areas)])
+    return [command for command in best if command.purpose != "build" or (len(best) == 1 and _is_whole(command))]
+
+
+def _is_whole(command: KnownCommand) -> bool:
+    return set(command.text.split()).isdisjoint(_LIMITING)
 
 
 def _reaches(command: KnownCommand, path: str) -> bool:
@@ -169,24 +175,24 @@ def _best(known: Knowledge, commands: Iterable[KnownCommand], near: Sequence[Kno
 
 
 def _unknown_to(situation: Situation, known: Knowledge, commands: list[KnownCommand]) -> list[KnownCommand]:
-    """Without what this window has run for itself, and what has fallen out of use.
+    """Without the kinds of check that this agent has run for itself, and what has fallen out of use.
 
     Where the client's instructions already say how to check, only a command that replaced a failing one is news.
     """
     event, session = situation.event, key("session", situation.event.session)
-    has_run = not (event.agent or situation.ledger.window)
-    commands = [c for c in commands if not (has_run and session in c.sessions)]
+    ran = {c.purpose for c in known.commands.values() if session in c.sessions and not (c.error or event.agent)}
+    commands = [c for c in commands if c.purpose not in ran]
     commands = [c for c in commands if known.age(c.sessions) < _AGE_PER_RUN * len(c.sessions)]
-    instructions = _instructions(situation.workspace.root, event.client) if commands else ""
+    instructions = _instructions(situation) if commands else ""
     if not any(not c.error and c.text in instructions for c in known.commands.values()):
         return commands
     broken = [c for c in known.commands.values() if c.error]
     return [c for c in commands if c.text not in instructions and any(_was_replaced(each, c) for each in broken)]
 
 
-def _instructions(root: str, client: str) -> str:
-    own = settings_text(os.path.join(root, _INSTRUCTIONS.get(client, "AGENTS.md")))
-    return own + (settings_text(os.path.join(root, "AGENTS.md")) if "@AGENTS.md" in own else "")
+def _instructions(situation: Situation) -> str:
+    files = loaded_files(situation.workspace, situation.event.client, "", situation.event.cwd)
+    return "\n".join(settings_text(os.path.join(situation.workspace.root, file)) for file in files)
 
 
 def _command_block(
