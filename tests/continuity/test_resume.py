@@ -350,6 +350,8 @@ def test_after_a_compaction_the_working_set_has_current_lines_and_the_commands_t
     repo.shell("ls -la")
     repo.shell("pytest -q", 127, "bash: pytest: command not found")
     repo.shell("uv run pytest -q")
+    assert "[checks" not in repo.send("post-compaction").context
+    repo.send("stop", text="Done.")
     assert "working set" not in repo.send("post-compaction").context
     start(repo)
     text = repo.send("post-compaction").context

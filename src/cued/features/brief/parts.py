@@ -58,7 +58,7 @@ def for_prompt(state: WorkState, store: Store | None, now: float, prompt: str) -
 
 
 def after_compaction(state: WorkState, store: Store | None, config: Config, agent: str) -> Iterator[Block]:
-    """What a summary tends to lose: exact commands and what was ruled out. With a task, also how its work stands."""
+    """What a summary tends to lose: what was ruled out, and the files in mid-edit. With a task, also its checks."""
     tasks = tasks_offered(state)
     yield from (task_lines.headline(offer, with_next=not agent) for offer in state.offers[:DETAILED_TASKS])
     yield from contract_blocks(state, tasks)
@@ -66,15 +66,18 @@ def after_compaction(state: WorkState, store: Store | None, config: Config, agen
     ruled_out = [f for f in lessons(state.workspace, state.session) if not (f.status == "open" and f.setup)]
     for failure in ruled_out[:_MOST_LESSONS]:
         yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)
-    if tasks and (own := state.own):
-        from cued.features.brief.working_set import working_set
-
+    own = state.own
+    if own and tasks:
         if set(state.uncommitted(own)).difference(own.work.edits):  # the working set names the others
             yield from work_lines.handoff_block(state, own)
         yield from work_lines.to_do_list(own.work) if not agent else ()
         if any(run.is_check for run in own.work.runs.values()):
             yield from work_lines.checks(state)
+    if own and (tasks or ruled_out):
         yield from work_lines.working_commands(own.work)
+    if own and (tasks or (own.work.edits and not own.work.answered and state.uncommitted(own))):
+        from cued.features.brief.working_set import working_set
+
         yield from working_set(state.workspace, config, own.work, agent)
     yield from _background(state, store, tasks) if tasks else ()
 
