@@ -36,7 +36,7 @@ def install_cued(folder: Path, interpreter: str = sys.executable) -> Path:
     python = folder / "bin" / "python"
     subprocess.run(["uv", "venv", "--quiet", "--allow-existing", "--python", interpreter, folder], check=True)
     install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--reinstall-package", "cued"]
-    subprocess.run([*install, "--python", python, CHECKOUT], check=True)
+    subprocess.run([*install, "--python", python, f"{CHECKOUT}[model]"], check=True)
     return python
 
 
