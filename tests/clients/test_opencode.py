@@ -66,6 +66,7 @@ def test_a_patch_brings_the_notes_of_each_file(opencode, project):
 
 
 def test_the_summariser_is_asked_and_an_export_tells_the_same_story(opencode, project, tmp_path):
+    project.write(".cued/config.toml", "capture_after = 12\n")
     lesson = "A nightly job regenerates this module."
     compact = Compact(f"So far so good.\n<cued-notes>\nnote: {lesson}\n</cued-notes>")
 
