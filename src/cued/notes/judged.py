@@ -95,9 +95,19 @@ def _judged(
     successors = [other for other in successors if _may_supersede(other, stored)]
     in_force = (each for each in successors if _is_in_force(store, each, own, (*predecessors, note.id)))
     successor = next((each.note.id for each in in_force), "") or _forgotten_successor(store, stored)
+    successor = successor or _rewritten_source(store, stored)
     state = "revoked" if note.revoked else "superseded" if successor else state
     judged = JudgedNote(stored, state, "", tuple(own), changed, _last_check(store, stored), successor)
     return judged._replace(evidence=_evidence(judged), caveat=_caveat(judged))
+
+
+def _rewritten_source(store: Store, stored: Stored) -> str:
+    """An imported passage is superseded by its document, once that no longer says it."""
+    if not (stored.note.source and stored.note.evidence == "unknown"):
+        return ""
+    from cued.notes.copies import has_left_its_source, is_copy
+
+    return stored.note.source if is_copy(stored) and has_left_its_source(store.workspace, stored) else ""
 
 
 def _may_supersede(successor: Stored, old: Stored) -> bool:
