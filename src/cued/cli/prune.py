@@ -13,6 +13,7 @@ from cued.notes.judged import judge_all
 from cued.notes.note import AUTOMATIC_KINDS, KINDS
 from cued.notes.store import Store
 from cued.recall.asked import summary
+from cued.recall.ranking import doubts_of
 from cued.session.ledger import Ledger
 from cued.workspace.errors import CuedError
 from cued.workspace.text import counted, shortened
@@ -48,11 +49,10 @@ def command(
 def _prune(store: Store, apply: bool, as_json: bool) -> None:
     with store.checker.batch():
         judged_notes = judge_all(store, store.all(KINDS + AUTOMATIC_KINDS))
-        ledger, doubtful = (
-            Ledger(store.workspace, "", "", 0),
-            [each.stored.note.id for each in judged_notes if each.caveat],
-        )
-        usage = Usage(ledger.uses(doubtful), ledger.doubts(doubtful), datetime.now(UTC).date())
+        ledger = Ledger(store.workspace, "", "", 0)
+        doubtful = [each.stored for each in judged_notes if each.caveat]
+        uses = ledger.uses([stored.note.id for stored in doubtful])
+        usage = Usage(uses, doubts_of(ledger, doubtful), datetime.now(UTC).date())
         found = prunable(judged_notes, usage, store.checker.holds_on_its_branch)
     if found and not as_json:
         notes = [(each.judged.stored.note, each.reason) for each in found]

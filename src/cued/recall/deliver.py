@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from cued.code.anchors import parse_ref
-from cued.notes.judged import JudgedNote, judge
+from cued.notes.judged import WITHDRAWN, JudgedNote, judge
 from cued.notes.note import CONCLUSION, EVIDENCE, Note
 from cued.notes.store import Stored
 from cued.recall.candidates import Candidate, candidates
 from cued.recall.matching import Occurrence
 from cued.recall.occurrences import occurrences_of
 from cued.recall.packing import Packed, Packer
-from cued.recall.ranking import are_rivals, claimed_evidence, in_view_bonus, worth
+from cued.recall.ranking import are_rivals, claimed_evidence, doubts_of, in_view_bonus, is_in_view, worth
 from cued.recall.render import render_note
 from cued.recall.situation import Block, Situation
 from cued.session import recording
@@ -20,6 +20,7 @@ from cued.workspace.text import count_tokens
 _LABEL_TOKENS = 18  # the least that a note costs beside its text
 _MOST_REJUDGED = 40
 _NEWS = ("changed", "missing", "suspect", "revoked", "superseded")
+_QUIET = " quiet"
 
 
 def deliver(situation: Situation, blocks: Sequence[Block]) -> Packed:
@@ -55,7 +56,9 @@ def is_held_out(situation: Situation) -> bool:
 
 
 def ledger_state(judged: JudgedNote) -> str:
-    return f"{judged.state} contradicted" if judged.evidence == "contradicted" else judged.state
+    if judged.evidence == "contradicted":
+        return f"{judged.state} contradicted"
+    return judged.state + _QUIET * (judged.caveat == "quiet")
 
 
 def _uncued(situation: Situation, occurrences: Sequence[Occurrence], seen: dict[str, str]) -> list[Candidate]:
@@ -78,12 +81,16 @@ def _due(
 ) -> list[tuple[Candidate, JudgedNote]]:
     """The notes that should go out if there is room, the best first. The others are held back with their reason."""
     uses = situation.ledger.uses([each.stored.note.id for each in found]) if len(found) > 1 else {}
+    doubts = doubts_of(situation.ledger, [each.stored for each in found]) if len(found) > 1 else {}
 
     def value(candidate: Candidate, judged: JudgedNote | None = None) -> tuple[int, float, str]:
         stored = candidate.stored
         evidence = judged.evidence if judged else claimed_evidence(stored)
         relevance = candidate.relevance * in_view_bonus(stored.note, situation.activity.reads)
-        return worth(stored, evidence, relevance, uses.get(stored.note.id, 0))
+        # Until it is judged, a note that others had in doubt is taken to be so still.
+        sessions = doubts.get(stored.note.id, 0)
+        is_at_risk = judged.caveat == "loud" if judged else sessions > 0
+        return worth(stored, evidence, relevance, uses.get(stored.note.id, 0), (1 + sessions) * is_at_risk)
 
     # Judging reads files, so of hundreds of matches it goes only to the most promising, until they fill the budget.
     room = packer.room
@@ -127,12 +134,19 @@ def _is_news(situation: Situation, judged: JudgedNote, seen_as: str | None) -> b
         return False
     if seen_as is None:
         return _is_own_edit(situation, judged)
-    return seen_as != ledger_state(judged) and (judged.state in _NEWS or judged.evidence == "contradicted")
+    return not _is_known(judged, seen_as) and (judged.state in _NEWS or judged.evidence == "contradicted")
+
+
+def _is_known(judged: JudgedNote, seen_as: str) -> bool:
+    """The coming or going of a quiet caveat is not worth a second delivery."""
+    if judged.caveat == "quiet":
+        return seen_as not in WITHDRAWN
+    return seen_as == ledger_state(judged) or (seen_as.endswith(_QUIET) and ledger_state(judged) == "fresh")
 
 
 def _why_not(situation: Situation, candidate: Candidate, judged: JudgedNote, seen: dict[str, str]) -> str:
     note = judged.stored.note
-    if seen.get(note.id) == ledger_state(judged):
+    if note.id in seen and _is_known(judged, seen[note.id]):
         return "seen"
     if judged.state == "other-branch" or (judged.state == "superseded" and note.id not in seen):
         return judged.state
@@ -167,10 +181,10 @@ def _adds_nothing(situation: Situation, judged: JudgedNote) -> bool:
 def _offer(situation: Situation, packer: Packer, candidate: Candidate, judged: JudgedNote, sent: list[Note]) -> None:
     note = judged.stored.note
     rival = next((other.id for other in sent if are_rivals(note, other)), "")
-    own_edit = _is_own_edit(situation, judged)
-    text = render_note(judged, own_edit, rival)
+    in_view = is_in_view(judged.verdicts, situation.activity.reads)
+    text = render_note(judged, _is_own_edit(situation, judged), rival, in_view=in_view)
     if not packer.fits(text):
-        text = render_note(judged, rival=rival, brief=True)
+        text = render_note(judged, rival=rival, brief=True, in_view=True)
     if packer.offer(Block(note.id, text, ledger_state(judged), candidate.reason), is_note=True):
         sent.append(note)
 
@@ -191,7 +205,8 @@ def _may_be_outdated(situation: Situation, note: Note) -> bool:
 
 
 def _is_own_edit(situation: Situation, judged: JudgedNote) -> bool:
-    return _has_edited(situation) and any(
+    """Whether this very event put the note's claim at risk."""
+    return (_has_edited(situation) and judged.caveat != "quiet") and any(
         verdict.state in ("changed", "missing")
         and parse_ref(verdict.now or verdict.ref).path in situation.activity.edits
         for verdict in judged.verdicts

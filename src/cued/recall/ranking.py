@@ -1,10 +1,13 @@
 """The order in which notes are worth their tokens: by the work that each is expected to save."""
 
+import contextlib
+import os
 from collections.abc import Sequence
 
-from cued.code.anchors import parse_ref
+from cued.code.anchors import Verdict, parse_ref
 from cued.notes.note import AUTOMATIC_KINDS, Note
 from cued.notes.store import Stored
+from cued.session.ledger import Ledger
 from cued.workspace.activity import Read
 
 _EVIDENCE = {"user-said": 1.0, "validated": 0.95, "observed": 0.85, "agent-claimed": 0.7, "unknown": 0.6}
@@ -36,6 +39,17 @@ def worth(stored: Stored, evidence: str, relevance: float, uses: int = 0, doubts
     return _tier(stored), round(value, 4), note.created
 
 
+def doubts_of(ledger: Ledger, notes: Sequence[Stored]) -> dict[str, int]:
+    """How many sessions have had each note with a loud caveat since it was last confirmed or edited."""
+    times, counts = ledger.doubts([stored.note.id for stored in notes]), {}
+    for stored in notes:
+        if stored.note.id in times:
+            with contextlib.suppress(OSError):
+                written = os.path.getmtime(stored.path)
+                counts[stored.note.id] = sum(time > written for time in times[stored.note.id])
+    return counts
+
+
 def claimed_evidence(stored: Stored) -> str:
     """The label that can be had before a note is judged."""
     return stored.note.evidence if stored.trusted else "unknown"
@@ -56,6 +70,19 @@ def in_view_bonus(note: Note, reads: Sequence[Read]) -> float:
         for place in places
     )
     return _IN_VIEW if in_view else 1.0
+
+
+def is_in_view(verdicts: Sequence[Verdict], reads: Sequence[Read]) -> bool:
+    """Whether these reads showed all of a note's code."""
+    return all(
+        any(
+            read.path == parse_ref(verdict.now).path
+            and read.first_line <= max(verdict.line, 1)
+            and (read.last_line is None or 0 < verdict.last_line <= read.last_line)
+            for read in reads
+        )
+        for verdict in verdicts
+    )
 
 
 def are_rivals(one: Note, other: Note) -> bool:

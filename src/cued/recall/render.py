@@ -163,23 +163,28 @@ def _caveats(judged: JudgedNote, brief: bool) -> list[str]:
     doubtful = [verdict for verdict in judged.verdicts if strength_of(claim, verdict) == LOUD][:_MOST_PLACES]
     details = [verdict.detail for verdict in doubtful if verdict.detail]
     details += [f"{verdict.ref} is {verdict.state}" for verdict in judged.changed_depends[:_MOST_PLACES]]
-    diff = "" if brief else inert(" ".join(_diff(claim, verdict) for verdict in doubtful))
+    # One anchor may be suspect for the very change that another shows.
+    shown: set[tuple[str, str]] = set()
+    diff = "" if brief else inert(" ".join(_diff(claim, verdict, shown) for verdict in doubtful))
     if len(diff) > _LONGEST_DIFF:
         diff = diff[:_LONGEST_DIFF] + "…"
     caveats = [f"Since then: {diff}"] if diff else []
     return [*caveats, f"({inert('; '.join(details))})"] if details else caveats
 
 
-def _diff(claim: str, verdict: Verdict) -> str:
+def _diff(claim: str, verdict: Verdict, shown: set[tuple[str, str]]) -> str:
+    """Without the runs of lines that are in `shown`, to which it adds its own."""
     from cued.code.bearing import telling_lines
 
     if not (runs := telling_lines(claim, verdict, _DIFF_LINES)):
         return verdict.diff
+    more = sum(bool(line.words) for line in verdict.lines) - sum(map(len, runs))
+    runs = [run for run in runs if not shown.issuperset((line.sign, line.text) for line in run)]
+    shown.update((line.sign, line.text) for run in runs for line in run)
     pieces = []
     for run in runs:
         pieces += [f"in {run[0].source}:"] * bool(run[0].source) + [f"{line.sign}{_clipped(line)}" for line in run]
-    more = sum(bool(line.words) for line in verdict.lines) - sum(map(len, runs))
-    return " ".join(pieces + [f"(and {counted(more, 'more line')})"] * (more > 0))
+    return " ".join(pieces + [f"(and {counted(more, 'more line')})"] * (more > 0 and bool(runs)))
 
 
 def _clipped(line: DiffLine) -> str:

@@ -62,13 +62,16 @@ class Ledger:
         query = "SELECT note, count FROM uses WHERE note IN (SELECT value FROM json_each(?))"
         return dict(self.database.execute(query, (json.dumps(note_ids),)))
 
-    def doubts(self, note_ids: list[str]) -> dict[str, int]:
-        """In how many sessions each note came with a loud caveat."""
+    def doubts(self, note_ids: list[str]) -> dict[str, list[float]]:
+        """When each session last had each note with a loud caveat. A quiet one has another state."""
         query = (
-            "SELECT key, count(DISTINCT session) FROM ledger WHERE key IN (SELECT value FROM json_each(?))"
-            " AND state IN ('changed', 'missing', 'suspect') GROUP BY key"
+            "SELECT key, max(time) FROM ledger WHERE key IN (SELECT value FROM json_each(?))"
+            " AND state IN ('changed', 'missing', 'suspect') GROUP BY key, session"
         )
-        return dict(self.database.execute(query, (json.dumps(note_ids),)))
+        times: dict[str, list[float]] = {}
+        for note_id, time in self.database.execute(query, (json.dumps(note_ids),)):
+            times.setdefault(note_id, []).append(time)
+        return times
 
     def drop_older_than(self, time: float) -> None:
         with transaction(self.database):
