@@ -4,8 +4,10 @@ import os
 import shutil
 import sys
 import textwrap
+from itertools import groupby
 
 from cued.cli.common import say
+from cued.code.anchors import parse_ref
 from cued.notes.judged import JudgedNote
 from cued.notes.store import Store
 from cued.workspace.text import counted
@@ -15,11 +17,15 @@ _COLOURS = {"+": "\x1b[32m", "-": "\x1b[31m", "@": "\x1b[2m"}
 
 
 def full_diffs(store: Store, judged: JudgedNote) -> dict[str, list[str]]:
-    """By anchor, of the note's own code and of what it depends on."""
+    """By anchor, of the note's own code and of what it uses or depends on."""
     note = judged.stored.note
     anchors = {anchor.ref: anchor for anchor in note.depends + note.anchors}
     doubtful = (each for each in judged.verdicts + judged.changed_depends if each.state not in ("fresh", "moved"))
     diffs = {each.ref: (store.checker.full_diff(anchors[each.ref]) or each.diff).splitlines() for each in doubtful}
+    for verdict in judged.verdicts:
+        for source, lines in groupby(verdict.lines, lambda line: line.source):
+            if source and not any(parse_ref(ref).name == source and shown for ref, shown in diffs.items()):
+                diffs[f"{source}, which it uses"] = [line.sign + line.text for line in lines]
     return {ref: lines for ref, lines in diffs.items() if lines}
 
 

@@ -13,16 +13,16 @@ _NOT_CODE = re.compile(
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*(\w*)(?:\\\n|.)*")
 _MACRO = r"[A-Z_][A-Z0-9_]+\b"
 # What may stand before a definition without being part of it.
-_LEAD = re.compile(
-    rf"(?:\s+|(?:public|protected|private|signals|\w+ slots)\s*:(?!:)|{_MACRO}(?:\(.*\))?[ \t]*\n\s*\n)*+"
-)
+_ACCESS = r"(?:(?:public|protected|private)(?: +\w+)?|signals|Q_SIGNALS)\s*:(?!:)"
+_LEAD = re.compile(rf"(?:\s+|(?:{_MACRO}(?:\(.*\))?\s+)*+{_ACCESS}|{_MACRO}(?:\(.*\))?[ \t]*\n\s*\n)*+")
 _OPERATOR = r"operator\b\s*(?:\(\s*\)|[^\s\w(][^(]*?|[\w\s:*&]+?)"
 _CALLED = re.compile(rf"((?:\w+\s*::\s*)*(?:{_OPERATOR}|~?\s*\b\w+))\s*\(\)")
 _NOT_A_NAME = re.compile(
     rf"{_MACRO}|__\w+__|__declspec|_Pragma|decltype|alignas|noexcept|requires|explicit|static_assert"
 )
+# Of several words after the keyword, the last is the name and the others are macros.
 _TYPE = re.compile(
-    rf"\b(class|struct|union|enum)\b(?:\s*(?:class|struct|{_MACRO}|\w+\s*\(\))(?=\s+\w))*\s*((?:\w+::)*\w+)?"
+    r"\b(class|struct|union|enum)\b(?:\s*\w+\b(?:\s*\(\))?(?=\s+(?!(?:final|[A-Z_]*FINAL)\b)\w))*\s*((?:\w+::)*\w+)?"
 )
 _LONGEST_HEAD = 4000
 
@@ -44,7 +44,7 @@ class _Block(NamedTuple):
 
 
 def scan_braces(source: str) -> list[Scanned]:
-    """For C and C++. Nothing if the braces do not balance, as then the code is really broken."""
+    """For C and C++. Nothing if the brackets do not balance, as then the code is really broken."""
     return _BraceScan(source).run()
 
 
@@ -136,7 +136,7 @@ class _BraceScan:
             elif mark == ";" and in_scope and not brackets:
                 found += self._declared(head, at, blocks[-1].owner)
                 head = at + 1
-        return sorted(set(found), key=lambda each: each[2:]) if len(blocks) == 1 else []
+        return sorted(set(found), key=lambda each: each[2:]) if len(blocks) == 1 and not brackets else []
 
     def _marks(self) -> list[tuple[int, str]]:
         return sorted([*self._branches, *((match.start(), match[0]) for match in re.finditer(r"[{}();]", self._text))])

@@ -15,7 +15,10 @@ from cued.code.scanning import Scanned, scan_braces, scan_indentation
 
 _SIGNATURE_LENGTH = 200
 # A macro in these places can mislead the grammar without any error.
-_MISLEADING_MACRO = rb"(?m)^[ \t]*[A-Z][A-Z0-9_]+[ \t]*$|\b(?:class|struct)\s+[A-Z][A-Z0-9_]+\s+\w+[^;()]*\{"
+_MISLEADING_MACRO = (
+    rb"(?m)^[ \t]*[A-Z][A-Z0-9_]+[ \t]*$|\b(?:class|struct)\s+[A-Z][A-Z0-9_]+\s+\w+[^;()]*\{"
+    rb"|\bclass +\w+ +(?!final\b)\w+\s*[:{]"
+)
 
 Overload = Definition | Scanned
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from cued.code.words import Word
 
 NORMALISATION = 1  # raise it with any change that alters a digest
+# A name and its parameters, after a type or a keyword that starts no expression.
+_HEAD = rb"\b(?!(?:return|new|await|yield|throw|raise|if|while|else|in|not|and|or)\b)\w+[>\]]*[ \t][ \t*&]*%s\s*\("
 
 
 def parse(path: str, source: bytes) -> "Parsed | None":
@@ -85,6 +87,22 @@ class Parsed:
     def is_delimited(self) -> bool:
         """Whether each symbol is known to lie within its lines, which an error leaves open unless there was a scan."""
         return self.sound or (bool(self._table.scanned) and not self._damage.has_conflicts)
+
+    def lines_with_hidden_overloads(self, name: str) -> tuple[int, int] | None:
+        """The lines of a symbol and of what reads like another definition of it, if an error may have hidden one."""
+        if self.is_delimited or not self.language.is_code or not (symbol := self.symbol(name)):
+            return None
+        readable = [span for each in self.symbols() for span in each.spans if self.is_sound(*span)] + [*symbol.spans]
+        head = re.compile(_HEAD % re.escape(name.rpartition(".")[2].encode()))
+        hidden = [
+            number
+            for number, line in enumerate(self._damage.lines, 1)
+            if head.search(line) and not any(first <= number <= last for first, last in readable)
+        ]
+        if not hidden:
+            return None
+        last = max(symbol.last_line, self._damage.reach(hidden[-1], hidden[-1]))
+        return min(symbol.first_line, hidden[0]), last
 
     def symbols(self) -> tuple[Symbol, ...]:
         return self._table.symbols

@@ -205,6 +205,9 @@ internal actual constructor(
             "template <typename T> struct API Box {\n  CONSTEXPR auto get() NOEXCEPT -> T { return 2; }\n};\n",
         ),
         ("a.c::get", "#ifdef A\nAPI int get(int a) {\n#else\nAPI int get(long a) {\n#endif\n  return 2;\n}\n"),
+        ("a.h::Box.get", "class API Box : public Base {\n  Q_OBJECT\npublic slots:\n  int get() { return 2; }\n};\n"),
+        ("a.h::Box.get", "class Box_Export Box {\n public:\n  int get() { return 2; }\n};\n"),
+        ("a.h::URL.get", "BEGIN\nclass URL final {\n public:\n  int get() { return 2; }\n};\n"),
         ("A.kt::Bytes.size", KOTLIN),
         ("A.kt::Bytes", KOTLIN),
     ],
@@ -216,6 +219,28 @@ def test_code_that_the_grammar_misreads_is_anchored_whole(project, ref, source):
     assert judge(project, anchor).state == "fresh"
     project.replace(path, "2", "4")
     assert judge(project, anchor).state == "changed"
+
+
+@pytest.mark.parametrize(
+    ("ref", "source"),
+    [
+        ("a.cpp::put", OVERLOADS % "int broken("),
+        ("A.java::get", "class A {\n  int get(int a) { return a; }\n  B C (\n  int get(long a) { return 2; }\n}\n"),
+        ("a.ts::get", "function get(a: number): number;\nfoo(((\nfunction get(a) { return 2; }\n"),
+        ("a.py::get", "def get(a):\n    return a\nx = foo((\ndef get(a):\n    return 2\n"),
+    ],
+)
+def test_an_overload_that_a_syntax_error_hides_is_anchored_by_lines(project, ref, source):
+    path = ref.partition("::")[0]
+    anchor = committed(project, ref, {path: source})
+    assert (judge(project, anchor).state, "::" in anchor.ref) == ("fresh", False)
+    project.replace(path, "2", "4")
+    assert judge(project, anchor).state == "changed"
+
+
+def test_a_broken_caller_does_not_widen_an_anchor(project):
+    source = "def get(a):\n    return a\n\n\ndef use():\n    return get(1) + foo((\n"
+    assert committed(project, "a.py::get", {"a.py": source}).ref == "a.py::get"
 
 
 @pytest.mark.parametrize("old", json.loads(Path(__file__).with_name("first_release_stamps.json").read_text()))

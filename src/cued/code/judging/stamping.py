@@ -18,6 +18,8 @@ _SUGGESTIONS = 4
 
 def stamp_anchor(checkout: Checkout, history: History, uses: Uses, text: str, quick: bool) -> Anchor:
     version, ref = _resolve_typed(checkout, parse_ref(text))
+    if ref.symbol and version.parsed and (lines := version.parsed.lines_with_hidden_overloads(ref.symbol)):
+        ref = Ref(ref.path, "", *lines)  # the symbol alone would be narrower than it seems
     described = describe(version, ref, quick)
     if described is None:
         raise CuedError(f"{ref} has only blank lines; give the lines that the note is about")
