@@ -7,16 +7,12 @@ from cued.code.anchors import DiffLine, Verdict
 from cued.workspace.terms import STOP_WORDS, terms
 
 LOUD, QUIET = "loud", "quiet"
-_SMALL = 12  # lines; in so little code, whatever alters behaviour bears on any claim
 _FEW_CHANGES = 4  # lines
 _ENDINGS = ("ations", "ation", "ing", "ies", "ed", "es", "s", "e", "y")
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS)} | {"once": "1", "twice": "2"}
-# A claim about an absence, or about a complete list, is broken by added code that has none of its words.
-_ABSENCE = r"(?i)\b(?:no|not|never|only|without|nothing|neither|exactly|cannot|always)\b|n['\u2019]t\b"
 _QUANTITY = r"(?i)%|\b(?:\d+ ?(?:[mn]?s|[kmg]i?b|h)|(?:milli)?seconds?|minutes?|hours?|days?|weeks?|percent|\w*bytes)\b"
 _LOGGING = r"(?i)\b(?:log|logs|logged|logg?ing|logger|console|print\w*|warn\w*|debug)\b"
-_BRANCHING = r"\b(?:return|raise|throw|continue|break|bail|if|unless|for|while|loop|case|catch|except|finally|defer)\b"
 _PRIMITIVES = frozenset({"int", "float", "str", "string", "bool", "list", "dict", "tuple", "number", "bytes"})
 
 
@@ -26,7 +22,10 @@ def strength_of(claim: str, verdict: Verdict) -> str:
         return ""
     if verdict.state not in ("changed", "suspect") or not verdict.lines:
         return LOUD
-    untouched = " ".join(line.text for line in verdict.lines if not line.source and not line.words)
+    # Words cannot clear a change to the code itself: one added line breaks a claim about a list or an absence.
+    if any(line.words and not line.source for line in verdict.lines):
+        return LOUD
+    untouched = " ".join(line.text for line in verdict.lines if not line.source)
     if alters_behaviour(verdict) and _stems(claim).isdisjoint(_stems(f"{verdict.ref} {untouched}")):
         return LOUD  # nothing shows that it is about the rest of the code
     # Naming the anchored symbol says nothing about which part of it is meant.
@@ -75,6 +74,7 @@ def _names_what_has_gone(claim: str, lines: Sequence[DiffLine]) -> bool:
 
 
 def _may_be_broken(claim: str, lines: Sequence[DiffLine]) -> bool:
+    """By a change to the helpers and constants that its code uses."""
     if not (changed := [line for line in lines if line.words]):
         return False
     wanted, own = _stems(claim), [line for line in lines if not line.source]
@@ -85,9 +85,6 @@ def _may_be_broken(claim: str, lines: Sequence[DiffLine]) -> bool:
         return True
     if re.search(_QUANTITY, claim) and any(re.search(r"\b\d", line.words) for line in changed):
         return True
-    if "" in sources:
-        is_branching = any(re.search(_BRANCHING, line.words) for line in own)
-        return sum(line.sign != "+" for line in own) <= _SMALL or bool(is_branching and re.search(_ABSENCE, claim))
     return any(wanted & _stems(line.text) for line in own if _words([line.text]) & _constants(changed))
 
 
@@ -95,7 +92,7 @@ def _shares_words(wanted: set[str], source: str, lines: Sequence[DiffLine]) -> b
     """In a large change to a helper that was there before, one word in common is chance."""
     inside = [line for line in lines if line.source == source]
     changed = [line for line in inside if line.words]
-    is_large = bool(source) and len(changed) > _FEW_CHANGES and any(line.sign != "+" for line in inside)
+    is_large = len(changed) > _FEW_CHANGES and any(line.sign != "+" for line in inside)
     return len(wanted & {word for line in changed for word in _subject(line)}) >= (2 if is_large else 1)
 
 
@@ -107,7 +104,7 @@ def _constants(changed: Sequence[DiffLine]) -> set[str]:
 def _subject(line: DiffLine) -> set[str]:
     """What a changed line is about. An operator, a number or a `not` means nothing without the rest of the line."""
     has_name = _stems(re.sub(r"\b(?:\d\w*|[Tt]rue|[Ff]alse|None|nil|null)\b", "", line.words))
-    return _stems(line.words if has_name else f"{line.words} {line.text}") - ({"return"} if line.source else set())
+    return _stems(line.words if has_name else f"{line.words} {line.text}") - {"return"}
 
 
 def _words(texts: Iterable[str]) -> set[str]:

@@ -55,7 +55,8 @@ class SymbolTable:
         kept: list[Overload] = []
         for definition in self.definitions:
             place = (definition.name_node.start_point[0] + 1, definition.name.rpartition(".")[2])
-            if (rival := scanned.get(place)) is None:
+            # After a macro, the grammar may lose the `~` of a destructor.
+            if (rival := scanned.get(place) or scanned.get((place[0], f"~{place[1]}"))) is None:
                 kept.append(definition)
             elif (rival.name, rival.last_line) == (definition.name, self.span(definition)[1]):
                 is_same_kind = (rival.kind in FUNCTION_KINDS) == (definition.kind in FUNCTION_KINDS)

@@ -117,7 +117,7 @@ def _quiet_state(judged: JudgedNote) -> str:
     if judged.state == "suspect":
         return "suspect: what changed seems unrelated"
     is_elsewhere = any(map(alters_behaviour, judged.verdicts))
-    return "changed in lines that seem unrelated" if is_elsewhere else "changed in form only"
+    return "changed in form, and in helpers that seem unrelated" if is_elsewhere else "changed in form only"
 
 
 def _origin(judged: JudgedNote) -> str:

@@ -136,8 +136,10 @@ def test_names_types_and_logging_are_told_in_other_languages(project, ref, sourc
             "changed",
             "loud",
         ),
-        ("三次之后放弃。", [("application/json", "text/xml")], "changed", "loud"),
-        (RETRIES, [("application/json", "text/xml")], "changed", "quiet"),
+        ("三次之后放弃。", [("1.1", "1.2")], "suspect", "loud"),
+        (RETRIES, [("application/json", "text/xml")], "changed", "loud"),
+        ("It sets the Accept header.", [("    notify(", "    sign(session)\n    notify(")], "changed", "loud"),
+        (RETRIES, [("pause", "rest"), ("1.1", "1.2")], "changed", "quiet"),
         (RETRIES, [("ATTEMPTS = 3", "ATTEMPTS = 5")], "suspect", "loud"),
         (RETRIES, [("ATTEMPTS = 3", "ATTEMPTS = 5"), ("pause", "rest")], "changed", "loud"),
         ("A request is remembered for five minutes.", [("= 300", "= 600")], "suspect", "loud"),
@@ -188,6 +190,23 @@ def test_the_lines_that_bear_on_the_claim_come_first(project):
         "-raise TimeoutError(request.host)",
         "+raise GaveUp(request.host)",
     ]
+
+
+def test_a_change_that_two_anchors_share_is_shown_once(project):
+    committed(project, "client.py::send", {"client.py": PYTHON, "util.py": UTIL})
+    anchors = (Anchor("client.py::send"), Anchor("client.py::MAX_ATTEMPTS"))
+    remember(open_store(project.workspace), Note(RETRIES, anchors=anchors), Author())
+    project.replace("client.py", "ATTEMPTS = 3", "ATTEMPTS = 5")
+    assert project.read("client.py").count("+MAX_ATTEMPTS = 5") == 1
+
+
+def test_a_note_in_the_window_comes_again_only_when_its_caveat_turns_loud(project):
+    committed(project, "client.py::send", {"client.py": PYTHON, "util.py": UTIL})
+    remember(open_store(project.workspace), Note(RETRIES, anchors=(Anchor("client.py::send"),)), Author())
+    assert "fresh" in project.read("client.py")
+    quiet = project.edit("client.py", "pause", "rest") + project.read("client.py") + project.shell("pytest")
+    assert (RETRIES in quiet, "cued confirm" in quiet) == (False, False)
+    assert "CHANGED" in project.edit("client.py", "TimeoutError", "GaveUp")
 
 
 def test_no_secret_reaches_the_lines(project):

@@ -208,6 +208,7 @@ internal actual constructor(
         ("a.h::Box.get", "class API Box : public Base {\n  Q_OBJECT\npublic slots:\n  int get() { return 2; }\n};\n"),
         ("a.h::Box.get", "class Box_Export Box {\n public:\n  int get() { return 2; }\n};\n"),
         ("a.h::URL.get", "BEGIN\nclass URL final {\n public:\n  int get() { return 2; }\n};\n"),
+        ("a.h::Box.Box", "class Box {\n  Box() : a(2) {}\n  API ~Box() noexcept(7);\n};\nEND\n"),
         ("A.kt::Bytes.size", KOTLIN),
         ("A.kt::Bytes", KOTLIN),
     ],

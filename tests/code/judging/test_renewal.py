@@ -53,3 +53,13 @@ def test_a_note_that_stays_in_doubt_sinks_and_is_offered_for_pruning(project, no
     ]
     project.cued("confirm", notes[11])
     assert project.json("prune") == []
+    project.replace("parts.py", "return 11", "return 12")  # the earlier doubts were settled
+    assert project.json("prune") == []
+
+
+def test_quiet_caveats_never_get_a_note_pruned(project, notes):
+    project.replace("parts.py", "part11()", "part11() -> Count")
+    for session in "abcd":
+        assert f"[{notes[11]} changed in form only" in project.prompt("What does `part11` do?", session=session)
+    project.replace("parts.py", "LIMIT + 11", "11")
+    assert project.json("prune") == []

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from cued.code.anchors import Anchor, Ref, parse_ref
+from cued.code.judging.version import Version
 from cued.workspace.errors import CuedError
 from tests.code.judging.support import CLIENT, RETRY, committed, judge, stamp
 
@@ -117,3 +118,16 @@ def test_odd_file_names_go_through_git(project):
     project.replace(path, "2**attempt", "3**attempt")
     culprit = project.commit()
     assert judge(project, anchor).detail == f"changed in commit {culprit[:8]}"
+
+
+def test_the_search_for_twins_stops_at_the_deadline_and_the_stamp_says_so(project, monkeypatch):
+    project.write("many.py", "".join(f"def part{n}(given):\n    return compute(given)\n" for n in range(400)))
+    compared, renamed = [], Version.renamed
+
+    def slowly(version, *names):
+        compared.append(names)
+        version.workspace = version.workspace.with_time_limit(-1)
+        return renamed(version, *names)
+
+    monkeypatch.setattr(Version, "renamed", slowly)
+    assert ("*" in stamp(project, "many.py::part7").stamps[0].twins, len(compared)) == (True, 1)

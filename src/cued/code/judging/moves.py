@@ -49,7 +49,10 @@ def find_twins(checkout: Checkout, piece: Piece, stamp: Stamp, quick: bool) -> t
     # A twin repeats every telling word, so one that occurs nowhere else in the file rules them all out.
     own = "\n".join(version.between(piece.first_line, piece.last_line)) if version else ""
     may_repeat = ref.symbol and version and all(version.text.count(word) > own.count(word) for word in stamp.words)
-    alike = _alike_in(version, ref, stamp) if may_repeat else []
+    try:
+        alike = _alike_in(version, ref, stamp) if may_repeat else []
+    except OutOfTimeError:
+        return (MORE, _UNLISTED)
     twins = [str(other.ref._replace(path="")) for other in alike]
     twins = [twin for twin in twins if twin != f"::{ref.symbol}"]
     try:
@@ -138,7 +141,10 @@ def _alike_in(version: Version | None, ref: Ref, stamp: Stamp) -> list[Piece]:
     keeps_name = version.path != ref.path and ref.name in search_words(ref, stamp)
     symbols = [each for each in version.symbols if (each.kind in CONTAINERS) == (stamp.kind in CONTAINERS)]
     symbols = [each for each in symbols if not keeps_name or each.name.rpartition(".")[2] == ref.name]
-    pieces = [version.renamed(each.name, ref.name) for each in symbols if _holds(version, each, stamp.words)]
+    pieces = []
+    for symbol in (each for each in symbols if _holds(version, each, stamp.words)):
+        version.workspace.check_time("searching for moved code")
+        pieces.append(version.renamed(symbol.name, ref.name))
     return [piece for piece in pieces if piece and (piece.shape == stamp.shape or piece.digest == stamp.digest)]
 
 
