@@ -144,6 +144,7 @@ BODY = "int {0}(int size) {{\n  return size + 1;\n}}\n"
         ({"a.cs": "class A : Codec {\n  Codec Codec { get; }\n}\n", "z.cs": "class Codec {}\n"}, "Codec", ("z.cs", 1)),
         ({"a.go": "package a\nfunc (a A) Router() Router {}\n", "z.go": "package a\ntype Router interface{}\n"},
          "Router", ("z.go", 2)),
+        ({"a.rs": "trait Gate {}\n", "gate.rs": "pub struct Gate;\n"}, "Gate", ("gate.rs", 1)),
         ({"a.rb": "class Pool\n  class Error; end\nend\n", "pool.rb": "class Pool\nend\n"}, "Pool", ("pool.rb", 1)),
     ],
 )  # fmt: skip
@@ -169,6 +170,13 @@ def test_a_language_without_a_grammar_is_cut_at_its_definitions(project, ask, pa
     project.write("drain.py", "def f():\n    drain(drain)\n")
     first = ask("search", "drain").as_json()["results"][0]
     assert (first["symbol"], (first["start"], first["end"])) == (symbol, lines)
+
+
+def test_the_first_word_of_a_question_is_its_likeliest_subject(project, ask):
+    for name in ("cookies", "sessions"):
+        project.write(f"{name}.py", f"def keep():\n    return 'session cookie {name}'\n")
+    firsts = [ask("search", each).as_json()["results"][0]["path"] for each in ("cookie session", "session cookie")]
+    assert firsts == ["cookies.py", "sessions.py"]
 
 
 def test_a_file_named_after_the_topic_comes_before_a_mention(project, ask):

@@ -1,4 +1,4 @@
-"""The most referenced symbols, kept in a small file so that a hook can name them without the index."""
+"""The most referenced symbols, kept in a small file so that `resume` can name them without the index."""
 
 import binascii
 import json

@@ -10,7 +10,7 @@ from cued.features.search.roles import ROLES, role_of
 
 _MOST_GUESSES = 8
 _NOT_CODE = ("key", "heading")
-_KIND_ORDER = {"class": 0, "type": 1, "constant": 3}  # a type, then an alias or a factory function of the same name
+_KIND_ORDER = {"class": 0, "type": 1}  # a type, then an alias or a factory function of the same name
 _SELECT = "SELECT path, name, kind, line, first_line, last_line, has_body FROM symbols JOIN files ON files.id = file"
 
 
@@ -85,7 +85,14 @@ def precedence(place: Place, name: str) -> tuple[int, ...]:
     is_lesser = (not place.has_body, place.kind == "constructor", place.symbol != name)
     is_namesake = fold(os.path.basename(place.path).partition(".")[0]) == fold(place.symbol)
     role = ROLES.index(role_of(place.path))
-    return not place.is_code, role, *is_lesser, _KIND_ORDER.get(place.kind, 2), not is_namesake
+    return (
+        not place.is_code,
+        role,
+        *is_lesser,
+        place.kind == "constant",
+        not is_namesake,
+        _KIND_ORDER.get(place.kind, 2),
+    )
 
 
 def _alike(index: CodeIndex, name: str) -> list[Place]:
