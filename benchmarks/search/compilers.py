@@ -18,7 +18,7 @@ from cued.features.search.tracing import users
 from cued.workspace.config import Config
 from cued.workspace.paths import find_workspace
 
-PARTS = {"tuning": ("net-http", "rxjs"), "unseen": ("database-sql", "log-slog", "query-core", "mobx")}
+PARTS = {"tuning": ("net-http", "rxjs", "mobx"), "unseen": ("database-sql", "log-slog", "query-core")}
 ORACLES = Path(__file__).with_name("oracles")
 
 

@@ -25,12 +25,13 @@ Type = Place | Outside | None  # None where it is not evident
 _DEEPEST = 8  # steps from an expression to its type, which also ends cycles
 _DECORATION = re.compile(
     r"^[:\s\"'*&?\\]+|[\s\"'?*&]+$|\b(?:mut|const|dyn|impl|readonly|struct) |'\w+ |\| *(?:None|null|undefined)\b"
+    r"|\b(?:None|null|undefined) *\|"
 )
 # These pass a member access on to what they hold.
 _WRAPPER = re.compile(r"(?:\w+(?:\.|::))*(?:Optional|Final|Readonly|Box|Rc|Arc|unique_ptr|shared_ptr)[<\[](.*)[>\]]")
 _UNNAMED = re.compile(r"\[|map\[|chan |func\(|[^|]*\[\]$")
 _HOLDER = re.compile(
-    r"(?:map)?\[[\w.]*\](.+)|([^|]+)\[\]|\[([^,;]+)\]|(?:\w+(?:\.|::))*"
+    r"(?:map)?\[[\w.]*\](.+)|([^|]+)\[\]|\[([^,;]+)\]|(?:Weak|Readonly)?Map<\w+, *(.+)>|(?:\w+(?:\.|::))*"
     r"(?:(?:Readonly)?Array|I?(?:Array|Mutable|ReadOnly)?List|(?:Hash)?Set|Iterable|IEnumerable|I?Collection|Sequence"
     r"|list|set|deque|Vec|VecDeque|vector|Promise|Task|Option|Result)[<\[]([^,]+?(?:<.*>)?)(?:,.*)?[>\]]"
 )
@@ -70,9 +71,9 @@ class Inference:
                 return self._written(path, fit["type"], is_concrete=True)
             if "literal" in fit:
                 return Outside()
-            if "value" not in fit:
+            held = self.type_of(path, fit["value"], depth) if "value" in fit else None
+            if "call" in fit and not isinstance(held, Outside):  # our own `filter` or `find` may give anything
                 return self._result(path, fit["callee"], depth)
-            held = self.type_of(path, fit["value"], depth)
             return held if "same" in fit or ("unwrapped" in fit and isinstance(held, Place)) else _item_of(held)
         if text_of(node).lstrip("$") in OWN and not self._annotated(file.visible(node)):
             return self._linker.owner(path, self._within(path, node))

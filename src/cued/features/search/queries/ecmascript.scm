@@ -14,5 +14,5 @@
 ((call_expression function: (member_expression object: (_) @value property: (_) @_name)) @same
   (#any-of? @_name "filter" "slice" "sort" "reverse"))
 ((call_expression function: (member_expression object: (_) @value property: (_) @_name)) @item
-  (#any-of? @_name "find" "pop" "shift" "at"))
+  (#any-of? @_name "find" "pop" "shift" "at" "get"))
 (arguments (object [(method_definition name: (_) @passed) (pair key: (_) @passed)]))

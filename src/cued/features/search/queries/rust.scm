@@ -10,6 +10,6 @@
 [(try_expression (_) @value) (await_expression (_) @value)] @unwrapped
 ((call_expression function: (field_expression value: (_) @value field: (_) @_name)) @item (#any-of? @_name "unwrap" "expect"))
 ((call_expression function: (field_expression value: (_) @value field: (_) @_name)) @same
-  (#any-of? @_name "iter" "iter_mut" "into_iter" "clone"))
+  (#any-of? @_name "iter" "iter_mut" "into_iter"))
 (for_expression pattern: (identifier) @variable value: (_) @among)
 (field_expression field: (_) @stored)

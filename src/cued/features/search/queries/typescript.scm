@@ -1,7 +1,7 @@
 (variable_declarator name: (identifier) @variable [type: (_) @type value: (_) @value])
 [(required_parameter pattern: (identifier) @variable type: (_) @type)
  (optional_parameter pattern: (identifier) @variable type: (_) @type)]
-(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_) @type)
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field [type: (_) @type value: (_) @value])
 (public_field_definition name: (_) @field [type: (_) @type value: (_) @value])
 (interface_body (property_signature name: (_) @field type: (_) @type))
 (type_alias_declaration value: (object_type (property_signature name: (_) @field type: (_) @type)))
