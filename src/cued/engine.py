@@ -9,7 +9,6 @@ from typing import TypeVar
 from cued.features.waking import Waking, finish_backlog
 from cued.recall.catching_up import catch_up, opening_due
 from cued.recall.deliver import deliver
-from cued.recall.guarding import denial
 from cued.recall.situation import Replies, Said, Situation
 from cued.session.recording import activity_of, record, record_reply, without_private_words
 from cued.session.watch import TRIES_AT_ANY_EVENT
@@ -50,15 +49,24 @@ def handle(
     config = load_config(workspace)
     event, activity = activity_of(workspace, config, event)
     situation = Situation(workspace, config, event, activity, replies)
-    if refusal := _mending(situation, denial):
-        when_ready(reply := Reply(deny=refusal.text))
-        with contextlib.suppress(OSError, CuedError):  # a denial holds even if it cannot be recorded
-            record_reply(workspace, record(workspace, config, event, activity), reply, (refusal.delivery,))
+    if event.kind == "pre-tool" and (reply := _refusal(situation, when_ready)):
         return reply
     if is_off():
         return Reply()
     situation.event, situation.activity = without_private_words(workspace, config, event, activity)
     return _answer(situation, when_ready)
+
+
+def _refusal(situation: Situation, when_ready: Callable[[Reply], None]) -> Reply | None:
+    from cued.recall.guarding import denial
+
+    if not (refusal := _mending(situation, denial)):
+        return None
+    when_ready(reply := Reply(deny=refusal.text))
+    with contextlib.suppress(OSError, CuedError):  # a denial holds even if it cannot be recorded
+        entry = record(situation.workspace, situation.config, situation.event, situation.activity)
+        record_reply(situation.workspace, entry, reply, (refusal.delivery,))
+    return reply
 
 
 def _answer(situation: Situation, when_ready: Callable[[Reply], None]) -> Reply:

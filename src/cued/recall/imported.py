@@ -7,9 +7,7 @@ import os
 import re
 
 from cued.code.anchors import parse_ref
-from cued.notes.copies import MEMORY as MEMORY
-from cued.notes.copies import has_left_its_source, is_in
-from cued.notes.copies import is_copy as is_copy
+from cued.notes.copies import MEMORY, has_left_its_source, is_copy, is_in
 from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import Note
 from cued.notes.store import Stored

@@ -1,18 +1,12 @@
 """Fitting what there is to say into one event's budget, and charging the ledger for what goes out."""
 
 from cued.recall.render import HEADING, render_left_out
-from cued.recall.situation import Block
+from cued.recall.situation import Block, Packed
 from cued.session.journal import Delivery
 from cued.session.ledger import Ledger
 from cued.workspace.text import count_tokens
-from cued.workspace.tuples import NamedTuple
 
 _LEFT_OUT_TOKENS = 35
-
-
-class Packed(NamedTuple):
-    text: str
-    deliveries: tuple[Delivery, ...]
 
 
 class Packer:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cued.code.anchors import DiffLine, Verdict, parse_ref
 from cued.notes.judged import WITHDRAWN, JudgedNote
-from cued.workspace.text import count_tokens, counted, one_line, shortened
+from cued.workspace.text import counted, one_line, shortened
 
 HEADING = "Project memory:"
 
@@ -59,18 +59,6 @@ def render_note(
 
 def how_to_renew(note_id: str) -> str:
     return f'If it still holds: `cued confirm {note_id}`. If not: `cued remember "NEW CLAIM" --supersedes {note_id}`.'
-
-
-def render_notes(judged_notes: Sequence[JudgedNote], budget: int) -> str:
-    """A block of the notes that fit, for an answer that was asked for. Empty if there are none."""
-    lines, left_out = [HEADING], []
-    for judged in judged_notes:
-        line = render_note(judged)
-        if count_tokens("\n".join([*lines, line])) <= budget:
-            lines.append(line)
-        else:
-            left_out.append(judged.stored.note.id)
-    return "\n".join([*lines, render_left_out(left_out)] if left_out else lines) if judged_notes else ""
 
 
 def render_left_out(ids: Sequence[str]) -> str:

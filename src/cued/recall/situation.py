@@ -63,6 +63,10 @@ class Situation:
     def agent(self) -> "Agent":
         return self.fold.agent(self.event.agent)
 
+    @property
+    def has_edited(self) -> bool:
+        return self.event.kind == "post-tool" and bool(self.activity.edits or self.activity.edits_unknown_files)
+
 
 class Block(NamedTuple):
     """Something other than a cued note that a feature wants the model to read.
@@ -75,6 +79,13 @@ class Block(NamedTuple):
     state: str = ""
     reason: str = ""  # for the journal
     is_long: bool = False  # like a brief, it gives its event the budget of a window, so that it crowds out no note
+
+
+class Packed(NamedTuple):
+    """The text for the model, and the fate of each thing that was offered for it."""
+
+    text: str = ""
+    deliveries: tuple[Delivery, ...] = ()
 
 
 class Said(NamedTuple):

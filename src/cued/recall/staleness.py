@@ -1,8 +1,9 @@
 """Which notes a person is asked to look at. The status, the review and the report all count by this."""
 
+from cued.notes.copies import MEMORY, is_copy
 from cued.notes.judged import DOUBTFUL, WITHDRAWN, JudgedNote
 from cued.notes.note import KINDS
-from cued.recall.imported import MEMORY, is_copy, is_outdated
+from cued.recall.imported import is_outdated
 
 
 def needs_review(judged: JudgedNote) -> bool:

@@ -6,7 +6,7 @@ from cued.features.progress.state import WorkState
 from cued.features.tasks.task import Task
 from cued.notes.judged import WITHDRAWN, JudgedNote, judge
 from cued.notes.store import Store
-from cued.recall.deliver import ledger_state
+from cued.recall.choosing import ledger_state
 from cued.recall.render import render_note
 from cued.recall.situation import Block
 from cued.workspace.terms import query_terms

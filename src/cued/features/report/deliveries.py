@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cued.features.report.sources import HOOK_KINDS
+from cued.notes.copies import is_copy
 from cued.notes.judged import DOUBTFUL, WITHDRAWN, JudgedNote
 from cued.notes.note import CONCLUSION, KINDS
-from cued.recall.imported import is_copy
 from cued.session.journal import Delivery, Entry
 
 _DIALOGUE = ("ask", "answer")

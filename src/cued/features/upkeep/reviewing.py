@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from cued.features.capture import unreviewed
 from cued.features.capture.unreviewed import Unreviewed
+from cued.notes.copies import is_copy
 from cued.notes.identity import content_digest
 from cued.notes.judged import WITHDRAWN, JudgedNote, judge, judge_all
 from cued.notes.note import CONCLUSION, EVIDENCE, Note
 from cued.notes.originals import changed_by_agents, original_of
 from cued.notes.store import Store, Stored
 from cued.recall.duplicates import near_duplicate_pairs
-from cued.recall.imported import is_copy
 from cued.recall.ranking import are_rivals
 from cued.recall.staleness import needs_review
 from cued.workspace.config import Config
