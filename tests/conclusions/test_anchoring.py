@@ -104,3 +104,12 @@ def test_methods_outside_their_type_and_under_their_comment_are_anchored(shop, c
     investigate(shop, f"As far as the code goes, the short answer here is that {claim}", paths=["pool.go"])
     shop.replace("pool.go", old, f"{old}0")
     assert states(shop) == ["changed"]
+
+
+def test_a_function_of_the_same_name_in_another_file_that_was_read_is_anchored(shop):
+    shop.write("shop/mail.py", "def backoff(attempt):\n    return 60\n")
+    shop.commit()
+    answer = "`charge` in shop/retry.py tries a card again, while for mail `backoff()` waits the same each time."
+    investigate(shop, answer, paths=["shop/retry.py", "shop/mail.py"])
+    shop.replace("shop/mail.py", "60", "60 * attempt")
+    assert states(shop) == ["changed"]

@@ -147,6 +147,15 @@ def test_a_later_answer_to_the_same_question_replaces_the_earlier(shop):
     assert ([note.text for note in conclusions(shop)], states(shop)) == ([ANSWER.replace("3", "5")], ["fresh"])
 
 
+def test_the_same_answer_to_a_question_in_other_words_replaces_the_earlier(shop):
+    investigate(shop)
+    shop.replace("shop/retry.py", "= 3", "= 5")
+    investigate(shop, ANSWER.replace("3", "5"), "What if the bank says no?", session="two")
+    other = "`describe` in shop/retry.py shows only the last four digits of a card, for receipts."
+    investigate(shop, other, "What do receipts show?", session="three")
+    assert {note.text for note in conclusions(shop)} == {ANSWER.replace("3", "5"), other}
+
+
 def test_a_quick_check_of_a_changed_answer_replaces_it(shop):
     investigate(shop)
     shop.replace("shop/retry.py", "= 3", "= 5")

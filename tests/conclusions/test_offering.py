@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from cued.clients import NAMES
@@ -69,6 +71,7 @@ def test_a_changed_passage_has_its_caveat_and_diff_and_the_other_stays_fresh(sho
     doubtful, fresh = shop.prompt(BOTH, session="two").split("\n- [")[1:]
     assert doubtful.index("CHANGED") < doubtful.index("3 attempts") < doubtful.index("MAX_ATTEMPTS = 5")
     assert CHECKED not in doubtful
+    assert "charge" not in doubtful.partition("] ")[0]
     assert all(part in fresh for part in ("fresh", POSTAGE, CHECKED))
 
 
@@ -95,6 +98,16 @@ def test_a_prompt_is_not_pointed_to_a_file_that_it_names(shop):
     rates = "".join(f"    if weight < {n}:\n        return {n * 50}\n" for n in range(1, 9))
     shop.replace("shop/cart.py", "    return 499", f"{rates}    return 599")
     assert shop.prompt("What is the postage for heavy parcels in shop/cart.py?", session="two") == ""
+
+
+def test_an_answer_whose_code_changed_before_it_was_kept_is_only_pointed_to(shop):
+    shop.prompt(QUESTION)
+    read(shop, "shop/retry.py")
+    time.sleep(0.03)
+    shop.replace("shop/retry.py", "= 3", "= 5")
+    shop.send("stop", text=ANSWER)
+    told = shop.prompt(QUESTION, session="two")
+    assert ("UNCHECKED" in told, "shop/retry.py" in told, "3 attempts" in told) == (True, True, False)
 
 
 def test_a_passage_of_a_report_says_which_part_it_stood_in(shop):

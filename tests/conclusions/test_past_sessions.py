@@ -10,7 +10,7 @@ from tests.conclusions.support import ANSWER, QUESTION, RETRY, SIMILAR, conclusi
 PADDED = RETRY + "# Notes on the gateway, to make this a file of a usual size.\n" * 40
 
 
-def past_session(shop, shown=PADDED, root=None, **arguments):
+def past_session(shop, shown=PADDED, root=None, ago=3600, **arguments):
     """It ran an hour ago, so every file is newer than it, as in a fresh clone."""
     root = root or str(shop.root)
     first = arguments.get("offset", 1)
@@ -21,7 +21,7 @@ def past_session(shop, shown=PADDED, root=None, **arguments):
     messages = [("user", QUESTION), ("assistant", [call]), ("user", [result]), ("assistant", answer)]
     common = {"sessionId": "past", "cwd": root, "uuid": "u", "parentUuid": None}
     rows = [
-        {"type": role, "timestamp": timestamp(time.time() - 3600 + at), "message": {"content": content}} | common
+        {"type": role, "timestamp": timestamp(time.time() - ago + at), "message": {"content": content}} | common
         for at, (role, content) in enumerate(messages)
     ]
     folder = shop.home / ".claude" / "projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(shop.root))
@@ -78,3 +78,11 @@ def test_a_past_answer_does_not_displace_a_later_one(shop):
     investigate(shop, f"{ANSWER} That is all.")
     shop.cued("import")
     assert [note.session for note in conclusions(shop)] == ["one"]
+
+
+def test_an_answer_that_the_hooks_kept_is_not_made_again(shop):
+    investigate(shop, session="past")
+    kept = conclusions(shop)
+    past_session(shop, PADDED.replace("2**", "4**"), ago=-60)
+    shop.cued("import")
+    assert conclusions(shop) == kept != []

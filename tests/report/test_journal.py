@@ -60,6 +60,7 @@ def test_delivery_is_counted_as_it_happened(project):
 
 
 def test_asks_and_answers_are_counted(project):
+    project.write(".git/cued/config.toml", "capture_after = 12")
     project.write("a.py", "x = 1\n")
     for number in range(12):
         project.read("a.py", number * 10 + 1, number * 10 + 9, attended=True)

@@ -113,7 +113,8 @@ class _Finder:
         calls = {quote.partition("(")[0] for quote in self._cited.quotes}
         for name in self._cited.names:
             likely = [each for each in self._sources.holding(name) if each.may_define(name)]
-            likely = [each for each in likely if each in self._scope and each.definitions(name)] or likely
+            if in_scope := [each for each in likely if each in self._scope and each.definitions(name)]:
+                likely = [each for each in likely if each in in_scope or (name in calls and each.exports(name))]
             found = [(source, symbol) for source in likely for symbol in source.definitions(name)]
             if found and (len(found) <= _FEW or is_code_like(name)):
                 defined.add(name)

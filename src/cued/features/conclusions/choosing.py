@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from cued.code.anchors import parse_ref
+from cued.code.anchors import Stamp, parse_ref
 from cued.features.conclusions import PROSE, WRITTEN_HERE
 from cued.features.conclusions.index import ConclusionIndex
 from cued.features.conclusions.matching import FIRST_PROMPT, Likeness, Occasion, Query
@@ -77,12 +77,12 @@ def _excerpt(
     passages = passages_of(stored.note)
     is_short = count_tokens(stored.note.text) <= _SHORT_ANSWER_TOKENS
     ranked = [at for at in query.ranked(passages, keep_all=is_short) if _is_news(passages[at], in_view)]
-    if is_short:
-        return excerpt_of(store, stored, passages, ranked, room)
+    if is_short and (checkable := [at for at in ranked if _can_be_checked(passages[at])]):
+        return excerpt_of(store, stored, passages, checkable, room)
 
     def is_usable(at: int) -> bool:
         judged = judge_passages(store, stored, [passages[at]])
-        return judged.state in UNCHANGED or _is_slightly_changed(judged)
+        return judged.state in UNCHANGED or (_can_be_checked(passages[at]) and _is_slightly_changed(judged))
 
     best = ranked[:_BEST_FEW]
     # Where the best passages are gone, what is left is beside the point.
@@ -99,6 +99,11 @@ def _is_slightly_changed(judged: JudgedNote) -> bool:
     doubtful = [verdict for verdict in judged.verdicts if verdict.state not in UNCHANGED]
     changed = {line for verdict in doubtful for line in verdict.lines if line.sign != " "}
     return judged.caveat == "quiet" or (all(each.lines for each in doubtful) and len(changed) <= _LINES_OF_A_DIFF)
+
+
+def _can_be_checked(passage: AnswerPassage) -> bool:
+    """A blank stamp stands for a file that had changed before the conclusion was written. No diff could follow."""
+    return all(anchor.stamps != (Stamp(),) for anchor in passage.anchors)
 
 
 def _is_news(passage: AnswerPassage, in_view: Collection[str]) -> bool:

@@ -63,7 +63,7 @@ class PastSession:
             return bool(note)
         uses = Ledger(workspace, event.session, event.agent, event.time).uses
         author = Author("agent", event.client, event.session)
-        return bool(save_conclusion(self._store, note, author, self._config.conclusion_limit, uses))
+        return bool(save_conclusion(self._store, note, author, self._config.conclusion_limit, uses, is_past=True))
 
     def _note(self, event: Event, answer: FinalAnswer, checker: Checker, dry_run: bool) -> Note | None:
         workspace = self._store.workspace

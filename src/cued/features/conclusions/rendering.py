@@ -79,9 +79,10 @@ def _rendered(store: Store, stored: Stored, passages: Mapping[AnswerPassage, Jud
     if doubtful:
         lead = f"{'Part of an' if fresh else 'An'} earlier {asked}:"
         judged = judge_passages(store, stored, doubtful, " ".join([lead, *(texts[each] for each in doubtful)]))
-        lines, state = [render_note(judged)], judged.state
         # So that the model checks only what is in doubt.
         sound = [verdict for verdict in judged.verdicts if verdict.state in UNCHANGED]
+        in_doubt = tuple(verdict for verdict in judged.verdicts if verdict not in sound)
+        lines, state = [render_note(judged._replace(verdicts=in_doubt))], judged.state
         lines += [f"  Of the code that it rests on, this is unchanged: {_places(sound)}."] if sound else []
     if fresh:
         lead = "The rest of that answer:" if doubtful else f"An earlier {inert(asked)}:"

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Collection, Sequence
 
 from cued.code.anchors import Anchor, Stamp, parse_ref
-from cued.features.conclusions.anchoring import Anchored
+from cued.features.conclusions.anchoring import Anchored, stems
 from cued.features.conclusions.index import ConclusionIndex, Listed, stem_counts
 from cued.features.conclusions.record import AnswerPassage, with_passages
+from cued.notes.judged import DOUBTFUL, judge
 from cued.notes.note import CONCLUSION, Author, Note
 from cued.notes.store import Store
 from cued.notes.writing import is_declined, remember
 from cued.workspace.errors import CuedError, OutOfTimeError
 
 _SAME_QUESTION = 0.6  # of the words of both
+_SAME_ANSWER = 0.5  # likewise
 _SAME_CODE = 0.5  # of the earlier one's files
 _TYPICAL_COST = 5000
 
@@ -46,6 +48,7 @@ def save_conclusion(
     limit: int,
     uses: Callable[[list[str]], dict[str, int]],
     revised: Collection[str] = (),
+    is_past: bool = False,
 ) -> Note | None:
     """None if there is nothing new to keep. `revised` holds doubtful ones that the author was just shown."""
     if is_declined(store, note.text):
@@ -53,18 +56,24 @@ def save_conclusion(
     index = ConclusionIndex(store)
     others = index.listed()
     question, paths = set(stem_counts([note.question])[0]), {parse_ref(anchor.ref).path for anchor in note.anchors}
+    on_this_code = store.load(other.id for other in others if other.paths <= paths)
+    alike = (each for each in on_this_code if _is_same_answer(each.note, note))
+    outdated = {*revised, *(each.note.id for each in alike if judge(store, each).state in DOUBTFUL)}
     repeated = [
         other
         for other in others
         if len(other.paths & paths) >= _SAME_CODE * len(other.paths)
-        and ((other.id in revised and other.paths <= paths) or _is_same_question(other.question, question))
+        and ((other.id in outdated and other.paths <= paths) or _is_same_question(other.question, question))
     ]
     if any(other.created > note.created for other in repeated):
         return None  # an imported answer does not displace a later one
     # Checking an earlier answer takes less reading than finding it did, and spares the next agent no less.
     note = note._replace(cost_tokens=max([note.cost_tokens, *(other.cost for other in repeated)]))
-    twins = [each for each in store.load(other.id for other in repeated) if each.note.text == note.text]
-    if any(_digests(twin.note) == _digests(note) for twin in twins):
+    twins = [each for each in store.load(other.id for other in repeated) if _as_said(each.note) == _as_said(note)]
+    # An import meets the answers that the hooks have kept already.
+    if any(
+        _digests(each.note) == _digests(note) or (is_past and each.note.session == author.session) for each in twins
+    ):
         return None
     for twin in twins:  # it has the old stamps, and the store would take the new note for it
         store.delete(twin)
@@ -84,6 +93,16 @@ def save_conclusion(
 
 def _is_same_question(one: set[str], other: set[str]) -> bool:
     return len(one & other) >= _SAME_QUESTION * len(one | other) and len(one | other) > 1
+
+
+def _is_same_answer(one: Note, other: Note) -> bool:
+    """A question can be put in quite other words, but its answer names the same things."""
+    words, others = stems(one.text), stems(other.text)
+    return len(words & others) >= _SAME_ANSWER * len(words | others)
+
+
+def _as_said(note: Note) -> str:
+    return note.text.replace("(line ", "(")  # anchoring adds the word where it can
 
 
 def _digests(note: Note) -> list[tuple[str, list[tuple[str, tuple[str, ...]]]]]:

@@ -90,6 +90,11 @@ class Source:
                 return True
         return False
 
+    def exports(self, name: str) -> bool:
+        """Whether a line that was read defines it outside any class or function."""
+        lines = (self.lines[at - 1][:_LONGEST_LINE] for at in self.lines_holding(name) if self.is_in_view(at))
+        return any(re.match(rf"(?:\w+ )+{re.escape(name)}\b ?[(=<:]", line) for line in lines)
+
     def covering(self, first_line: int, last_line: int) -> list[Ref]:
         """The symbols on these lines, and the lines themselves where no symbol has them."""
         if self.symbols is None:
