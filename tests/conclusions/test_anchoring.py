@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from cued.features.conclusions.splitting import split_answer
@@ -113,3 +115,16 @@ def test_a_function_of_the_same_name_in_another_file_that_was_read_is_anchored(s
     investigate(shop, answer, paths=["shop/retry.py", "shop/mail.py"])
     shop.replace("shop/mail.py", "60", "60 * attempt")
     assert states(shop) == ["changed"]
+
+
+@pytest.mark.parametrize(("changed", "state"), [("replica.py", "changed"), ("db.py", "fresh")])
+def test_a_method_is_that_of_the_type_that_it_is_written_with(shop, changed, state):
+    shop.write(
+        "db.py", "def sync(replica):\n    replica.start()\n\n\nclass DB:\n    def monitor(self):\n        return x\n"
+    )
+    shop.write("replica.py", "class Replica:\n    def monitor(self):\n        return x\n")
+    shop.commit()
+    time.sleep(0.03)
+    investigate(shop, "After `sync` has started it, `Replica.monitor` keeps copying for ever.", paths=["db.py"])
+    shop.replace(changed, "return x", "return y")
+    assert states(shop) == [state]

@@ -110,6 +110,20 @@ def test_an_answer_whose_code_changed_before_it_was_kept_is_only_pointed_to(shop
     assert ("UNCHECKED" in told, "shop/retry.py" in told, "3 attempts" in told) == (True, True, False)
 
 
+def test_an_assignment_that_brings_its_own_plan_or_names_other_files_gets_nothing(shop):
+    investigate(shop)
+    plan = "".join(f"{n}. Retry a declined card payment, and wait between the attempts.\n" for n in range(30))
+    assert delegate(shop, f"Carry this out.\n{plan}", "planned", session="two") == ""
+    assert delegate(shop, f"{QUESTION} Read app/pay.ts and app/card.ts.", "elsewhere", session="two") == ""
+    assert ANSWER in delegate(shop, f"{QUESTION} Read shop/retry.py.", "here", session="two")
+
+
+def test_a_long_assignment_gets_the_answer_to_the_same_one(shop):
+    assignment = f"{QUESTION} " + "Say how a declined card payment is retried, with each wait and attempt. " * 25
+    investigate(shop, question=assignment)
+    assert ANSWER in delegate(shop, assignment, "helper", session="two")
+
+
 def test_a_passage_of_a_report_says_which_part_it_stood_in(shop):
     parts = f"## Payments\n\n### Limits\n\n{ANSWER}\n\n## Parcels\n\n### Limits\n\n{POSTAGE}"
     investigate(shop, f"# The shop\n\n{parts}", BOTH, ["shop/retry.py", "shop/cart.py"])

@@ -112,6 +112,10 @@ class _Finder:
         defined = set()
         calls = {quote.partition("(")[0] for quote in self._cited.quotes}
         for name in self._cited.names:
+            if methods := self._of_its_owners(name):
+                defined.add(name)
+                self._add(methods)
+                continue
             likely = [each for each in self._sources.holding(name) if each.may_define(name)]
             if in_scope := [each for each in likely if each in self._scope and each.definitions(name)]:
                 likely = [each for each in likely if each in in_scope or (name in calls and each.exports(name))]
@@ -133,6 +137,22 @@ class _Finder:
                 setting = rf"{re.escape(name)}[\"']?\s*(?::[^=]{{0,40}})?[:=]\s*[-\d\"'tfTF]"
                 self._add_lines([pair for pair in lines if re.search(setting, pair[0].lines[pair[1] - 1][:400])])
                 self._add_lines([pair for pair in lines if pair[0] in self._scope] or lines * is_code_like(name))
+
+    def _of_its_owners(self, name: str) -> list[Ref]:
+        """Where the name stands only as in `Replica.monitor`. Empty if an owner lacks it, as it may be inherited."""
+        owners = re.findall(rf"(?:\b([A-Z]\w*)(?:\.|::|#))?\b{re.escape(name)}\b", self._part.text)
+        refs = []
+        for owner in dict.fromkeys(owners) if all(owners) else ():
+            found = [
+                Ref(source.path, symbol.name)
+                for source in self._sources.with_the_file_of(owner)
+                for symbol in source.definitions(name)
+                if f".{symbol.name}".endswith(f".{owner}.{name}")
+            ]
+            if not found:
+                return []
+            refs += found
+        return refs
 
     def _add_symbols(self, found: list[tuple[Source, Symbol]]) -> None:
         for source, symbol in found:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from cued.code.anchors import Stamp, parse_ref
 from cued.features.conclusions import PROSE, WRITTEN_HERE
 from cued.features.conclusions.index import ConclusionIndex
-from cued.features.conclusions.matching import FIRST_PROMPT, Likeness, Occasion, Query
+from cued.features.conclusions.matching import DELEGATION, FIRST_PROMPT, Likeness, Occasion, Query
 from cued.features.conclusions.record import AnswerPassage, passages_of
 from cued.features.conclusions.rendering import UNCHANGED, Excerpt, excerpt_of, judge_passages, pointer_to
 from cued.notes.judged import JudgedNote
@@ -49,15 +49,16 @@ def offers(
     for likeness in query.nearest(store, config, occasion, query.by_words()):
         is_clear = likeness.score >= occasion.floor + _CLEARLY_ABOVE
         is_wanted = likeness.fires(occasion) and (is_clear or not covered) and room >= _FEWEST_TOKENS
+        may_point = not covered and (occasion is DELEGATION or (occasion is FIRST_PROMPT and is_clear))
         for stored in store.load([likeness.id] * is_wanted):
             paths = {parse_ref(anchor.ref).path for anchor in stored.note.anchors}
             if covered and len(paths & covered) * 2 >= len(paths):
                 continue
-            if not _is_close_enough(likeness, occasion, paths):
+            if not _is_close_enough(likeness, occasion, paths) or not query.leaves_room_for(stored.note, paths):
                 continue
             if delivered.get(likeness.id) == WRITTEN_HERE:
                 covered |= paths
-            elif (excerpt := _excerpt(store, stored, query, room, is_clear, in_view, may_point=not covered)).text:
+            elif (excerpt := _excerpt(store, stored, query, room, is_clear, in_view, may_point)).text:
                 covered |= paths
                 if delivered.get(likeness.id) != excerpt.state:
                     room -= count_tokens(excerpt.text)
@@ -89,7 +90,7 @@ def _excerpt(
     if best and (is_usable(best[0]) or (best[1:] and all(map(is_usable, best[1:])))):
         usable = list(filter(is_usable, ranked[:_MOST_JUDGED]))
         return excerpt_of(store, stored, passages, usable, room if is_clear else int(room * _SHARE_FOR_A_NEAR_MATCH))
-    if not (is_clear and may_point and best):
+    if not (may_point and best):
         return Excerpt()
     return pointer_to(store, stored, [passages[at] for at in best], lambda path: path in in_view or query.names(path))
 

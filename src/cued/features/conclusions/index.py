@@ -24,6 +24,7 @@ CREATE INDEX weights_by_id ON weights(id)
 """
 _QUESTION_COUNTS = 2  # times as much as the answer
 _SECONDS_NEEDED = 0.5  # of a hook's time, to take in another batch
+_SAME_QUESTION = 0.6  # of the words of both
 _BATCH = 20
 
 
@@ -91,6 +92,10 @@ class ConclusionIndex:
         self._database.execute("INSERT INTO conclusions VALUES (?, ?, ?, ?, ?, ?, '', x'')", row)
         rows = [(stem, note.id, weight) for stem, weight in weights.items()]
         self._database.executemany("INSERT INTO weights VALUES (?, ?, ?)", rows)
+
+
+def is_same_question(one: set[str], other: set[str]) -> bool:
+    return len(one & other) >= _SAME_QUESTION * len(one | other) and len(one | other) > 1
 
 
 def weights_of(counts: Counter[str]) -> dict[str, float]:

@@ -4,11 +4,13 @@ The weights and floors were fitted on the development sessions of `benchmarks.re
 """
 
 import math
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from cued.features.conclusions.index import ConclusionIndex, stem_counts, weights_of
+from cued.features.conclusions.citations import LineCitation, places_in
+from cued.features.conclusions.index import ConclusionIndex, is_same_question, stem_counts, weights_of
 from cued.features.conclusions.record import AnswerPassage, passages_of
 from cued.notes.note import Note
 from cued.notes.store import Store
@@ -29,7 +31,7 @@ class Occasion(NamedTuple):
 
 
 # A delegation is long enough for its words to decide. A follow-up mostly leans on what its agent already has in view.
-DELEGATION = Occasion("a delegation", 0.33, 1.1, False)
+DELEGATION = Occasion("a delegation", 0.42, 1.1, False)
 FIRST_PROMPT = Occasion("a prompt", 0.28, 1.1, True)
 FOLLOW_UP = Occasion("a follow-up prompt", 0.5, 1.8, True)
 
@@ -43,12 +45,14 @@ _ASKING = (
 _COMMON_WEIGHT = 0.3
 _IMAGINED_CONCLUSIONS = 30  # added to the store's, so that a word in the only one still counts as rare
 _LONGEST_QUERY, _LONGEST_COMPARED = 2000, 20_000
+_LONGEST_OPEN_QUESTION = 1500  # characters
 _REPEATED, _MOSTLY_REPEATED = 0.85, 0.7  # of the words of a passage, in a short answer and in a long one
 _COVERAGE_WEIGHT = 0.1
-# Meaning is taken from the answer alone. Two questions are close whenever they have one form, whatever their subjects.
 _USUAL_COSINE, _MEANING_WEIGHT, _MOST_FROM_MEANING = 0.42, 1.2, 0.3
-_EMBEDDED_CHARACTERS = 1000
-_CANDIDATES = 4
+# Two questions are close whenever they have one form, whatever their subjects. It counts if the answer is close too.
+_USUAL_FOR_BOTH = 0.385
+_EMBEDDED_CHARACTERS, _EMBEDDED_OF_A_QUESTION = 1000, 300
+_CANDIDATES, _SEARCHED_FOR_A_PASSAGE = 6, 3
 _FEW_PASSAGES = 3
 _LEAST_SHARED_WITH_A_PASSAGE = 1.6
 _LONGEST_ABOUT_A_PASSAGE = 400  # characters of a prompt; pasted code resembles any passage that quotes some
@@ -87,6 +91,15 @@ class Query:
     def names(self, path: str) -> bool:
         return path in self._whole
 
+    def leaves_room_for(self, note: Note, paths: Collection[str]) -> bool:
+        """Not if the query brings its own findings, as a plan does, or sends its reader to other files."""
+        if len(self._whole) > _LONGEST_OPEN_QUESTION:
+            return is_same_question(*map(set, stem_counts([note.question, self._whole[: len(note.question)]])))
+        named = {place[0] for place in places_in(self._text) if not isinstance(place, LineCitation)}
+        files = [path for path in named if re.search(r"/.*\w\.\w+$", path)]
+        found = [file for file in files if any(f"/{file}".endswith(f"/{p}") or p.endswith(f"/{file}") for p in paths)]
+        return len(found) * 2 >= len(files)
+
     def by_words(self) -> list[Likeness]:
         """Each conclusion that shares a word, the best first."""
         weights: dict[str, dict[str, float]] = {}
@@ -104,17 +117,21 @@ class Query:
         model = load(config) if store.workspace.time_left() > _SECONDS_FOR_MODEL else None
         meaning = _Meaning(model, self._text) if model and model.can_read(self._text) else None
         notes = {stored.note.id: stored.note for stored in store.load(each.id for each in best)}
-        refined = (self._closely(each, notes[each.id], meaning) for each in best if each.id in notes)
+        refined = (
+            self._closely(each, notes[each.id], meaning, at < _SEARCHED_FOR_A_PASSAGE)
+            for at, each in enumerate(best)
+            if each.id in notes
+        )
         return sorted(refined, key=lambda each: -each.score)
 
-    def _closely(self, likeness: Likeness, note: Note, meaning: "_Meaning | None") -> Likeness:
+    def _closely(self, likeness: Likeness, note: Note, meaning: "_Meaning | None", may_be_part: bool) -> Likeness:
         """A prompt may be about the whole of an answer, or about one passage of a long report."""
-        may_be_part = likeness.shared >= _LEAST_SHARED_WITH_A_PASSAGE and len(self._text) <= _LONGEST_ABOUT_A_PASSAGE
+        may_be_part &= likeness.shared >= _LEAST_SHARED_WITH_A_PASSAGE and len(self._text) <= _LONGEST_ABOUT_A_PASSAGE
         part, text = self._best_passage(note) if may_be_part else (likeness, "")
         if meaning and meaning.model.can_read(note.text):
             if not (vector := self._index.vector(note.id, meaning.model.key)):
                 self._index.keep_vector(note.id, meaning.model.key, vector := meaning.vector_of(note.text))
-            likeness = meaning.added_to(likeness, vector)
+            likeness = meaning.added_to(likeness, vector, note.question)
             part = meaning.added_to(part, meaning.vector_of(text)) if text else part
         return part if text and part.score > likeness.score else likeness
 
@@ -163,11 +180,17 @@ class _Meaning:
     def vector_of(self, text: str) -> bytes:
         return self.model.packed(text[:_EMBEDDED_CHARACTERS])
 
-    def added_to(self, likeness: Likeness, vector: bytes) -> Likeness:
-        other = memoryview(vector).cast("b")
-        product = sum(a * b for a, b in zip(self._query, other, strict=True))
-        cosine = product / (math.hypot(*self._query) * math.hypot(*other))
+    def added_to(self, likeness: Likeness, answer: bytes, question: str = "") -> Likeness:
+        cosine = self._cosine(answer)
         gain = min(_MEANING_WEIGHT * (cosine - _USUAL_COSINE), _MOST_FROM_MEANING)
+        if gain >= 0 and question and self.model.can_read(question):
+            both = (cosine + self._cosine(self.vector_of(question[:_EMBEDDED_OF_A_QUESTION]))) / 2
+            gain = max(gain, _MEANING_WEIGHT * (both - _USUAL_FOR_BOTH))
         # A close meaning makes up for a word that is not shared.
         shared = likeness.shared + max(gain, 0) / _MOST_FROM_MEANING
         return Likeness(likeness.id, likeness.score + gain, shared, "meaning")
+
+    def _cosine(self, vector: bytes) -> float:
+        other = memoryview(vector).cast("b")
+        product = sum(a * b for a, b in zip(self._query, other, strict=True))
+        return product / (math.hypot(*self._query) * math.hypot(*other))

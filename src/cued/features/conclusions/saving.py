@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from cued.code.anchors import Anchor, Stamp, parse_ref
 from cued.features.conclusions.anchoring import Anchored, stems
-from cued.features.conclusions.index import ConclusionIndex, Listed, stem_counts
+from cued.features.conclusions.index import ConclusionIndex, Listed, is_same_question, stem_counts
 from cued.features.conclusions.record import AnswerPassage, with_passages
 from cued.notes.judged import DOUBTFUL, judge
 from cued.notes.note import CONCLUSION, Author, Note
@@ -12,8 +12,7 @@ from cued.notes.store import Store
 from cued.notes.writing import is_declined, remember
 from cued.workspace.errors import CuedError, OutOfTimeError
 
-_SAME_QUESTION = 0.6  # of the words of both
-_SAME_ANSWER = 0.5  # likewise
+_SAME_ANSWER = 0.5  # of the words of both
 _SAME_CODE = 0.5  # of the earlier one's files
 _TYPICAL_COST = 5000
 
@@ -63,7 +62,7 @@ def save_conclusion(
         other
         for other in others
         if len(other.paths & paths) >= _SAME_CODE * len(other.paths)
-        and ((other.id in outdated and other.paths <= paths) or _is_same_question(other.question, question))
+        and ((other.id in outdated and other.paths <= paths) or is_same_question(other.question, question))
     ]
     if any(other.created > note.created for other in repeated):
         return None  # an imported answer does not displace a later one
@@ -89,10 +88,6 @@ def save_conclusion(
         store.delete(stored)
     index.sync()
     return saved.note if saved.is_new else None
-
-
-def _is_same_question(one: set[str], other: set[str]) -> bool:
-    return len(one & other) >= _SAME_QUESTION * len(one | other) and len(one | other) > 1
 
 
 def _is_same_answer(one: Note, other: Note) -> bool:

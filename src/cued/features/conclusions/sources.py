@@ -182,6 +182,15 @@ class CitableFiles:
             return [each for each in ending if each.seen.is_recent] or ending
         return [source] if (source := self._open(Seen(path))) else []
 
+    def with_the_file_of(self, owner: str) -> list[Source]:
+        """Those that name this type, with any file beside them that is named after it, even if it was not read."""
+        names = {owner, owner.lower(), re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", owner).lower()}
+        kinds = {(each.path[: each.path.rfind("/") + 1], os.path.splitext(each.path)[1]) for each in self.all}
+        for path in sorted(f"{folder}{name}{ending}" for folder, ending in kinds for name in names):
+            if path not in self._by_path:
+                self._open(Seen(path))
+        return self.holding(owner)
+
     def parse_first(self, named: Sequence[Source]) -> None:
         """Spend the time for parsing on the files that the answer names."""
         if len(set(named)) > _MANY_FILES:
