@@ -79,9 +79,9 @@ def targets(results: dict[str, Counter[str]]) -> dict[str, bool]:
     }
 
 
-def try_pair(cache: Path, pair: Pair) -> tuple[Counter[str], list[str]]:
+def try_pair(cache: Path, pair: Pair, only_changes: bool = False) -> tuple[Counter[str], list[str]]:
     with tempfile.TemporaryDirectory() as root:
-        trial = Trial(cache, Path(root).resolve(), pair).run()
+        trial = Trial(cache, Path(root).resolve(), pair).run(only_changes)
     return trial.counts, trial.faults
 
 
@@ -90,6 +90,7 @@ def main() -> None:
     parser.add_argument("only", nargs="*", help="languages or packages; all by default")
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "cued-drift"), help="for downloads")
     parser.add_argument("--faults", action="store_true", help="list each disagreement with the oracle")
+    parser.add_argument("--only-changes", action="store_true", help="leave out the formatter and the moves")
     parser.add_argument("--jobs", type=int, default=2, help="how many pairs to try at once")
     options = parser.parse_args()
     pairs = [pair for pair in PAIRS if not options.only or {pair.language, pair.package} & set(options.only)]
@@ -102,7 +103,8 @@ def main() -> None:
         sources(cache, pair, pair.old)
         sources(cache, pair, pair.new)
     with ProcessPoolExecutor(options.jobs) as pool:
-        for pair, (counts, faults) in zip(pairs, pool.map(partial(try_pair, cache), pairs), strict=True):
+        outcomes = pool.map(partial(try_pair, cache, only_changes=options.only_changes), pairs)
+        for pair, (counts, faults) in zip(pairs, outcomes, strict=True):
             results.setdefault(pair.language, Counter()).update(counts)
             print(pair, *faults * options.faults, sep="\n  ", file=sys.stderr, flush=True)
     results["all"] = sum(results.values(), Counter())

@@ -45,11 +45,13 @@ class Trial:
         self.ranges: dict[Place, Anchor] = {}
         self.wholes: dict[Place, Anchor] = {}
 
-    def run(self) -> "Trial":
+    def run(self, only_changes: bool = False) -> "Trial":
         language, dice = self.pair.language, random.Random(str(self.pair))
         self._stamp(dice)
         self._compare("release", sources(self.cache, self.pair, self.pair.new))
         self._compare("mutation", edits.mutated(language, self.files, self.found, dice))
+        if only_changes:
+            return self
         self._check_formatter(edits.reformatted(self.cache, language, self.files))
         for number in range(_ROUNDS_OF_MOVES):
             if number == _ROUNDS_OF_MOVES - 1:  # as in a teammate's clone

@@ -126,3 +126,10 @@ def test_a_range_in_data_or_prose_ignores_comments_and_layout_too(project, ref, 
     assert judge(project, anchor).state == "fresh"
     project.replace(path, *real)
     assert judge(project, anchor).state == "changed"
+
+
+def test_in_a_file_with_an_error_a_twin_does_not_stand_in_for_changed_lines(project):
+    source = CLOSING.format("save", "flush") + CLOSING.format("drop", "clear") + "x = = 1\n"
+    anchor = committed(project, "a.py:7-8", {"a.py": source})
+    project.replace("a.py", "clear()\n    handle.close()", "clear()\n    handle.detach()")
+    assert judge(project, anchor).state == "changed"

@@ -11,7 +11,7 @@ from cued.workspace.paths import Workspace
 from cued.workspace.tuples import NamedTuple
 
 # Raise the number with any change to how verdicts are reached.
-_SCHEMA = f"""-- 3 {Verdict._fields}
+_SCHEMA = f"""-- 4 {Verdict._fields}
 CREATE TABLE verdicts(ref, stamps, path, verdict, signatures, now, now_path, now_name, search_words,
     PRIMARY KEY(ref, stamps));
 CREATE INDEX by_path ON verdicts(path);

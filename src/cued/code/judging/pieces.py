@@ -50,15 +50,15 @@ def find(version: Version | None, ref: Ref, stamp: Stamp) -> Piece | None:
         return untouched(version, ref, stamp) or version.symbol(ref.symbol)
     if not ref.first_line:
         return version.whole(stamp.scheme == PLAIN)
-    from cued.code.judging.ranges import find_range, is_readable
+    from cued.code.judging.ranges import find_range, has_twins, is_readable
 
     if not is_readable(stamp):
         raise CuedError("its stamp is damaged; `cued confirm` stamps it again")
     piece = find_range(version, stamp)
     if (piece and piece.digest == stamp.digest) or stamp.scheme == PLAIN or not version.parsed or version.parsed.sound:
         return piece
-    # After an error a grammar may misread lines that nobody touched.
-    if not (place := same_lines(version, stamp)):
+    # After an error a grammar may misread lines that nobody touched. But a twin of theirs must not stand in for them.
+    if has_twins(stamp) or not (place := same_lines(version, stamp)):
         return piece
     return Piece(Ref(version.path, "", *place), stamp.digest, *place, sound=version.parsed.is_sound(*place))
 

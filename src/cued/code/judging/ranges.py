@@ -153,6 +153,11 @@ def is_readable(stamp: Stamp) -> bool:
     return length.isdecimal() and len(length) < 9 and is_hex and len(stamp.context) == len(Surroundings._fields)
 
 
+def has_twins(stamp: Stamp) -> bool:
+    """Whether its file had the same code elsewhere."""
+    return int(stamp.context[Surroundings._fields.index("copies")], 16) > 1
+
+
 def find_range(version: Version, stamp: Stamp) -> Piece | None:
     """The stamped lines in their own file, or what has replaced them. None if they are gone or cannot be told."""
     stream = stream_of(version, stamp.scheme == PLAIN)
