@@ -19,7 +19,7 @@ class Span(NamedTuple):
     suffix: str
     old: str
     new: str
-    is_unseen: bool = False  # kept aside until the rule was fixed
+    is_unseen: bool = False  # its claims were first read and scored when the rule was final
 
     @property
     def name(self) -> str:
@@ -29,16 +29,28 @@ class Span(NamedTuple):
 SPANS = (
     Span("pallets/click", ".py", "dbf4d14c7127", "2c8cd3ac958a"),
     Span("python-poetry/poetry", ".py", "157715887a0c", "f46702336862"),
-    Span("simonw/llm", ".py", "3d0321fbb4c1", "f3f4f29c6e5e", is_unseen=True),
+    Span("simonw/llm", ".py", "3d0321fbb4c1", "f3f4f29c6e5e"),
     Span("honojs/hono", ".ts", "2f01b774b168", "28a9c128912d"),
     Span("hutusi/amytis", ".ts", "3f7a0141c720", "34829e4c55f7"),
-    Span("FSM1/cipher-box", ".ts", "b38faad8adef", "e007f15bd576", is_unseen=True),
+    Span("FSM1/cipher-box", ".ts", "b38faad8adef", "e007f15bd576"),
     Span("caddyserver/caddy", ".go", "217a78582465", "0cf03d32f7d9"),
     Span("go-task/task", ".go", "48dd62cdc137", "b250872d9aeb"),
-    Span("junegunn/fzf", ".go", "3db63f5e52eb", "956562daaa82", is_unseen=True),
+    Span("junegunn/fzf", ".go", "3db63f5e52eb", "956562daaa82"),
     Span("casey/just", ".rs", "ff2177bfc1fc", "4f41f609278e"),
     Span("sharkdp/bat", ".rs", "3ecbd18e56ee", "2ba8db9c14e5"),
-    Span("rust-lang/mdBook", ".rs", "3f45b024f243", "e8d7dd6f575a", is_unseen=True),
+    Span("rust-lang/mdBook", ".rs", "3f45b024f243", "e8d7dd6f575a"),
+    Span("pypa/pipx", ".py", "f7a3ec3e9cbf", "9bb766c055d4"),
+    Span("unjs/h3", ".ts", "7711f788fe07", "ac609aae8fa9"),
+    Span("benbjohnson/litestream", ".go", "ff1c063f861f", "63225f17ccbb"),
+    Span("rust-lang/rustup", ".rs", "1aeaee24bd49", "0878429a3d08"),
+    Span("pypa/hatch", ".py", "b998d2b755bc", "ed8e30bebf98", is_unseen=True),
+    Span("pallets/werkzeug", ".py", "e03a161c9256", "1b00618e787f", is_unseen=True),
+    Span("nitrojs/nitro", ".ts", "7765bcb74668", "e36e7a60a339", is_unseen=True),
+    Span("antfu-collective/taze", ".ts", "43d2f932aabc", "b3ccef61b815", is_unseen=True),
+    Span("gin-gonic/gin", ".go", "6a1d1218c3db", "dcaa4296d111", is_unseen=True),
+    Span("gokcehan/lf", ".go", "ede1e7e7c3ce", "9f27e57c4b0e", is_unseen=True),
+    Span("sharkdp/fd", ".rs", "e1cb0f44a30b", "ee20f426ddf3", is_unseen=True),
+    Span("ducaale/xh", ".rs", "2ac5bf963b19", "8a78dc664b16", is_unseen=True),
 )
 _MANIFESTS = ("go.mod", "Cargo.toml", "tsconfig.json", "package.json")  # they say where imports lead
 
