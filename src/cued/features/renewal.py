@@ -1,7 +1,9 @@
 """Asking the agent that changed the code under some notes whether they still hold, once its work has settled."""
 
+from cued.notes.copies import is_copy
 from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import KINDS
+from cued.notes.store import Stored
 from cued.recall.render import inert
 from cued.recall.situation import Block, Said, Situation
 from cued.session.recording import is_held_out
@@ -25,7 +27,7 @@ def observe(situation: Situation) -> Said:
         return Said()
     ids = {*store.index.triggered("anchor", edited), *store.index.triggered("relies", edited)}.difference(*asks)
     ids_in_turn = sorted(ids, key=lambda note_id: (note_id not in told, note_id))[: 4 * _MOST_JUDGED]
-    notes = [each for each in store.load(ids_in_turn) if each.note.kind in KINDS and each.trusted and not each.blocks]
+    notes = list(filter(_is_the_agents_to_renew, store.load(ids_in_turn)))
     with store.checker.batch():
         judged_notes = [
             judge(store, stored) for stored in sorted(notes, key=lambda each: each.note.id not in told)[:_MOST_JUDGED]
@@ -37,6 +39,11 @@ def observe(situation: Situation) -> Said:
         return Said()
     listed = " ".join(each.stored.note.id for each in doubtful)
     return Said([Block(f"{_KEY}:{len(asks)}", _question(doubtful, told), listed, "its edits left notes in doubt")])
+
+
+def _is_the_agents_to_renew(stored: Stored) -> bool:
+    """An imported passage is corrected in its document."""
+    return stored.note.kind in KINDS and stored.trusted and not stored.blocks and not is_copy(stored)
 
 
 def _settles_work(invocation: Invocation) -> bool:

@@ -41,6 +41,17 @@ def test_the_asking_is_bounded_and_reaches_notes_on_the_users_of_what_was_edited
     assert [sum(note in told for note in notes) for told in answers] == [5, 5, 0, 0]
 
 
+def test_the_agent_is_not_asked_about_an_imported_passage(project, notes):
+    project.write(
+        "CLAUDE.md", "# Parts\n\n- `parts.py::part4` must stay four over the limit, as billing relies on it.\n"
+    )
+    project.cued("import", "CLAUDE.md")
+    project.edit("parts.py", "LIMIT + 4", "4 + LIMIT")
+    (copy,) = [each["id"] for each in project.json("list") if each["id"] not in notes and each["state"] == "changed"]
+    told = project.shell("pytest").partition(ASK)[2]
+    assert (notes[4] in told, f"{copy} (" in told) == (True, False)
+
+
 def test_a_note_that_stays_in_doubt_sinks_and_is_offered_for_pruning(project, notes):
     project.replace("parts.py", "LIMIT + 11", "11")
     for session in "abc":
