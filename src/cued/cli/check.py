@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cued.cli.common import Json, here, notes_here, say, say_json, say_table, tell
+from cued.cli.note_views import from_here
 from cued.code.anchors import Verdict
 from cued.notes.judged import JudgedNote, dated, judge_all
 from cued.workspace.errors import CuedError
@@ -49,7 +50,7 @@ def _check_notes(only_shared: bool, everything: bool, as_json: bool) -> int:
         judged_notes = [dated(store, judged) for judged in judge_all(store, notes)]
     skipped = [(path, problem) for path, problem in store.index.problems() if path.startswith(folder)]
     for path, problem in skipped:
-        tell(f"Skipped {os.path.relpath(path)}: {problem}")
+        tell(f"Skipped {from_here(path)}: {problem}")
     if as_json:
         say_json([_as_json(judged) for judged in judged_notes])
     else:

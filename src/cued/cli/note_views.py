@@ -109,11 +109,11 @@ def _facts(judged: JudgedNote) -> list[tuple[str, str]]:
         ("user said", note.quote if stored.trusted else ""),
         ("evidence", ", ".join(filter(None, [*origin, note.client, note.source, note.created[:10]]))),
         ("cost", cost if note.cost_calls else ""),
-        ("file", f"{stored.path if stored.place == 'personal' else _from_here(stored.path)} ({stored.place})"),
+        ("file", f"{stored.path if stored.place == 'personal' else from_here(stored.path)} ({stored.place})"),
     ]
 
 
-def _from_here(path: str) -> str:
+def from_here(path: str) -> str:
     try:
         return os.path.relpath(path)
     except ValueError:  # on another drive
