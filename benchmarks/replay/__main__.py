@@ -33,6 +33,7 @@ def main() -> None:
     parser.add_argument("--no-import", action="store_true", help="do not import the instruction files first")
     parser.add_argument("--no-model", action="store_true", help="match prompts by their words alone")
     parser.add_argument("--unseen", action="store_true", help="replay everything, and report only the newest third")
+    parser.add_argument("--all", action="store_true", help="report every session, of a history that is wholly unseen")
     options = parser.parse_args()
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists already")
@@ -50,7 +51,7 @@ def main() -> None:
 
 
 def _replay(source: Path, folder: Path, options: argparse.Namespace) -> Iterator[Record]:
-    sessions = load_sessions(source, options.unseen)[options.skip :][: options.sessions]
+    sessions = load_sessions(source, options.unseen or options.all)[options.skip :][: options.sessions]
     if not sessions:
         return
     commands = [[*INIT, *(["--no-model"] if options.no_model else [])]]
@@ -60,7 +61,7 @@ def _replay(source: Path, folder: Path, options: argparse.Namespace) -> Iterator
         workspace = find_workspace(str(player.checkout.root))
         for number, session in enumerate(tqdm(sessions, unit="session", disable=None, leave=False)):
             played = player.play(session)
-            if session.is_unseen == options.unseen:
+            if options.all or session.is_unseen == options.unseen:
                 yield {"repository": str(source), "number": number, **_record(session, played)}
         kinds = Counter(stored.note.kind for stored in open_store(workspace).all((*KINDS, *AUTOMATIC_KINDS)))
     checkout = player.checkout
