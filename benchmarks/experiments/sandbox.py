@@ -22,7 +22,8 @@ def sandbox() -> Iterator[Project]:
         (home := Path(folder, "home")).mkdir()
         project = Project.create(Path(folder, "repo"), home)
         project.env |= {"GIT_AUTHOR_DATE": _WRITTEN, "GIT_COMMITTER_DATE": _WRITTEN}
-        with mock.patch.dict("os.environ", project.env, clear=True):
+        # On a busy machine the deadline would change what the model reads.
+        with mock.patch.dict("os.environ", project.env, clear=True), mock.patch("cued.api._SECONDS_PER_EVENT", 60):
             yield project
 
 
