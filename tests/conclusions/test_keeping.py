@@ -30,6 +30,8 @@ def test_an_answer_after_reading_is_kept_with_no_turn_and_no_output(shop):
         "That is a matter of taste, and honestly either colour would look lovely on the poster.",
         "Done. I ran everything, and shop/retry.py is committed and pushed to the branch.",
         "I'll look at `backoff` in shop/retry.py next, and then report what I have found.",
+        "The review agent is working on `backoff` in shop/retry.py, and on how `charge` calls it.",
+        "## No tools\n\nCannot generate a diagram of `charge` in shop/retry.py, as the tool for that is absent.",
         "Yes.",
     ],
 )

@@ -27,6 +27,7 @@ _NO_FINDING = (
     r"|i(?:'ll| will|'m going to|'m now|'m still| am now| am still) "
     r"|i(?:'ve| have) (?:now )?(?:read|looked at|opened)\b.{0,200}\b(?:next|now|then),? i(?:'ll| will)\b"
     r"|.{0,60}\b(?:is|are) still (?:working|running)\b|waiting (?:for|on)\b"
+    r"|.{0,40}\bagents? (?:is|are) (?:now )?(?:working|running)\b|.{0,300}\bi(?:'ll| will) let you know when\b"
     r"|(?:.{0,80}:\n)?(?:cannot|unable to) (?:complete|continue|proceed|generate|access|run)\b"
     r"|(?:sorry|i (?:could ?n[o']t|can ?n?[o']t|was unable))\b|api error|you're welcome)"
 )
