@@ -121,6 +121,15 @@ def test_a_folders_file_speaks_in_that_folder(shop):
     assert shop.read("unit/test_cart.py", **started_there) == ""
 
 
+def test_a_tests_data_is_no_instruction_and_a_bare_name_brings_no_folders_rule(shop):
+    shop.write("tests/fixtures/sample/AGENTS.md", "Always use Express here.\n")
+    shop.write("tests/AGENTS.md", "Never call the network here.\n")
+    import_all(shop)
+    assert [each["text"] for each in shop.json("list")] == ["Never call the network here."]
+    assert shop.prompt("Make the evaluator score an AGENTS.md file") == ""
+    assert "the network" in shop.prompt("Add a case to tests/AGENTS.md")
+
+
 def test_notes_stop_with_their_passage_and_come_back_with_it(shop):
     rule = shop.write(".cursor/rules/ui.mdc", text := "---\nglobs: src/**\n---\nUse design tokens only.")
     import_all(shop)

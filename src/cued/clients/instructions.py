@@ -4,13 +4,11 @@ import os
 
 from cued.code.judging.listing import list_checkout
 from cued.workspace.config import load_config
-from cued.workspace.loading import clients_loading
+from cued.workspace.loading import clients_loading, is_foreign
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_ignored
 
 __all__ = ["clients_loading", "instruction_files"]
-
-_FOREIGN_FOLDERS = {"node_modules", "vendor", "third_party"}
 
 
 def instruction_files(workspace: Workspace) -> list[str]:
@@ -22,8 +20,7 @@ def instruction_files(workspace: Workspace) -> list[str]:
         real = workspace.relative(path)
         if not real or is_ignored(config, path) or is_ignored(config, real):
             continue
-        is_ours = _FOREIGN_FOLDERS.isdisjoint(path.split("/"))
-        if is_ours and os.path.isfile(workspace.inside(real)) and (real not in found or real == path):
+        if not is_foreign(path) and os.path.isfile(workspace.inside(real)) and (real not in found or real == path):
             found[real] = path
     return list(found.values())
 

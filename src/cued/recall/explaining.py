@@ -26,6 +26,7 @@ HELD_BACK = {
     "loaded": "the client loads the file that it was imported from",
     "source-gone": "the file that it was imported from no longer says this",
     "other-client": "it comes from another client's instruction file, and this client has its own",
+    "elsewhere": "it comes from a folder that the agent is not working in, or from a test's data",
     "rest-of-rule": "the client gets the top of that rule, with a pointer to the rest",
 }
 _SESSIONS_SEARCHED = 20

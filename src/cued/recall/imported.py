@@ -12,7 +12,7 @@ from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import Note
 from cued.notes.store import Stored
 from cued.recall.situation import Situation
-from cued.workspace.loading import folder_of, loaded_files, loads_rule, text_if_readable
+from cued.workspace.loading import folder_of, is_foreign, loaded_files, loads_rule, text_if_readable
 from cued.workspace.paths import Workspace
 
 REST_OF_A_RULE = (
@@ -67,6 +67,9 @@ def _why_not_second_hand(situation: Situation, stored: Stored, own: list[str]) -
     note, folder = stored.note, folder_of(stored.note.source)
     if note.kind == REST_OF_A_RULE:
         return "rest-of-rule"
+    # A bare file name in a prompt may be that of any folder's file, and a read there brings the rule soon enough.
+    if is_foreign(note.source) or (situation.event.kind == "prompt" and folder not in situation.event.text):
+        return "elsewhere"
     if note.cues or note.kind == "directive":  # its author said where it applies
         has_its_own = folder and not note.source.endswith(".mdc") and folder in map(folder_of, own)
         return "other-client" if has_its_own else ""

@@ -44,6 +44,7 @@ LOADING = {
         all_of="AGENTS.md .cursorrules", rules=".cursor/rules/**/*.mdc .cursor/rules/**/*.md", on_entering="AGENTS.md"
     ),
 }
+_FOREIGN_FOLDERS = {"node_modules", "vendor", "third_party", "fixtures", "__fixtures__", "testdata", "test_data"}
 _COMMON_NAMES = "CONTEXT.md HERMES.md"  # mostly ordinary documents, so not taken for instructions
 _FALLBACK_RULES = {"hermes": ".cursor/rules/*.mdc"}  # read only where the client finds no other file
 
@@ -53,6 +54,11 @@ def clients_loading(path: str) -> tuple[str, ...]:
     if not path.lower().endswith((".md", ".mdc", ".cursorrules")) or _is_any(path, _COMMON_NAMES):
         return ()
     return tuple(name for name, way in LOADING.items() if _is_any(path, f"{way.first_of} {way.all_of} {way.rules}"))
+
+
+def is_foreign(path: str) -> bool:
+    """Whether an instruction file is a dependency's, or data for a test."""
+    return not _FOREIGN_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
 
 
 def folder_of(path: str) -> str:
