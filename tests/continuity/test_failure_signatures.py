@@ -90,6 +90,11 @@ def test_commonplace_errors_do_not_link_different_commands():
         assert signature_of(output, "/repo").telling == ()
 
 
+def test_a_quoted_line_of_source_is_not_the_error():
+    output = '89 |     throw new Error("Item 3 failed");\n           ^\nerror: the clone folder is not empty\n'
+    assert signature_of(output, "/repo").errors == ("error: the clone folder is not empty",)
+
+
 def test_any_output_gives_a_small_signature():
     lines = [line for runs in OUTPUTS.values() for line in runs[0].splitlines()]
     rng = random.Random(2)

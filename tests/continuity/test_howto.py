@@ -87,6 +87,7 @@ def test_a_rule_is_named_for_its_kind_of_file_and_the_most_often_tripped_comes_f
     assert edit(repo, "two", "src/tax.py").endswith(
         "in .py files: F401 (… imported but unused); name-defined (Name … is not defined)."
     )
+    edit(repo, "two")
     repo.shell("git commit -m x", 1, MISTYPED, session="two")
     assert "name-defined (Name … is not defined); F401" in edit(repo, "three")
     assert "F401" in edit(repo, "one", agent="helper")
@@ -101,6 +102,15 @@ def test_an_old_warning_about_untouched_code_is_no_trip(repo):
     assert "no-unused-vars" not in edit(repo, "c", "web/app.ts")
     repo.shell("eslint", output=output, session="c")
     assert "no-unused-vars" in edit(repo, "e", "web/app.ts")
+
+
+def test_a_type_error_that_the_project_lives_with_is_no_trip(repo):
+    for session in "abc":
+        assert edit(repo, session, "src/tax.py") == ""
+        repo.shell("git commit -m x", 1, MISTYPED, session=session)
+    assert edit(repo, "d") == ""
+    repo.shell("git commit -m x", 1, MISTYPED, session="d")
+    assert "name-defined" in edit(repo, "e")
 
 
 def test_a_rule_that_nobody_trips_any_more_is_dropped(repo, monkeypatch):

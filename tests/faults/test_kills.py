@@ -52,6 +52,7 @@ def test_killed_hooks_leave_no_process_and_no_damage(shop):
 @pytest.mark.parametrize("shared", [False, True])
 def test_a_killed_writers_draft_goes_with_its_forgotten_note(shop, shared):
     note = shop.remember("The host answers to Quuxblatt", "--by", "user", *["--share"] * shared)
+    shop.cued("list")  # so that the caches are written, and the note's is the first draft
     shop.run(sys.executable, "-c", DYING, "revoke", note, status=9)
     assert list(shop.root.rglob(f".{note}.md.*.tmp"))
     shop.cued("forget", note)

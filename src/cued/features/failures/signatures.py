@@ -89,13 +89,14 @@ _SETUP_SIGNS = (
     "could not resolve dependencies", "not found in root project", "no makefile found", "no tests found",
     "failed to spawn", "does not contain recipe", "script not found", "no task ",
 )  # fmt: skip
-# A runner's last word, a count or a banner: the same whatever went wrong.
+# A runner's last word, a count, a banner or a quoted line of source: the same whatever went wrong.
 _CLOSING = (
     r"(?i)exit(?:ed)?(?: with)?(?: non-zero)?(?: exit)? (?:code|status)|exited \(\d"
     r"|^make\S*: \*\*\*|^npm (?:error|err!)|failed to run task|elifecycle|err_pnpm_rec"
     r"|\b(?:task|recipe|script|target|command|job|hook|session|step|build|run|check|test|evaluation|lint)s?"
     r"(?: \S+)?:? (?:has |have )?failed\W*(?:$|on line|with |in \d|\(|to rerun)"
     r"|^\W*(?:found )?\d+ (?:\w+, \d+ )*(?:error|problem|fail)|^\[(?:started|completed|failed|skipped)\]|^[$>] |^\W*$"
+    r"|^\s*\d+ +[|│] "
 )
 _SHORTEST_TELLING = 24
 # Every test suite or shell prints these, so they say nothing of which failure it is.

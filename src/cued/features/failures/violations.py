@@ -8,6 +8,7 @@ from cued.workspace.text import shortened
 from cued.workspace.tuples import NamedTuple
 
 COMMIT_MESSAGE = "(commit message)"  # in the place of a file
+TYPE_CHECKERS = ("tsc", "mypy", "pyright")
 _LONGEST_MESSAGE = 72
 _MOST_VIOLATIONS = 300
 

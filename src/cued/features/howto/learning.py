@@ -4,7 +4,7 @@ import os
 
 from cued.features.failures.names import key
 from cued.features.failures.signatures import shown_text, signature_of, storable_output
-from cued.features.failures.violations import COMMIT_MESSAGE, Violation, violations_in
+from cued.features.failures.violations import COMMIT_MESSAGE, TYPE_CHECKERS, Violation, violations_in
 from cued.features.howto.place import FILE
 from cued.features.howto.record import Knowledge, KnownCommand, KnownRule, area_of, kind_of, load, save
 from cued.features.howto.sources import source_of
@@ -97,11 +97,13 @@ def _error_at_start(situation: Situation, check: Invocation, output: str) -> str
 
 
 def _kind_tripped(violation: Violation, edits: list[str]) -> str:
-    """The kind of file, unless this is an old warning about code that the session never touched."""
+    """The kind of file, unless this is an old warning or type error in code that the session never touched."""
     if violation.path == COMMIT_MESSAGE:
         return COMMIT_MESSAGE
     is_edited = any(f"/{path}".endswith(f"/{violation.path}") or violation.path.endswith(f"/{path}") for path in edits)
-    if not (violation.is_error or is_edited):
+    # Many projects live with a few type errors, which every run of the checker then reports again.
+    may_be_old = not violation.is_error or (violation.tool in TYPE_CHECKERS and edits and violation.path)
+    if may_be_old and not is_edited:
         return ""
     return kind_of(violation.path or "".join(edits[-1:]))
 

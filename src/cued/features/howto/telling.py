@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from cued.features.failures.names import key
-from cued.features.failures.violations import COMMIT_MESSAGE
+from cued.features.failures.violations import COMMIT_MESSAGE, TYPE_CHECKERS
 from cued.features.howto.record import (
     DefiningFiles,
     Knowledge,
@@ -33,7 +33,6 @@ _AGE_OF_ONE_TRIP = 12  # sessions for which a rule is named if it was tripped on
 _AGE_PER_TRIP = 3  # sessions for which each trip keeps a rule worth a line
 _AGE_PER_RUN = 3  # likewise for each session that ran a command
 _OLDEST = 30
-_TYPE_CHECKERS = ("tsc", "mypy", "pyright")
 _KIND_NAMES = {COMMIT_MESSAGE: "commit messages", ".ts": "JS and TS files", ".c": "C and C++ files"}
 _PROSE = (".md", ".mdx", ".txt", ".rst", "")
 _TOOLS_OF = {
@@ -115,7 +114,7 @@ def _is_likely(known: Knowledge, rule: KnownRule) -> bool:
     """
     if rule.kind == COMMIT_MESSAGE:  # it would come with every edit, and a refused message is mended in seconds
         return known.age(rule.sessions) < len(rule.sessions) - 1
-    is_house_rule = rule.is_error and rule.tool not in _TYPE_CHECKERS
+    is_house_rule = rule.is_error and rule.tool not in TYPE_CHECKERS
     return known.age(rule.sessions) < max(1, _AGE_PER_TRIP * (len(rule.sessions) - (not is_house_rule)))
 
 
