@@ -70,6 +70,17 @@ def test_what_an_earlier_turn_read_is_anchored(shop):
     assert states(shop) == ["changed"]
 
 
+def test_a_value_that_is_set_away_from_its_definition_is_anchored(shop):
+    shop.write("share.ts", "export class Share {\n  isHidden: boolean;\n}\n")
+    shop.write("service.ts", "export function conceal(share) {\n  share.isHidden = true;\n}\n")
+    shop.commit()
+    answer = "As far as the code goes, the short answer here is that the endpoint sets isHidden=true."
+    investigate(shop, answer, paths=["share.ts", "service.ts"])
+    assert states(shop) == ["fresh"]
+    shop.replace("service.ts", "true", "false")
+    assert states(shop) == ["changed"]
+
+
 def test_very_many_places_are_anchored_by_the_file(shop):
     shop.write("many.py", "".join(f"def step_{n}():\n    return {n + 100}\n" for n in range(80)))
     investigate(shop, "The steps are " + ", ".join(f"`step_{n}`" for n in range(80)), paths=["many.py"])

@@ -131,12 +131,18 @@ class _Finder:
         for quote in self._cited.quotes:
             if quote.removesuffix("()") not in defined and len(quote) > 2 and not self._sources.named(quote):
                 self._add_lines(self._holding(quote.removesuffix("()")))
-        for name in self._cited.names:
-            if name not in defined and (is_code_like(name) or name.isupper()):
-                lines = self._holding(name, everywhere=True)
-                setting = rf"{re.escape(name)}[\"']?\s*(?::[^=]{{0,40}})?[:=]\s*[-\d\"'tfTF]"
-                self._add_lines([pair for pair in lines if re.search(setting, pair[0].lines[pair[1] - 1][:400])])
-                self._add_lines([pair for pair in lines if pair[0] in self._scope] or lines * is_code_like(name))
+        for name in filter(lambda name: is_code_like(name) or name.isupper(), self._cited.names):
+            self._by_mentions(name, name in defined)
+
+    def _by_mentions(self, name: str, is_defined: bool) -> None:
+        """A definition stands for its name, unless the passage gives a value that other code may set."""
+        setting = rf"{re.escape(name)}[\"']?\s*(?::[^=]{{0,40}})?[:=]\s*[-\d\"'tfTF]"
+        if is_defined and not re.search(rf"{re.escape(name)}`? ?[:=]", self._part.text):
+            return
+        lines = self._holding(name, everywhere=True)
+        self._add_lines([pair for pair in lines if re.search(setting, pair[0].lines[pair[1] - 1][:400])])
+        if not is_defined:
+            self._add_lines([pair for pair in lines if pair[0] in self._scope] or lines * is_code_like(name))
 
     def _of_its_owners(self, name: str) -> list[Ref]:
         """Where the name stands only as in `Replica.monitor`. Empty if an owner lacks it, as it may be inherited."""
