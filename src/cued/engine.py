@@ -23,6 +23,7 @@ _Result = TypeVar("_Result")
 # Work that is too long for a share of a hook's time gets all of it at these. After that it waits for a command.
 _PAUSES = ("session-start", "stop", "session-end")
 _TRIES_AT_A_PAUSE = 10
+_END_OF_A_PROMPT = 20_000  # characters; what lies between the two ends was pasted, and no feature looks at it
 
 
 def workspace_of(event: Event) -> Workspace:
@@ -76,6 +77,8 @@ def _answer(situation: Situation, when_ready: Callable[[Reply], None]) -> Reply:
     notice = "" if event.call else finish_backlog(workspace, config, 0.4, TRIES_AT_ANY_EVENT)
     with waking.must_finish():
         entry = record(workspace, config, event, situation.activity, waking.head)
+        if event.kind in ("prompt", "subagent-start") and len(event.text) > 2 * _END_OF_A_PROMPT:
+            situation.event = event._replace(text=f"{event.text[:_END_OF_A_PROMPT]}\n{event.text[-_END_OF_A_PROMPT:]}")
         said, context = _mending(situation, lambda situation: _consider(situation, waking))
     reply = Reply(context, notice="\n".join(filter(None, [notice, said.notice])))
     if said.ask:

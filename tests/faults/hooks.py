@@ -174,6 +174,9 @@ def hook_words(client):
     return [sys.executable, "-I", "-S", str(Path(cued.__file__).with_name("gate.py")), client]
 
 
+_HARMLESS = {"hookSpecificOutput", "systemMessage", "context", "notice", "additionalContext"}
+
+
 def fire(project, client, stdin, under=(), env=None):
     """What the hook printed, which is checked to block nothing. It has no `|| true` to hide behind."""
     done = subprocess.run(
@@ -188,9 +191,10 @@ def fire(project, client, stdin, under=(), env=None):
     was_late = (done.returncode, done.stderr[:7], done.stdout) == (LAST_RESORT, b"Timeout", b"")
     assert was_late or (done.returncode, done.stderr) == (0, b""), done
     printed = done.stdout.decode()
-    reply = json.loads(printed) if printed.startswith("{") else {}
-    assert set(reply) <= {"hookSpecificOutput", "systemMessage", "context", "notice", "additionalContext"}
-    assert set(reply.get("hookSpecificOutput", {})) <= {"hookEventName", "additionalContext"}
+    for reply in [json.loads(line) for line in printed.splitlines() if printed.startswith("{")]:
+        is_progress_line = client == "copilot" and set(reply) == {"type", "message"} and reply["type"] == "progress"
+        assert is_progress_line or set(reply) <= _HARMLESS
+        assert set(reply.get("hookSpecificOutput", {})) <= {"hookEventName", "additionalContext"}
     return printed
 
 

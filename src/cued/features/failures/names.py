@@ -3,6 +3,7 @@
 import binascii
 import os
 
+from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
 from cued.workspace.paths import Workspace
 
@@ -28,10 +29,11 @@ def record_names(workspace: Workspace) -> list[str]:
 
 
 def waking_programs(workspace: Workspace) -> tuple[str, ...]:
-    path = workspace.in_store(FOLDER, BY_PROGRAM)
-    if not os.path.exists(path):  # an earlier version's records are not listed until one of them is next written
+    try:
+        return tuple(read_text(workspace.in_store(FOLDER, BY_PROGRAM)).split())
+    except (FileNotFoundError, NotADirectoryError, CuedError):
+        # An earlier version's records, or a damaged list, are not listed until a record is next written.
         return (ANY,) if record_names(workspace) else ()
-    return tuple(read_text(path).split())
 
 
 def having(names: list[str], keys: set[str]) -> list[str]:
