@@ -51,7 +51,7 @@ class Cases:
         (root / _PLAIN).write_text("# No note is about this file either\n")
 
     def all(self) -> dict[str, tuple[float | str, Case]]:
-        """Each with the most that the design allows it at 10,000 notes."""
+        """Each with the ratio that it is meant to stay under at 10,000 notes."""
         return {
             "A read that delivers nothing": (2.5, lambda: self._read(_PLAIN, self._under_way(), is_silent)),
             "The same, after a file was created beside it": (2.5, self._read_beside_a_new_file),
