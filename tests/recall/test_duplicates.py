@@ -4,7 +4,7 @@ import random
 import pytest
 
 from benchmarks.recall_set import WRITTEN, note_id, note_texts, store_of
-from cued.recall.similarity import near_duplicate_pairs, near_duplicates
+from cued.recall.duplicates import near_duplicate_pairs, near_duplicates
 from cued.workspace.config import Config
 
 WORDS = Config(model="")

@@ -14,7 +14,7 @@ import pytest
 
 from benchmarks.recall_set import note_id, note_texts, store_of
 from cued.recall.model import download, find, load, status
-from cued.recall.model_files import NETWORKS, TOKENIZER, cache_folder
+from cued.recall.model_files import NETWORKS, TOKENIZER, cache_folder, runtime_folder
 from cued.recall.similarity import scored, similar
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
@@ -210,3 +210,27 @@ def test_the_split_tokenizer_gives_the_ids_that_the_whole_one_does_from_any_thre
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(split.ids, texts)) == list(map(whole.ids, texts))
     assert split.size == whole.size
+
+
+def test_the_library_gives_what_the_package_does_from_any_thread(model):
+    from cued.recall.embedding import LibraryNetwork
+    from cued.recall.model_package import PackageNetwork
+
+    path = find(Config()).network
+    library, package = LibraryNetwork(runtime_folder(), path), PackageNetwork(path)
+    assert library.inputs == package.inputs
+    given = [
+        {"input_ids": range(1000, 1000 + count), "attention_mask": [1] * count, "token_type_ids": [0] * count}
+        for count in (1, 2, 30, 256)
+    ]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(library.run, given)) == list(map(package.run, given))
+
+
+def test_an_onnxruntime_that_comes_without_the_library_gives_the_same_vectors(model, monkeypatch, tmp_path):
+    from cued.recall import embedding
+
+    vector = load(Config()).embed(PROMPT)
+    (tmp_path / "capi").mkdir()
+    monkeypatch.setattr(embedding, "runtime_folder", lambda: str(tmp_path))
+    assert embedding.Model(find(Config())).embed(PROMPT) == vector

@@ -120,7 +120,7 @@ def test_a_hook_with_no_time_to_load_the_model_matches_by_words(project, store):
 @pytest.mark.parametrize("text", ["\ud800 backups \0", "x" * 50_000, "`" * 700, "a\n" * 700, "\u200b 😀 é"])
 def test_odd_prompts_are_no_error(store, text):
     assert similar(store, Config(), text).keys() <= {FIRST}
-    assert load(Config()).embed(text).shape == (384,)
+    assert len(load(Config()).embed(text)) == 384
 
 
 _PROMPT_AND_LIST_MODULES = """
@@ -137,10 +137,11 @@ def test_matching_loads_nothing_that_talks_to_a_network_and_leaves_nothing_at_ho
     fired, *modules = project.run(sys.executable, "-c", _PROMPT_AND_LIST_MODULES, PARAPHRASE).stdout.split()
     assert fired == "1"
     assert not {"huggingface_hub", "socket", "ssl"} & set(modules)
+    assert not {"numpy", "onnxruntime", "tomllib"} & set(modules)
     assert list(project.home.iterdir()) == []
 
 
 def test_chatter_does_not_load_the_model(project, store):
     modules = project.run(sys.executable, "-c", _PROMPT_AND_LIST_MODULES, "ok, go ahead").stdout.split()
     assert "cued.recall.similarity" in modules
-    assert not {"numpy", "onnxruntime"} & set(modules)
+    assert not {"cued.recall.embedding", "numpy", "onnxruntime"} & set(modules)

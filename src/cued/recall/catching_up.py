@@ -16,6 +16,10 @@ def catch_up(situation: Situation) -> bool:
     is_thorough = event.kind in ("session-start", "post-compaction") or (
         event.kind == "prompt" and _has_topic(event.text)
     )
+    if is_thorough and event.kind == "prompt" and event.accepts_context and store.index.passage_count():
+        from cued.recall.model import load_ahead
+
+        load_ahead(situation.config)
     if is_thorough:
         store.sweep()
     if is_thorough or (event.kind == "post-tool" and activity.edits_unknown_files):

@@ -9,6 +9,7 @@ from cued.notes.judged import WITHDRAWN, judge
 from cued.notes.note import KINDS, Note
 from cued.notes.store import Store
 from cued.notes.writing import Saved
+from cued.recall.arithmetic import along
 from cued.recall.model import load
 from cued.recall.ranking import are_rivals
 from cued.workspace.config import Config
@@ -37,8 +38,8 @@ def near_duplicates(store: Store, config: Config, text: str) -> list[str]:
     if (model := load(config)) and model.can_read(text):
         from cued.recall.matrix import Matrix
 
-        near, vectors = Matrix(store, model).near(vector := model.embed(text))
-        cosines = zip(near, (vectors @ vector).tolist(), strict=True)
+        near = Matrix(store, model).near(vector := model.embed(text))
+        cosines = ((key, along(vector, passage)) for key, passage in near.items())
         likeness |= {key: cosine for key, cosine in cosines if cosine >= _LEAST_COSINE}
     keys = sorted((key for key in likeness if not key[1]), key=lambda key: -likeness[key])
     claims = {stored.note.id for stored in store.load(key[0] for key in keys) if stored.note.kind in KINDS}

@@ -3,16 +3,14 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from itertools import islice, pairwise
 
 from cued.notes.store import Store
-from cued.recall.embedding import Model, np
+from cued.recall.arithmetic import Vector, along, difference, dot, mean, unit, unpacked
+from cued.recall.embedding import Model
 from cued.recall.lexical import Key, Overlap
-from cued.recall.matrix import Matrix, unit, unpacked
+from cued.recall.matrix import Matrix
 from cued.recall.vectors import VectorCache
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 # Any request to a programmer is somewhat like any note, and so is any text in a language that the model hardly knows.
 # These stock texts, each group split at its semicolons, measure how much of a cosine is only that.
@@ -61,38 +59,43 @@ class Meaning:
         self.matrix = matrix
         groups = [group.split("; ") for group in (_PARTICULARS, *_BACKGROUNDS)]
         texts = [text for group in groups for text in group]
-        rows = unit(unpacked(VectorCache(store.workspace, model, "backgrounds").vectors(texts), len(texts)))
-        parts = np.split(rows, np.cumsum([len(group) for group in groups])[:-1])
-        self._common = np.concatenate(parts[:2]).mean(axis=0)
-        self._centres = [centre / np.linalg.norm(centre) for centre in (part.mean(axis=0) for part in parts)]
+        rows = map(unit, map(unpacked, VectorCache(store.workspace, model, "backgrounds").vectors(texts)))
+        parts = [list(islice(rows, len(group))) for group in groups]
+        self._common = mean(parts[0] + parts[1])
+        self._centres = [unit(mean(part)) for part in parts]
 
     @staticmethod
     def floor(passages: int) -> float:
-        fitted = np.interp(math.log(passages), np.log(list(FLOORS)), list(FLOORS.values()))
-        return float(fitted) + _FLOOR_PER_TENFOLD * max(math.log10(passages / max(FLOORS)), 0)
+        fitted = FLOORS[min(FLOORS)] + sum(
+            (FLOORS[more] - FLOORS[fewer]) * math.log(min(passages, more) / fewer, more / fewer)
+            for fewer, more in pairwise(FLOORS)
+            if passages > fewer
+        )
+        return fitted + _FLOOR_PER_TENFOLD * max(math.log10(passages / max(FLOORS)), 0)
 
     def closeness(self, text: str, shared: Mapping[Key, Overlap], note_id: str = "") -> dict[Key, float]:
         """The scores of the nearest passages, and of those of `note_id`."""
         vector = self.model.embed(text)
-        keys, vectors = self.matrix.near(vector - self._common, note_id)
-        scores = vectors @ (vector - self._common) - _BACKGROUND_WEIGHT * self._generality(vector)
-        rows = np.argsort(-scores)[:_CANDIDATES].tolist() + [row for row, key in enumerate(keys) if key[0] == note_id]
-        lent: dict[str, NDArray[np.float32]] = {}
+        own = difference(vector, self._common)
+        near, general = self.matrix.near(own, note_id), _BACKGROUND_WEIGHT * self._generality(vector)
+        scores = {key: along(own, passage) - general for key, passage in near.items()}
+        best = sorted(scores, key=lambda key: -scores[key])[:_CANDIDATES]
+        lent: dict[str, Vector] = {}
         found = {}
-        for row in dict.fromkeys(rows):
-            key, score = keys[row], float(scores[row])
+        for key in dict.fromkeys([*best, *(key for key in near if key[0] == note_id)]):
+            score = scores[key]
             if overlap := shared.get(key):
                 score += _SHARED_WORD_BONUS * min(max(overlap.weight - _CHANCE_OVERLAP, 0), 2)
             # One word in common ("flag", "pool") lifts the cosine whatever its sense, so the rest must agree.
             if overlap and len(overlap.telling) == 1 and score > min(FLOORS.values()) * 0.75:
                 word = overlap.telling[0]
                 if word not in lent and len(lent) < _MOST_LONE_WORDS:
-                    lent[word] = vector - self.model.embed(re.sub(rf"(?i)\b{re.escape(word)}\b", "", text))
-                owed = float(vectors[row] @ lent.get(word, vector))
+                    lent[word] = difference(vector, self.model.embed(re.sub(rf"(?i)\b{re.escape(word)}\b", "", text)))
+                owed = along(lent.get(word, vector), near[key])
                 score -= _LONE_WORD_WEIGHT * (1 - overlap.of_passage) * max(owed, 0)
             found[key] = score
         return found
 
-    def _generality(self, vector: "NDArray[np.float32]") -> float:
-        particular, *general = (float(centre @ vector) for centre in self._centres)
+    def _generality(self, vector: Vector) -> float:
+        particular, *general = (dot(centre, vector) for centre in self._centres)
         return max(max(general) - particular, -_MOST_PARTICULAR)

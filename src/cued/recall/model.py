@@ -1,8 +1,9 @@
 """The embedding model: finding it, getting it, and loading it. Importing this module is cheap."""
 
 import os
+import threading
+from contextlib import suppress
 from functools import lru_cache
-from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING
 
 from cued.recall.model_files import (
@@ -15,6 +16,7 @@ from cued.recall.model_files import (
     cache_folder,
     local_folder,
     network_in,
+    runtime_folder,
 )
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
@@ -22,12 +24,13 @@ from cued.workspace.errors import CuedError
 if TYPE_CHECKING:
     from cued.recall.embedding import Model
 
-__all__ = ["Progress", "download", "find", "load", "status"]
+__all__ = ["Progress", "download", "find", "load", "load_ahead", "status"]
 
 _NO_RUNTIME = (
     "onnxruntime is not installed; install cued with its `model` extra, "
     "if onnxruntime has a release for this Python and system"
 )
+_loading = threading.Lock()
 
 
 def download(config: Config, progress: Progress | None = None) -> None:
@@ -49,6 +52,15 @@ def load(config: Config) -> "Model | None":
         return _opened(files) if files else None
     except CuedError:
         return None
+
+
+def load_ahead(config: Config) -> None:
+    """Start on what `load` is about to be asked for. That is mostly native code, which runs beside the caller's."""
+    if find(config):
+        with suppress(ImportError, RuntimeError):  # `load` then does it all, or finds the same fault
+            import cued.recall.embedding  # noqa: F401 - it sets variables, which is not safe beside another thread
+
+            threading.Thread(target=load, args=(config,)).start()
 
 
 def status(config: Config) -> tuple[bool, str]:
@@ -82,15 +94,20 @@ def find(config: Config) -> ModelFiles | None:
     return ModelFiles(key, os.path.join(source, TOKENIZER), network) if network else None
 
 
-@lru_cache(maxsize=1)
 def has_runtime() -> bool:
-    return PathFinder.find_spec("onnxruntime") is not None
+    return bool(runtime_folder())
+
+
+def _opened(files: ModelFiles) -> "Model":
+    with _loading:
+        return _opened_once(files)
 
 
 @lru_cache(maxsize=1)
-def _opened(files: ModelFiles) -> "Model":
+def _opened_once(files: ModelFiles) -> "Model":
     try:
         from cued.recall.embedding import Model
+
+        return Model(files)
     except ImportError as error:  # on Windows, a missing Visual C++ runtime shows like this
         raise CuedError(f"onnxruntime cannot be loaded ({error}); install it again") from None
-    return Model(files)

@@ -3,6 +3,8 @@
 import binascii
 import os
 from collections.abc import Callable
+from functools import cache
+from importlib.machinery import PathFinder
 
 from cued.workspace.config import Config
 from cued.workspace.paths import user_folder
@@ -21,6 +23,13 @@ class ModelFiles(NamedTuple):
     key: str  # differs between models, so that their vectors are never mixed
     tokenizer: str
     network: str
+
+
+@cache
+def runtime_folder() -> str:
+    """That of the onnxruntime package. Empty if it is not installed."""
+    spec = PathFinder.find_spec("onnxruntime")
+    return next(iter(spec.submodule_search_locations or ()), "") if spec else ""
 
 
 def local_folder(config: Config) -> str:

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from cued.notes.store import Store
-from cued.recall.duplicates import near_duplicate_pairs, near_duplicates
 from cued.recall.lexical import WORD_FLOOR, Key, overlaps, topic_words, word_score
 from cued.recall.model import Progress, load
 from cued.recall.vectors import drop_unused_vectors
@@ -13,18 +12,6 @@ from cued.workspace.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from cued.recall.meaning import Meaning
-
-__all__ = [
-    "Score",
-    "drop_unused_vectors",
-    "near_duplicate_pairs",
-    "near_duplicates",
-    "ranked",
-    "scored",
-    "scores",
-    "similar",
-    "warm",
-]
 
 _LONGEST_WHOLE = 600  # characters
 _CANDIDATES = 50

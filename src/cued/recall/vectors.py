@@ -31,14 +31,14 @@ class VectorCache:
         self._model = model
         self._database = open_cache(workspace, f"vectors-{kind}", _SCHEMA)
 
-    def vectors(self, texts: Sequence[str]) -> bytes:
+    def vectors(self, texts: Sequence[str]) -> list[bytes]:
         """A text is embedded only the first time that it is seen."""
         from cued.notes.identity import text_digest
 
         digests = [text_digest(text) for text in texts]
         known = self.known(digests)
         known |= self._added({d: text for d, text in zip(digests, texts, strict=True) if d not in known}, float("inf"))
-        return b"".join(known[digest] for digest in digests)
+        return [known[digest] for digest in digests]
 
     def within(self, index: Index, digests: list[str], seconds: float, progress: Progress | None) -> dict[str, bytes]:
         """The vectors of these passages. Missing ones are made, in this order, for at most this long."""

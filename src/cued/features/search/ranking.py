@@ -13,6 +13,7 @@ from cued.features.search.locating import Place, exact_places, guessed_places, p
 from cued.features.search.matching import Hit, WordMatches
 from cued.features.search.roles import role_of, role_weight
 from cued.recall import model
+from cued.recall.arithmetic import dot
 from cued.workspace.config import Config
 
 _CANDIDATES = 20
@@ -93,8 +94,8 @@ def _by_meaning(config: Config, question: str, words: Sequence[str], hits: list[
     reranked = []
     for hit in hits:
         name = f"{_spoken(os.path.splitext(hit.path)[0])}: {_spoken(hit.symbol)}. "
-        closeness = float(
-            wanted @ encoder.embed(name + " ".join(list(dict.fromkeys(hit.words.split()))[:_EMBEDDED_WORDS]))
+        closeness = dot(
+            wanted, encoder.embed(name + " ".join(list(dict.fromkeys(hit.words.split()))[:_EMBEDDED_WORDS]))
         )
         reranked.append(hit._replace(score=hit.score + _MEANING * role_weight(hit.path, words) * closeness))
     return reranked

@@ -14,7 +14,7 @@ from cued.features.upkeep.holdings import HOLDINGS, Holding
 from cued.notes.note import Cue, Note
 from cued.notes.note_file import format_note, parse_note
 from cued.notes.store import Store
-from cued.recall.similarity import drop_unused_vectors
+from cued.recall.vectors import drop_unused_vectors
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
