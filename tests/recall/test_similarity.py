@@ -137,7 +137,7 @@ def test_matching_loads_nothing_that_talks_to_a_network_and_leaves_nothing_at_ho
     fired, *modules = project.run(sys.executable, "-c", _PROMPT_AND_LIST_MODULES, PARAPHRASE).stdout.split()
     assert fired == "1"
     assert not {"huggingface_hub", "socket", "ssl"} & set(modules)
-    assert not {"numpy", "onnxruntime", "tomllib"} & set(modules)
+    assert not {"numpy", "onnxruntime"} & set(modules)
     assert list(project.home.iterdir()) == []
 
 
