@@ -1,18 +1,47 @@
 import json
 import sys
+from pathlib import Path
 
+import cued
 from tests.support.shop import BACKOFF, CLAIM, save
 
+GATE = str(Path(cued.__file__).with_name("gate.py"))
 HEAVY = {"dataclasses", "hashlib", "numpy", "pathlib", "rich", "subprocess", "tomllib", "tree_sitter", "typer"}
+HEAVY |= {"datetime", "json", "sqlite3", "typing"}
 
 
-def test_delivering_a_note_on_a_read_imports_nothing_heavy(shop):
+def hook(shop, name, **fields):
+    """What it printed, and what it imported."""
+    payload = json.dumps({"hook_event_name": name, "session_id": "one", "cwd": str(shop.root)} | fields)
+    done = shop.run(sys.executable, "-I", "-S", "-X", "importtime", GATE, "claude-code", stdin=payload)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "cued.engine" in imported
+    return done.stdout, imported
+
+
+def under_way(shop):
     save(shop, CLAIM, anchors=[BACKOFF])
     shop.cued("doctor", status=None)
     shop.send("session-start")
-    call = {"tool_name": "Read", "tool_input": {"file_path": "src/retry.py"}}
-    payload = json.dumps({"hook_event_name": "PostToolUse", "session_id": "one", "cwd": str(shop.root)} | call)
-    done = shop.run(sys.executable, "-X", "importtime", "-E", "-P", "-m", "cued.hook", "claude-code", stdin=payload)
-    imported = [line.rpartition("|")[2].strip() for line in done.stderr.splitlines()]
-    assert CLAIM in done.stdout
-    assert HEAVY.isdisjoint(imported[imported.index("cued") :])
+
+
+def test_delivering_a_note_on_a_read_imports_nothing_heavy(shop):
+    under_way(shop)
+    printed, imported = hook(shop, "PostToolUse", tool_name="Read", tool_input={"file_path": "src/retry.py"})
+    assert CLAIM in printed
+    assert not imported & {*HEAVY, "re", "tree_sitter._binding"}
+
+
+def test_a_plain_command_imports_nothing_heavy(shop):
+    under_way(shop)
+    printed, imported = hook(shop, "PostToolUse", tool_name="Bash", tool_input={"command": "git status"})
+    assert not printed
+    assert not imported & HEAVY
+
+
+def test_a_prompt_with_no_topic_imports_nothing_heavy(shop):
+    under_way(shop)
+    hook(shop, "UserPromptSubmit", prompt="go on")
+    printed, imported = hook(shop, "UserPromptSubmit", prompt="yes, go ahead")
+    assert not printed
+    assert not imported & {*HEAVY, "tree_sitter._binding"}

@@ -2,9 +2,7 @@
 
 import contextlib
 import os
-import sqlite3
 from collections.abc import Callable
-from typing import TypeVar
 
 from cued.features.waking import Waking, finish_backlog
 from cued.recall.catching_up import catch_up, opening_due
@@ -16,6 +14,8 @@ from cued.workspace.config import load_config
 from cued.workspace.database import drop_damaged, is_damage
 from cued.workspace.errors import CuedError
 from cued.workspace.events import Event, Reply
+from cued.workspace.lean import sqlite3
+from cued.workspace.lean.typing import TypeVar
 from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.privacy import is_off
 

@@ -29,11 +29,10 @@ class _Run:
         self.ready = ""  # the reply so far, which goes out even if what follows it fails
 
     def work(self, payload: bytes | None) -> str:
-        import json
-
         from cued import clients
         from cued.quick import MAX_PAYLOAD_BYTES
         from cued.workspace.errors import CuedError
+        from cued.workspace.lean import json
 
         harness = clients.load(self.client)
         raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1) if payload is None else payload

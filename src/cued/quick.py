@@ -2,10 +2,9 @@
 
 It may send the engine an event that brings nothing, but never keeps back one that would. It has no matcher of its own:
 it asks the index whether any cue is filed under the event's keys, and the watch whether any feature is awake.
-`json`, `sqlite3`, `re` and `typing` would double its time, so it calls the C parts of the first two.
+`json`, `sqlite3`, `re` and `typing` would double its time, so it imports none of them.
 """
 
-import _json
 import os
 import sys
 import time
@@ -15,14 +14,11 @@ from cued.code.newness import changed_since
 from cued.recall.keys import path_keys
 from cued.session.watch import TRIES_AT_ANY_EVENT, Watch, backlog_files, load_watch, words_in
 from cued.workspace.files import append_line, file_name_for, read_text, signature
+from cued.workspace.lean import json
 
 MAX_PAYLOAD_BYTES = 32_000_000
 _LARGEST_GLANCE = 2_000_000
 _EVENTS = {"after-read": "read", "before-edit": "pre-edit", "after-edit": "pre-edit", "before-run": "pre-run"}
-
-
-class _Decoding:
-    strict, object_hook, object_pairs_hook, parse_float, parse_int, parse_constant = True, None, None, float, int, float
 
 
 def is_settled(arguments: list[str], payload: bytes) -> bool:
@@ -30,10 +26,7 @@ def is_settled(arguments: list[str], payload: bytes) -> bool:
     if len(payload) > _LARGEST_GLANCE or os.environ.get("CUED_PROBE"):
         return False
     try:
-        text = payload.decode().strip()
-        fields, end = _json.make_scanner(_Decoding)(text, 0)  # type: ignore[arg-type]
-        if end != len(text):
-            return False
+        fields = json.loads(payload)
         if (
             "--user" in arguments
             and b"cued:remember" not in payload
@@ -121,15 +114,15 @@ def _command_keys(watch: Watch, command: str) -> list[tuple[str, str]] | None:
 
 
 def _has_cue(watch: Watch, keys: list[tuple[str, str]]) -> bool:
-    import _sqlite3
+    from cued.workspace.lean import sqlite3
 
     if not os.path.isfile(watch.index):
         return True
     query = "SELECT 1 FROM json_each(?) JOIN triggers ON kind = json_extract(json_each.value, '$[0]')"
     query += " AND triggers.value = json_extract(json_each.value, '$[1]') LIMIT 1"
-    database = _sqlite3.connect(watch.index, 0)
+    database = sqlite3.connect(watch.index, 0)
     try:
-        return database.execute(query, (_encoded(keys),)).fetchone() is not None
+        return database.execute(query, (json.dumps(keys),)).fetchone() is not None
     finally:
         database.close()
 
@@ -152,12 +145,4 @@ def _entry(watch: Watch, glance: Glance, path: str) -> str:
         entry["activity"] = {"edits": [path]}
     elif "cd " in glance.command or "pushd " in glance.command:
         entry |= {"call_id": glance.call, "cwd": glance.cwd}
-    return _encoded({name: value for name, value in entry.items() if value})
-
-
-def _encoded(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{_encoded(name)}:{_encoded(item)}" for name, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(map(_encoded, value)) + "]"
-    return _json.encode_basestring_ascii(value) if isinstance(value, str) else "null" if value is None else repr(value)
+    return json.dumps({name: value for name, value in entry.items() if value}, separators=(",", ":"))

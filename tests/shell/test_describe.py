@@ -386,13 +386,13 @@ def test_the_hook_path_imports_little():
         from cued.workspace.events import Event, ToolCall
         before = set(sys.modules)
         describe(Event("post-tool", "", "", "/", 0, call=ToolCall("read", paths=("a",))), "/")
-        assert "tree_sitter" not in sys.modules
+        assert not any(name.startswith("tree_sitter") for name in sys.modules)
         describe(Event("post-tool", "", "", "/", 0, call=ToolCall("run", command="cat a")), "/")
         print(*set(sys.modules) - before)
     """
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "tree_sitter" in loaded
-    assert not loaded & {"importlib.resources", "pathlib", "dataclasses", "shlex", "glob"}
+    assert "tree_sitter._binding" in loaded
+    assert not loaded & {"tree_sitter", "importlib.resources", "pathlib", "dataclasses", "shlex", "glob"}
 
 
 @pytest.mark.parametrize(

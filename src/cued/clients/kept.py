@@ -1,15 +1,14 @@
 """What an adapter remembers between hooks, where payloads leave something out. It holds no prompt or output."""
 
 import binascii
-import json
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TypeVar
 
 from cued.workspace.database import drop_caches, is_damage, open_cache
 from cued.workspace.events import Event
 from cued.workspace.files import list_files
+from cued.workspace.lean import json, sqlite3
+from cued.workspace.lean.typing import TypeVar
 from cued.workspace.paths import find_workspace
 from cued.workspace.privacy import is_off
 from cued.workspace.tuples import NamedTuple

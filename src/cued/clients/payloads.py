@@ -1,10 +1,10 @@
 """Taking values out of a client's JSON, where any of them may be absent or of another type."""
 
-import json
 import os
-from typing import Any
 
 from cued.workspace.events import ToolCall
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Any
 from cued.workspace.paths import LONGEST_PATH
 from cued.workspace.text import well_formed
 

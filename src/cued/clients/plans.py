@@ -1,9 +1,8 @@
 """A client's own plan or to-do list. Each tool has another name for a step's text, and they agree on the rest."""
 
-from typing import Literal
-
 from cued.clients.payloads import records, text
 from cued.workspace.events import PlanStep
+from cued.workspace.lean.typing import Literal
 
 _STATUSES: dict[str, Literal["doing", "done", "dropped"]] = {
     "in_progress": "doing",

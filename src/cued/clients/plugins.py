@@ -1,8 +1,7 @@
 """The reply that cued's own plugins take."""
 
-import json
-
 from cued.workspace.events import Event, Reply
+from cued.workspace.lean import json
 
 
 def respond(event: Event, reply: Reply) -> str:

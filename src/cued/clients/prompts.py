@@ -1,8 +1,7 @@
 """Telling what a person typed from what a client, a plugin or another agent put in a prompt's place."""
 
-import re
-
 from cued.workspace.events import Event
+from cued.workspace.lean import re
 
 # Clients name their own tags in several words, which HTML does not. These are the few with a plain name.
 # The lengths are bounded, or one very long word would take quadratic time.

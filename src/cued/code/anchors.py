@@ -1,8 +1,8 @@
 """What a note is tied to, and the verdict on it."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
+from cued.workspace.lean.typing import Protocol
 from cued.workspace.tuples import NamedTuple
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from cued.code.anchors import Anchor, AnchorSource, Verdict, parse_ref
 from cued.code.judging.cache import VerdictCache
 from cued.code.judging.inspection import Inspection
 from cued.code.newness import changed_since
 from cued.workspace.errors import CuedError, OutOfTimeError
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.paths import Workspace
 
 if TYPE_CHECKING:

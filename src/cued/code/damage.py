@@ -4,8 +4,7 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.languages import Language
 from cued.code.spellings import c_words
 

@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.spellings import Spelling, dedented
 
 # Unquoted, some version of YAML reads these as other than text.

@@ -2,8 +2,7 @@
 
 from functools import cached_property
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.definitions import Definition
 from cued.code.patterns import Index, index_patterns, matches
 from cued.workspace.tuples import NamedTuple

@@ -3,8 +3,7 @@
 import re
 from bisect import bisect_left
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.import_paths import read_paths
 from cued.code.outline import Import
 from cued.code.patterns import index_patterns, matches

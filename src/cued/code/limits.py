@@ -3,8 +3,7 @@
 import re
 from itertools import accumulate
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.languages import Language
 
 MAX_BYTES = 2_000_000

@@ -4,15 +4,15 @@ A locator is given the importing path, the module as written and a dotted name i
 name may be defined. An empty module stands for what a file sees with no import.
 """
 
-import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from posixpath import basename, dirname, join, normpath, splitext
-from typing import Protocol
 
 from cued.code.anchors import Ref
 from cued.code.outline import Import
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Protocol
 from cued.workspace.tuples import NamedTuple
 
 _SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")

@@ -9,8 +9,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.workspace.tuples import NamedTuple
 
 Match = tuple[tuple[str, Node], ...]  # each capture's name and node

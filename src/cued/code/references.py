@@ -2,8 +2,7 @@
 
 import re
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.definitions import Definition, innermost, touches
 from cued.code.outline import Reference
 from cued.code.patterns import Match, index_patterns, matches

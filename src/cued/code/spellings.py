@@ -6,8 +6,7 @@ A spelling is given a node and its text. It returns one token, or a list of toke
 import re
 from collections.abc import Callable
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.import_paths import read_paths
 
 Spelling = str | list[str | Node]

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.damage import Damage
 from cued.code.definitions import FUNCTION_KINDS, Definition, find_definitions
 from cued.code.extents import extent_of

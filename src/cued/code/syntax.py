@@ -4,10 +4,8 @@ import re
 from functools import cached_property
 from hashlib import blake2b
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.damage import Damage
 from cued.code.definitions import Definition, find_definitions
 from cued.code.extents import Aliases, count_of, extent_of
@@ -18,6 +16,7 @@ from cued.code.outline import CLOSE, OPEN, Fingerprint, Import, Outline, Referen
 from cued.code.scanning import Scanned
 from cued.code.symbol_table import SymbolTable
 from cued.code.tokens import TokenReader
+from cued.workspace.lean.typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cued.code.references import Names

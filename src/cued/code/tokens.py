@@ -7,9 +7,8 @@ separators that only spell them can go. Names of node kinds stay out, as they di
 from collections.abc import Sequence
 from itertools import groupby
 
-from tree_sitter import Node
-
 from cued.code import data_spellings, spellings
+from cued.code.bindings import Node
 from cued.code.grammars import load_grammar
 from cued.code.languages import Language
 from cued.code.outline import CLOSE, OPEN, Token

@@ -2,8 +2,7 @@
 
 import re
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.code.definitions import touches
 from cued.code.spellings import text_of
 from cued.workspace.tuples import NamedTuple

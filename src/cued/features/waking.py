@@ -1,7 +1,6 @@
 """Waking the features that an event concerns, now or after a deadline, and leaving the gate its watch."""
 
 import contextlib
-import importlib
 import os
 from collections.abc import Iterable
 
@@ -160,7 +159,7 @@ def _finishers(situation: Situation) -> list[Feature]:
 
 
 def _observe(feature: Feature, situation: Situation) -> Said:
-    said: Said = importlib.import_module(f"{__package__}.{feature.module}").observe(situation)
+    said: Said = __import__(f"{__package__}.{feature.module}", fromlist=["observe"]).observe(situation)
     return said
 
 

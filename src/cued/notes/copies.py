@@ -1,13 +1,13 @@
 """Notes that were imported from a document, which stays the original."""
 
 import os
-import re
 from functools import lru_cache
 
 from cued.notes.note import Note
 from cued.notes.stored import Stored
 from cued.workspace.config import load_config
 from cued.workspace.files import file_name_for, signature
+from cued.workspace.lean import re
 from cued.workspace.loading import text_if_readable, without_comments
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_ignored

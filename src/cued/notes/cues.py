@@ -1,11 +1,11 @@
 """The cues that a note really has, once its defaults are filled in, and the keys that find them."""
 
-import re
 from collections.abc import Mapping
 
 from cued.code.anchors import Ref, parse_ref
 from cued.notes.note import CONCLUSION, Cue, Note
 from cued.workspace.globs import has_wildcard
+from cued.workspace.lean import re
 
 # As a cue's `semantic`, stands for the note's own text.
 OWN_TEXT = "(its own text)"

@@ -1,9 +1,9 @@
 """Hashes that say when two notes are the same."""
 
 import hashlib
-import json
 
 from cued.notes.note import Note
+from cued.workspace.lean import json
 
 
 def text_digest(text: str) -> str:

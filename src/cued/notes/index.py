@@ -1,16 +1,16 @@
 """The disposable index of note files: what it holds, and the questions that it answers."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any
 
 from cued.code.anchors import Anchor, Stamp
 from cued.notes.lending import lent_folder
 from cued.notes.note import Cue, Note
 from cued.workspace.database import cache_path, open_database
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Any
 from cued.workspace.paths import Workspace, user_folder
 from cued.workspace.tuples import NamedTuple
 

@@ -1,9 +1,7 @@
 """Bringing the index up to date with the note files, in batches that each stand alone."""
 
 import contextlib
-import json
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Sequence
 
@@ -14,6 +12,7 @@ from cued.notes.note import CONCLUSION, Note
 from cued.workspace.database import transaction
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files, read_text, signature, signatures, write_atomic
+from cued.workspace.lean import json, sqlite3
 from cued.workspace.outbox import pending
 from cued.workspace.paths import Workspace
 from cued.workspace.text import well_formed

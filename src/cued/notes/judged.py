@@ -1,12 +1,12 @@
 """Where a note stands now: its state against the code, and the evidence for it."""
 
-import json
 import os
 from collections.abc import Sequence
 
 from cued.code.anchors import STATES, Verdict
 from cued.notes.store import Store, Stored
 from cued.workspace.files import read_text
+from cued.workspace.lean import json
 from cued.workspace.text import one_line
 from cued.workspace.tuples import NamedTuple
 

@@ -1,6 +1,5 @@
 """The explicit records that change a note after it was saved."""
 
-import json
 import os
 from collections.abc import Callable
 
@@ -15,6 +14,7 @@ from cued.notes.writing import Saved, prepare, record_approval, redacted, rewrit
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
+from cued.workspace.lean import json
 from cued.workspace.privacy import is_off, refuse_when_off
 from cued.workspace.redaction import excerpt
 from cued.workspace.text import timestamp

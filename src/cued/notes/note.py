@@ -1,8 +1,7 @@
 """The note record."""
 
-import typing
-
 from cued.code.anchors import Anchor
+from cued.workspace.lean import typing
 from cued.workspace.tuples import NamedTuple
 
 KINDS = ("finding", "gotcha", "decision", "reference", "directive")

@@ -3,12 +3,12 @@
 import datetime
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from cued.code.anchors import Anchor, Stamp, parse_ref
 from cued.notes.cues import duration_seconds
 from cued.notes.note import AUTOMATIC_KINDS, EVENTS, EVIDENCE, GUARDS, KINDS, Cue, Note
 from cued.workspace.errors import CuedError
+from cued.workspace.lean.typing import Any
 from cued.workspace.text import well_formed
 
 FORMAT = 1

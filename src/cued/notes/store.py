@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from cued.code.anchors import Anchor, parse_ref
 from cued.notes.index import Index, Row
@@ -15,6 +14,7 @@ from cued.notes.stored import WRITTEN_HERE
 from cued.notes.stored import Stored as Stored
 from cued.workspace.errors import CuedError
 from cued.workspace.files import plain_signature, remove, signature
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.paths import Workspace
 
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from typing import Any
 
 from cued.notes.cues import bare_name
 from cued.notes.judged import WITHDRAWN, JudgedNote, judge
@@ -11,6 +10,7 @@ from cued.recall.candidates import Candidate, candidates
 from cued.recall.matching import Occurrence
 from cued.recall.ranking import worth
 from cued.workspace.config import Config
+from cued.workspace.lean.typing import Any
 
 
 def recall(store: Store, config: Config, query: str, limit: int = 10, strict: bool = False) -> list[JudgedNote]:

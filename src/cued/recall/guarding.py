@@ -1,7 +1,5 @@
 """Which guard notes an edit or a command would trip."""
 
-import sqlite3
-
 from cued.notes.judged import WITHDRAWN, JudgedNote, judge
 from cued.notes.store import Store
 from cued.recall.candidates import candidates
@@ -9,6 +7,7 @@ from cued.recall.occurrences import tool_occurrences
 from cued.recall.render import render_note
 from cued.recall.situation import Situation
 from cued.session.journal import Delivery
+from cued.workspace.lean import sqlite3
 from cued.workspace.paths import Workspace
 from cued.workspace.text import count_tokens
 from cued.workspace.tuples import NamedTuple

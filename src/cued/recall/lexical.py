@@ -1,10 +1,10 @@
 """How much of their wording a text and the stored passages share."""
 
 import math
-import sqlite3
 from contextlib import closing
 
 from cued.notes.index import Index
+from cued.workspace.lean import sqlite3
 from cued.workspace.terms import STOP_WORDS, any_of, query_terms, terms
 from cued.workspace.tuples import NamedTuple
 

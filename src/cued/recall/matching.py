@@ -1,12 +1,12 @@
 """Whether a cue holds at an occurrence, and why. Nothing here touches a file."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from cued.notes.cues import OWN_TEXT, bare_name
 from cued.notes.note import Cue
 from cued.workspace.activity import Invocation
 from cued.workspace.globs import matches_path
+from cued.workspace.lean import re
 from cued.workspace.text import timestamp
 from cued.workspace.tuples import NamedTuple
 

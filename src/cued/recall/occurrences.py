@@ -1,11 +1,11 @@
 """An event as the occurrences that cues can match."""
 
 import os
-import re
 
 from cued.recall.matching import Occurrence
 from cued.recall.situation import Situation
 from cued.workspace.activity import Activity
+from cued.workspace.lean import re
 
 _NAME = r"[^\W\d]\w*"
 _MOST_NEARBY = 30

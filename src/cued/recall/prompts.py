@@ -1,13 +1,13 @@
 """What a prompt names, and what it resembles."""
 
 import os
-import re
 
 from cued.code.anchors import parse_ref
 from cued.notes.store import Store
 from cued.recall.lexical import topic_words
 from cued.recall.matching import Occurrence
 from cued.workspace.config import Config
+from cued.workspace.lean import re
 from cued.workspace.terms import STOP_WORDS
 
 _LONGEST_PROMPT = 20_000

@@ -1,10 +1,10 @@
 """What the model reads: plain facts that it can check, with any doubt first."""
 
-import re
 from collections.abc import Sequence
 
 from cued.code.anchors import DiffLine, Verdict, parse_ref
 from cued.notes.judged import WITHDRAWN, JudgedNote
+from cued.workspace.lean import re
 from cued.workspace.text import counted, one_line, shortened
 
 HEADING = "Project memory:"

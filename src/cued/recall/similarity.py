@@ -1,12 +1,11 @@
 """Which notes a text resembles: by meaning where there is a model, and otherwise by its words."""
 
-from typing import TYPE_CHECKING
-
 from cued.notes.store import Store
 from cued.recall.lexical import WORD_FLOOR, Key, overlaps, topic_words, word_score
 from cued.recall.model import Progress, load
 from cued.recall.vectors import drop_unused_vectors
 from cued.workspace.config import Config
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.terms import query_terms, terms
 from cued.workspace.tuples import NamedTuple
 

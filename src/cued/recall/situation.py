@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from cued.notes.store import Store
 from cued.session.journal import Delivery
@@ -10,6 +9,7 @@ from cued.session.ledger import Ledger
 from cued.workspace.activity import Activity
 from cued.workspace.config import Config
 from cued.workspace.events import Event
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.paths import Workspace
 from cued.workspace.tuples import NamedTuple
 

@@ -1,6 +1,5 @@
 """Events whose work must not be lost. Each waits in a file, redacted, until some hook has finished with it."""
 
-import json
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from cued.session.watch import BACKLOG, CUT_OFF, backlog_files
 from cued.workspace.database import lock_if_free
 from cued.workspace.events import Event, ToolCall
 from cued.workspace.files import read_text, remove, replace, write_atomic
+from cued.workspace.lean import json
 from cued.workspace.paths import Workspace
 from cued.workspace.redaction import redact, secrets_in, without_known, without_private
 from cued.workspace.tuples import NamedTuple

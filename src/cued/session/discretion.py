@@ -1,9 +1,9 @@
 """How little of an event is kept: no secret, nothing marked private, and no more than a feature needs."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
 
 from cued.workspace.activity import Invocation
+from cued.workspace.lean.typing import Any, TypeVar
 from cued.workspace.redaction import excerpt, secrets_in, without_known
 from cued.workspace.tuples import NamedTuple
 

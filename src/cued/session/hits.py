@@ -1,9 +1,9 @@
 """The places that a search showed. Only files that exist are kept, so no other part of a tool's result is stored."""
 
 import os
-import re
 
 from cued.workspace.activity import Activity
+from cued.workspace.lean import re
 
 _MOST_HITS = 40
 _MOST_PER_FILE = 6

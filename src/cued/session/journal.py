@@ -1,15 +1,15 @@
 """The append-only record of sessions: a JSON Lines file for each, redacted and bounded in size."""
 
 import binascii
-import json
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from cued.workspace.activity import Activity, Invocation, Outcome, Read, Search
 from cued.workspace.events import Event, PlanStep
 from cued.workspace.files import append_line, file_name_for, list_files, remove
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Any
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_off
 from cued.workspace.text import count_tokens

@@ -1,8 +1,8 @@
 """What a final answer says is left to do. It is all of the answer that the journal keeps."""
 
-import re
 from collections.abc import Iterator
 
+from cued.workspace.lean import re
 from cued.workspace.redaction import redact
 from cued.workspace.text import shortened
 from cued.workspace.tuples import NamedTuple

@@ -1,8 +1,7 @@
 """What each context window has been told, and which notes were of use. It outlives the caches."""
 
-import json
-
 from cued.workspace.database import open_database, transaction
+from cued.workspace.lean import json
 from cued.workspace.paths import Workspace
 
 _SCHEMA = """

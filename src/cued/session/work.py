@@ -1,7 +1,6 @@
 """What one session did on one branch, summed up from its journal entries."""
 
 import os
-from typing import TypeVar
 
 from cued.session.journal import Entry
 from cued.session.last_words import LastWords, read_last_words
@@ -11,6 +10,7 @@ from cued.shell.arguments import program_of
 from cued.shell.branching import committed_on, git_calls, made_branch, resets
 from cued.workspace.events import PlanStep
 from cued.workspace.git import Head
+from cued.workspace.lean.typing import TypeVar
 from cued.workspace.paths import SHARED_FOLDER
 from cued.workspace.tuples import NamedTuple
 

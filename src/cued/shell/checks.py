@@ -1,7 +1,6 @@
 """Which programs of a command were checks, by name, definition or what was printed, and what they reported."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from cued.shell.arguments import git_command, program_of
 from cued.shell.purposes import PURPOSES, is_idle, named_purpose, purpose_of, targets_of
@@ -10,6 +9,7 @@ from cued.shell.steps import ShellStep
 from cued.shell.wrappers import Words, unwrap
 from cued.workspace.config import Config
 from cued.workspace.events import ToolCall
+from cued.workspace.lean.typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cued.shell.reports import ReportLine

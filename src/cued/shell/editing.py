@@ -1,7 +1,6 @@
 """Programs that change files."""
 
 import os
-import re
 from collections.abc import Callable
 
 from cued.shell.arguments import split_arguments
@@ -10,6 +9,7 @@ from cued.shell.programs import known
 from cued.shell.reading import sed_parts
 from cued.shell.words import Unknown
 from cued.shell.wrappers import Words
+from cued.workspace.lean import re
 
 ANY_FILE = Unknown("*")  # among the files that a program changes: others, which it does not name
 IsFolder = Callable[[str], bool]

@@ -1,13 +1,9 @@
 """Parsing with tree-sitter-bash, and putting right what that grammar gets wrong."""
 
-import sys
 from functools import cache
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 from itertools import pairwise
 
-from tree_sitter import Language, Node, Parser
-
+from cued.code.bindings import Language, Node, Parser, binding_of
 from cued.workspace.tuples import NamedTuple
 
 HEREDOC = "cued-heredoc-"  # with a number, the name of the "file" that stands for a heredoc
@@ -146,13 +142,4 @@ def _tree(source: bytes) -> Node:
 
 @cache
 def _parser() -> Parser:
-    # The package's `__init__` imports `importlib.resources`, which costs more than all the rest of a parse.
-    name = "tree_sitter_bash._binding"
-    if name not in sys.modules:
-        package = find_spec("tree_sitter_bash")
-        spec = package and PathFinder.find_spec(name, package.submodule_search_locations)
-        if spec is None or spec.loader is None:
-            raise ModuleNotFoundError(name)
-        sys.modules[name] = module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[name])
-    return Parser(Language(sys.modules[name].language()))
+    return Parser(Language(binding_of("tree_sitter_bash").language()))

@@ -1,11 +1,10 @@
 """The commands that a sentence speaks of."""
 
-import re
-
 from cued.shell.arguments import program_of
 from cued.shell.programs import PROGRAMS
 from cued.shell.purposes import named_purpose
 from cued.shell.wrappers import Words, unwrap
+from cued.workspace.lean import re
 
 _MOST_COMMANDS = 4
 _MOST_WORDS = 5  # of a command in plain prose, where nothing marks its end

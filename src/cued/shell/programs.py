@@ -1,7 +1,6 @@
 """What cued knows about programs, in one table. A verb of git has its own row, such as `git grep`."""
 
-from typing import Literal
-
+from cued.workspace.lean.typing import Literal
 from cued.workspace.tuples import NamedTuple
 
 

@@ -1,11 +1,11 @@
 """Programs that show files, and the lines that they show."""
 
-import re
 from collections.abc import Callable
 
 from cued.shell.arguments import Arguments, split_arguments
 from cued.shell.programs import known
 from cued.shell.wrappers import Words
+from cued.workspace.lean import re
 from cued.workspace.tuples import NamedTuple
 
 Span = tuple[int, int | None]  # first and last line; a negative first line counts from the end

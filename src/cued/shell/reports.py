@@ -1,8 +1,7 @@
 """What the output of a command says about the checks in it, whichever program started them."""
 
-import re
-from typing import Literal
-
+from cued.workspace.lean import re
+from cued.workspace.lean.typing import Literal
 from cued.workspace.tuples import NamedTuple
 
 _LONGEST_OUTPUT = 40_000  # characters looked at, from the two ends together

@@ -1,13 +1,12 @@
 """What a runner's target starts, by the file that defines it. This tells a check whose output was cut or is silent."""
 
-import json
 import os
-import re
 from collections.abc import Iterator
 
 from cued.shell.arguments import program_of
 from cued.shell.purposes import is_side_effect, named_purpose, targets_of
 from cued.shell.wrappers import Words, unwrap
+from cued.workspace.lean import json, re
 
 _SCRIPTS = "package.json"
 # In lower case.

@@ -2,8 +2,7 @@
 
 import os
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.shell.grammar import HEREDOC, Pipeline, Stage, parse, pipelines, text_of
 from cued.shell.steps import UNTRACED, Plan, ShellState, ShellStep, Status, Streams
 from cued.shell.words import Unknown, expand, value

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from tree_sitter import Node
-
+from cued.code.bindings import Node
 from cued.shell.grammar import text_of
 
 _MOST_ALTERNATIVES = 64

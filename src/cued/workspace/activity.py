@@ -1,7 +1,6 @@
 """What one tool call did, whichever tool or shell command it used."""
 
-from typing import Literal
-
+from cued.workspace.lean.typing import Literal
 from cued.workspace.tuples import NamedTuple
 
 Outcome = Literal["passed", "failed", "unknown"]

@@ -1,10 +1,10 @@
 """Settings: the defaults, then the repository's, the user's and this clone's files, each over the one before."""
 
-import json
 import os
-from typing import Any
 
 from cued.workspace.files import signature, write_atomic
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Any
 from cued.workspace.paths import Workspace, user_folder
 from cued.workspace.tuples import NamedTuple
 

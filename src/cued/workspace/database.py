@@ -2,13 +2,13 @@
 
 import binascii
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files, remove
+from cued.workspace.lean import sqlite3
 from cued.workspace.paths import Workspace
 
 _LONGEST_WAIT = 60.0

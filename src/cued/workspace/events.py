@@ -1,6 +1,6 @@
 """What a client told us, in terms that are the same for every client, live or from a transcript."""
 
-from typing import Literal, NamedTuple  # these records are public, so they are the standard kind
+from cued.workspace.lean.typing import Literal, NamedTuple  # these records are public, so they are the standard kind
 
 EventKind = Literal[
     "session-start",

@@ -2,7 +2,6 @@
 
 import binascii
 import contextlib
-import json
 import os
 import tempfile
 import time
@@ -10,6 +9,7 @@ import traceback
 
 from cued.workspace.errors import CuedError
 from cued.workspace.files import list_files, make_private_folder, write_atomic
+from cued.workspace.lean import json
 from cued.workspace.paths import Workspace, user_folder
 from cued.workspace.redaction import excerpt
 from cued.workspace.text import one_line, timestamp

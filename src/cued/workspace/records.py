@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable
-from typing import Literal
 
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError, OutOfTimeError
 from cued.workspace.files import list_files, remove, write_atomic
+from cued.workspace.lean.typing import Literal
 from cued.workspace.outbox import pending
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import refuse_when_off

@@ -1,6 +1,6 @@
 """The words that lexical search indexes and looks for."""
 
-import re
+from cued.workspace.lean import re
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _HUMPS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"

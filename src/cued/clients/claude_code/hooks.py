@@ -1,6 +1,5 @@
 """Claude Code's hook payloads, and the replies that it accepts."""
 
-import json
 import os
 import time
 from collections.abc import Mapping
@@ -8,6 +7,7 @@ from collections.abc import Mapping
 from cued.clients.claude_code import tools
 from cued.clients.payloads import Fields, fields, paths, records, text
 from cued.workspace.events import Event, EventKind, Reply, ToolCall
+from cued.workspace.lean import json
 
 CLIENT = "claude-code"
 KINDS: dict[str, EventKind] = {

@@ -1,6 +1,5 @@
 """Codex's hook payloads, and the replies that it accepts. One field that it does not know drops the whole reply."""
 
-import json
 import os
 import time
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from cued.clients.payloads import MCP_SERVER, Fields, bounded, content, fields, 
 from cued.clients.plans import whole_plan
 from cued.clients.rows import first_row, last_rows
 from cued.workspace.events import Event, EventKind, Reply, ToolCall
+from cued.workspace.lean import json
 
 CLIENT = "codex"
 KINDS: dict[str, EventKind] = {

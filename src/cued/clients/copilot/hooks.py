@@ -1,6 +1,5 @@
 """Copilot CLI's hook payloads, and the replies that it accepts."""
 
-import json
 import os
 import time
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from cued.clients.copilot import log, tools
 from cued.clients.kept import Kept, kept, mark_of
 from cued.clients.payloads import Fields, fields, paths, text
 from cued.workspace.events import Event, EventKind, Reply
+from cued.workspace.lean import json
 from cued.workspace.paths import find_workspace
 from cued.workspace.tuples import NamedTuple
 

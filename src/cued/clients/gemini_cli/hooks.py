@@ -1,6 +1,5 @@
 """Gemini CLI's hook payloads, and the replies that it accepts."""
 
-import json
 import os
 import time
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from cued.clients.gemini_cli import tools, traces
 from cued.clients.kept import Kept, kept, mark_of
 from cued.clients.payloads import Fields, content, fields, paths, text
 from cued.workspace.events import Event, EventKind, Reply
+from cued.workspace.lean import json
 from cued.workspace.paths import find_workspace
 from cued.workspace.tuples import NamedTuple
 

@@ -1,12 +1,11 @@
 """Verdicts of one worktree, each good for as long as the files that it depends on are untouched."""
 
-import json
-import sqlite3
 from binascii import crc32
 from collections.abc import Iterable, Sequence
 
 from cued.code.anchors import Anchor, DiffLine, Verdict, parse_ref
 from cued.workspace.database import open_cache, transaction
+from cued.workspace.lean import json, sqlite3
 from cued.workspace.paths import Workspace
 from cued.workspace.tuples import NamedTuple
 

@@ -1,12 +1,12 @@
 """The work of one call or batch, in which each file is looked at once and each remembered verdict is tested."""
 
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 from cued.code.anchors import Anchor, Verdict, parse_ref
 from cued.code.judging.cache import VerdictCache, key_of
 from cued.code.judging.listing import mark
 from cued.workspace.config import load_config
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_ignored
 

@@ -1,11 +1,9 @@
 """What other files define and import. Answers are kept by content, so that a hook need not parse those files again."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 from cued.code.anchors import Ref
 from cued.code.judging.cache import VerdictCache
@@ -13,6 +11,8 @@ from cued.code.judging.checkout import Checkout
 from cued.code.judging.version import CONTAINERS, Version, current_scheme, digest_of
 from cued.code.languages import language_of
 from cued.code.outline import Import, Symbol
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Any
 from cued.workspace.tuples import NamedTuple
 
 UNTOUCHED = "untouched"

@@ -1,7 +1,6 @@
 """The files and symbols that an agent had in use before a compaction, at the lines where they are now."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 
 from cued.code.languages import language_of
@@ -11,6 +10,7 @@ from cued.recall.wording import listed, plain
 from cued.session.work import Touch, Work
 from cued.workspace.config import Config
 from cued.workspace.git import git
+from cued.workspace.lean import re
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import holds_secrets, is_ignored
 from cued.workspace.redaction import redact_source

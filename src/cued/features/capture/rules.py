@@ -1,6 +1,6 @@
 """The sentences of a prompt that read like a standing instruction or a correction. The model has the last word."""
 
-import re
+from cued.workspace.lean import re
 
 _LONGEST_WHOLE = 1500  # characters; a longer prompt is mostly pasted, and the user's own words are at its ends
 _ENDS = 300

@@ -1,12 +1,12 @@
 """Answers that could not become notes, kept until someone reviews them."""
 
-import json
 import os
 
 from cued.code.anchors import Anchor
 from cued.notes.identity import text_digest
 from cued.notes.note import Note
 from cued.workspace.files import remove
+from cued.workspace.lean import json
 from cued.workspace.paths import Workspace
 from cued.workspace.records import UNREVIEWED
 from cued.workspace.redaction import excerpt, redact

@@ -1,12 +1,12 @@
 """Which events bring an answer that came of reading, with its question and all that its agent had been shown."""
 
 import os
-import re
 
 from cued.session.fold import Fold
 from cued.session.turns import Agent, Shown
 from cued.workspace.config import Config
 from cued.workspace.events import Event
+from cued.workspace.lean import re
 from cued.workspace.privacy import holds_secrets, is_ignored
 from cued.workspace.redaction import PRIVATE
 from cued.workspace.tuples import NamedTuple

@@ -1,8 +1,6 @@
 """The disposable index of conclusions. They are kept out of that of the notes, whose floor rises with its size."""
 
-import json
 import math
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -13,6 +11,7 @@ from cued.notes.note import CONCLUSION, Note
 from cued.notes.store import Store
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.files import signatures
+from cued.workspace.lean import json, sqlite3
 from cued.workspace.terms import STOP_WORDS, terms
 from cued.workspace.text import well_formed
 from cued.workspace.tuples import NamedTuple

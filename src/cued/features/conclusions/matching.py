@@ -7,7 +7,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from cued.features.conclusions.citations import LineCitation, places_in
 from cued.features.conclusions.index import ConclusionIndex, is_same_question, stem_counts, weights_of
@@ -17,6 +16,7 @@ from cued.notes.store import Store
 from cued.recall.lexical import CHATTER, EVERYDAY
 from cued.recall.model import load
 from cued.workspace.config import Config
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.tuples import NamedTuple
 
 if TYPE_CHECKING:

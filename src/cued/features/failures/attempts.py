@@ -1,7 +1,5 @@
 """Which commands are worth remembering, and when one run says something about another."""
 
-from typing import TYPE_CHECKING
-
 from cued.features.failures.names import key
 from cued.shell.arguments import program_of
 from cued.shell.patterns import essence
@@ -9,6 +7,7 @@ from cued.shell.quoting import in_folder, quoted
 from cued.shell.selection import FILTERING_FLAGS, FILTERS, includes
 from cued.shell.wrappers import Words
 from cued.workspace.activity import Activity, Invocation, Outcome
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.tuples import NamedTuple
 
 if TYPE_CHECKING:

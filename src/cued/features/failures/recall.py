@@ -1,7 +1,5 @@
 """Bringing a failure back when its command, its error or its file comes again."""
 
-from typing import TYPE_CHECKING
-
 from cued.features.failures.attempts import Attempt
 from cued.features.failures.names import having, key
 from cued.features.failures.records import HIDDEN, LONGEST_COMMAND, Failure, load
@@ -10,6 +8,7 @@ from cued.features.failures.updates import window_key
 from cued.recall.situation import Block, Situation
 from cued.shell.patterns import applies
 from cued.workspace.globs import matches_path
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.redaction import excerpt
 
 if TYPE_CHECKING:

@@ -1,9 +1,7 @@
 """Failures and abandoned approaches on disk: a JSON file for each, shared by all sessions, clients and worktrees."""
 
-import json
 import os
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from cued.features.failures.names import ANY, BY_PATH, BY_PROGRAM, FOLDER, LIVE, SUFFIX, having, live, record_names
 from cued.notes.store import Store
@@ -11,6 +9,8 @@ from cued.shell.wrappers import unwrap
 from cued.workspace.database import locked
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text, remove, write_atomic
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Any
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import refuse_when_off
 from cued.workspace.records import FAILURES

@@ -4,13 +4,13 @@ import os
 import re
 import time
 from functools import partial
-from typing import TYPE_CHECKING
 
 from cued.features.failures.attempts import Attempt, covers, stands_in_for
 from cued.features.failures.names import having, key, record_names
 from cued.features.failures.records import LONGEST_COMMAND, Failure, load, update
 from cued.recall.situation import Situation
 from cued.workspace.git import head
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.redaction import excerpt, secrets_in, without_known
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """What a guard says."""
 
-from typing import Literal
-
+from cued.workspace.lean.typing import Literal
 from cued.workspace.tuples import NamedTuple
 
 

@@ -1,11 +1,11 @@
 """What has been learned, in one file for all branches and worktrees."""
 
-import json
 import os
-from typing import Any, TypeVar
 
 from cued.features.howto.place import FILE
 from cued.workspace.files import write_atomic
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Any, TypeVar
 from cued.workspace.paths import Workspace
 from cued.workspace.tuples import NamedTuple
 

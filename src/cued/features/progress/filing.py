@@ -5,7 +5,6 @@ The numbers give the order, so the clock does not. A killed client loses nothing
 
 import binascii
 import contextlib
-import json
 import os
 from collections.abc import Callable
 
@@ -17,6 +16,7 @@ from cued.session.journal import Entry, read_entries, session_files
 from cued.session.work import Work
 from cued.workspace.database import locked
 from cued.workspace.files import list_files, remove, write_atomic
+from cued.workspace.lean import json
 from cued.workspace.paths import Workspace, common_dir
 from cued.workspace.tuples import NamedTuple
 

@@ -1,8 +1,5 @@
 """A handoff: one session's Work on one branch, with the trees that it saw. And the form that it has in a file."""
 
-import json
-from typing import Any
-
 from cued.features.progress.sightings import END, ENDED_TASKS, START, label_at
 from cued.features.progress.tree import Tree
 from cued.session.last_words import LastWords
@@ -12,6 +9,8 @@ from cued.workspace.activity import Invocation
 from cued.workspace.errors import CuedError
 from cued.workspace.events import PlanStep
 from cued.workspace.files import read_text
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import Any
 from cued.workspace.tuples import NamedTuple
 
 FORMAT = 1

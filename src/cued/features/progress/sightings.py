@@ -1,10 +1,10 @@
 """The tree as a session found it, as each of its checks saw it, and as it left it."""
 
-import json
 import os
 
 from cued.features.progress.tree import Tree
 from cued.workspace.files import append_line, file_name_for, write_atomic
+from cued.workspace.lean import json
 from cued.workspace.paths import Workspace
 
 FOLDER = "trees"

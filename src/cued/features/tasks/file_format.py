@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
 
 from cued.features.tasks.task import DROP, LIST_FIELDS, SINGLE_FIELDS, STATUSES, TaskChange
 from cued.workspace.errors import CuedError
 from cued.workspace.files import read_text
+from cued.workspace.lean.typing import Any
 from cued.workspace.text import well_formed
 
 FORMAT = 1

@@ -1,13 +1,13 @@
 """Which tasks are on which branch, so that a hook reads a few of them however many there are."""
 
 import os
-import sqlite3
 from contextlib import closing
 
 from cued.features.tasks.store import read_tasks, task_files
 from cued.features.tasks.task import Task
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.files import signature
+from cued.workspace.lean import sqlite3
 from cued.workspace.paths import Workspace
 from cued.workspace.records import TASKS, RecordFile
 from cued.workspace.tuples import NamedTuple

@@ -2,7 +2,6 @@
 
 import os
 import time
-from typing import Any
 
 from cued.features.tasks.branches import TRUNKS, trunk_containing_head
 from cued.features.tasks.file_format import LONGEST_VALUE
@@ -14,6 +13,7 @@ from cued.session.hushing import hushed_text
 from cued.workspace.config import load_config
 from cued.workspace.errors import CuedError
 from cued.workspace.git import head
+from cued.workspace.lean.typing import Any
 from cued.workspace.paths import Workspace
 from cued.workspace.redaction import redact
 

@@ -5,11 +5,11 @@ for every command and prompt, where compiling a pattern costs more than all the 
 string methods first. Each looks only a bounded way from any one position, which keeps the time linear.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import islice
 
+from cued.workspace.lean import re
 from cued.workspace.redaction.names import named_secrets
 from cued.workspace.redaction.nearby import nearby_secrets
 from cued.workspace.redaction.places import placed_secrets

@@ -1,9 +1,9 @@
 """Secrets that are known by the name beside them: in a setting, after a flag, or in a sentence."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
+from cued.workspace.lean import re
 from cued.workspace.redaction.values import (
     DIGITS,
     GUESS,

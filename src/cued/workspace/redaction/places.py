@@ -1,8 +1,8 @@
 """Secrets that are known by where they stand: in a URL, among a program's arguments, or on its input."""
 
-import re
 from collections.abc import Iterator
 
+from cued.workspace.lean import re
 from cued.workspace.redaction.values import (
     Span,
     is_machine_made,
