@@ -1,10 +1,9 @@
 """What git knows about a checkout."""
 
 import os
-import time
 
 from cued.workspace.errors import OutOfTimeError
-from cued.workspace.files import read_text
+from cued.workspace.files import IS_WINDOWS, read_text
 from cued.workspace.paths import Workspace, common_dir
 from cued.workspace.tuples import NamedTuple
 
@@ -65,35 +64,19 @@ def git(workspace: Workspace, *arguments: str) -> str | None:
     """Git's output, or None if it fails or there is no repository. Raises OutOfTimeError at the deadline."""
     if not workspace.git_dir:
         return None
-    import subprocess
+    from cued.workspace.spawning import output_of
 
     workspace.check_time("asking git")
-    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112 - or Windows would run a cloned git.exe
+    if IS_WINDOWS:
+        os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112 - or it would run a cloned git.exe
+    command = ["git", "-C", workspace.root, "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotepath=off"]
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+    environment["GIT_NO_LAZY_FETCH"] = "1"
     try:
-        process = subprocess.Popen(
-            ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotepath=off", *arguments],
-            cwd=workspace.root,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            encoding="utf-8",
-            errors="replace",
-        )
-    except FileNotFoundError:
-        return None
-    end = time.monotonic() + min(workspace.time_left(), _LONGEST_WAIT)
-    with process:
-        # The means to end it take long to load, so they are loaded while there is still time.
-        for share in (0.5, 1):
-            try:
-                output = process.communicate(timeout=share * (end - time.monotonic()))[0]
-                return output if process.returncode == 0 else None
-            except subprocess.TimeoutExpired:
-                from cued.workspace.processes import kill_with_children
-        kill_with_children(process.pid)
-    raise OutOfTimeError(f"`git {arguments[0]}` did not answer in time; see whether it hangs for you too")
+        output = output_of([*command, *arguments], environment, min(workspace.time_left(), _LONGEST_WAIT))
+    except TimeoutError:
+        raise OutOfTimeError(f"`git {arguments[0]}` did not answer in time; see whether it hangs for you too") from None
+    return None if output is None else output.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def git_paths(workspace: Workspace, command: str, *arguments: str) -> list[str]:

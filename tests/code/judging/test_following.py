@@ -1,6 +1,5 @@
 """Verdicts as an agent meets them: through events, with no reindex in between."""
 
-import subprocess
 import time
 
 import pytest
@@ -14,6 +13,7 @@ from cued.notes import lifecycle
 from cued.notes.note import Author, Cue, Note
 from cued.notes.store import open_store
 from cued.notes.writing import remember
+from cued.workspace import spawning
 from cued.workspace.events import ToolCall
 from tests.code.judging.support import BACKOFF, RETRY, append, stamp
 from tests.support.project import Project
@@ -209,13 +209,13 @@ def hook_checker(project):
 
 @pytest.fixture
 def git_calls(monkeypatch):
-    calls, popen = [], subprocess.Popen
+    calls, output_of = [], spawning.output_of
 
-    def recorded(command, **options):
-        calls.append(command[5:])
-        return popen(command, **options)
+    def recorded(command, *others):
+        calls.append(command[7:])
+        return output_of(command, *others)
 
-    monkeypatch.setattr(subprocess, "Popen", recorded)
+    monkeypatch.setattr(spawning, "output_of", recorded)
     return calls
 
 
