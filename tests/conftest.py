@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def seeded_ids(monkeypatch):
     """Ids break ties in rank, so a test in this process gets the same ones on every run."""
-    monkeypatch.setattr("cued.notes.writing.secrets", random.Random(0))
+    monkeypatch.setattr("cued.notes.writing._any_of", random.Random(0).choice)
 
 
 @pytest.fixture(autouse=True)

@@ -6,22 +6,20 @@ from collections.abc import Iterator
 
 from cued.workspace.tuples import NamedTuple
 
-_NOT_CODE = re.compile(
+_NOT_CODE = (
     r"""//(?:\\\n|.)*|/\*[\s\S]*?\*/|R"(\w*)\([\s\S]*?\)\1"|"{3}[\s\S]*?"{3}|"(?:\\[\s\S]|[^"\\\n])*"|"""
     r"""(?<![0-9a-fA-F])'(?:\\.|[^'\\\n]){1,8}'"""
 )
-_DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*(\w*)(?:\\\n|.)*")
+_DIRECTIVE = r"(?m)^[ \t]*#[ \t]*(\w*)(?:\\\n|.)*"
 _MACRO = r"[A-Z_][A-Z0-9_]+\b"
 # What may stand before a definition without being part of it.
 _ACCESS = r"(?:(?:public|protected|private)(?: +\w+)?|signals|Q_SIGNALS)\s*:(?!:)"
-_LEAD = re.compile(rf"(?:\s+|(?:{_MACRO}(?:\(.*\))?\s+)*+{_ACCESS}|{_MACRO}(?:\(.*\))?[ \t]*\n\s*\n)*+")
+_LEAD = rf"(?:\s+|(?:{_MACRO}(?:\(.*\))?\s+)*+{_ACCESS}|{_MACRO}(?:\(.*\))?[ \t]*\n\s*\n)*+"
 _OPERATOR = r"operator\b\s*(?:\(\s*\)|[^\s\w(][^(]*?|[\w\s:*&]+?)"
-_CALLED = re.compile(rf"((?:\w+\s*::\s*)*(?:{_OPERATOR}|~?\s*\b\w+))\s*\(\)")
-_NOT_A_NAME = re.compile(
-    rf"{_MACRO}|__\w+__|__declspec|_Pragma|decltype|alignas|noexcept|requires|explicit|static_assert"
-)
+_CALLED = rf"((?:\w+\s*::\s*)*(?:{_OPERATOR}|~?\s*\b\w+))\s*\(\)"
+_NOT_A_NAME = rf"{_MACRO}|__\w+__|__declspec|_Pragma|decltype|alignas|noexcept|requires|explicit|static_assert"
 # Of several words after the keyword, the last is the name and the others are macros.
-_TYPE = re.compile(
+_TYPE = (
     r"\b(class|struct|union|enum)\b(?:\s*\w+\b(?:\s*\(\))?(?=\s+(?!(?:final|[A-Z_]*FINAL)\b)\w))*\s*((?:\w+::)*\w+)?"
 )
 _LONGEST_HEAD = 4000
@@ -99,14 +97,14 @@ def _blanked(source: str) -> str:
         spaces = re.sub(r"[^\n]", " ", match[0])
         return spaces if match[0][0] == "/" else f'"{spaces[1:-1]}"'
 
-    return _NOT_CODE.sub(blank, source)
+    return re.sub(_NOT_CODE, blank, source)
 
 
 class _BraceScan:
     def __init__(self, source: str) -> None:
         text = _blanked(source)
-        self._branches = [(match.start(), match[1]) for match in _DIRECTIVE.finditer(text)]
-        self._text = _DIRECTIVE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+        self._branches = [(match.start(), match[1]) for match in re.finditer(_DIRECTIVE, text)]
+        self._text = re.sub(_DIRECTIVE, lambda match: re.sub(r"[^\n]", " ", match[0]), text)
         self._starts = [0, *(match.end() for match in re.finditer("\n", text))]
 
     def run(self) -> list[Scanned]:
@@ -147,7 +145,7 @@ class _BraceScan:
             return _Block("scope", owner)
         signature, colon, _ = re.sub(r"(?<!:):(?!:)", "\0", head).partition("\0")
         name = _function_name(signature)
-        if not name and (type_ := _TYPE.search(signature)) and "=" not in signature:
+        if not name and (type_ := re.search(_TYPE, signature)) and "=" not in signature:
             is_enum = type_[1] == "enum"
             defines = self._named(type_[2], "type" if is_enum else "class", owner, start, stop) if type_[2] else None
             return _Block("body" if is_enum else "scope", defines.name if defines else owner, defines)
@@ -169,7 +167,7 @@ class _BraceScan:
 
     def _head(self, start: int, stop: int) -> tuple[int, str]:
         """Where a statement starts, and its text with all brackets emptied and no template arguments."""
-        lead = _LEAD.match(self._text, start, stop)
+        lead = re.compile(_LEAD).match(self._text, start, stop)
         start = lead.end() if lead else start
         head = self._text[start : min(stop, start + _LONGEST_HEAD)]
         head = re.sub(r"(?<!operator)->", "  ", head)
@@ -199,9 +197,9 @@ class _BraceScan:
 
 def _function_name(head: str) -> str:
     """The first name before brackets that is no macro and no keyword, unless a value starts before it."""
-    for match in _CALLED.finditer(head):
+    for match in re.finditer(_CALLED, head):
         if "=" in head[: match.start()]:
             break
-        if not _NOT_A_NAME.fullmatch(match[1].strip()) and head[match.end() :].lstrip()[:2] != "()":
+        if not re.fullmatch(_NOT_A_NAME, match[1].strip()) and head[match.end() :].lstrip()[:2] != "()":
             return match[1].strip()
     return ""

@@ -96,12 +96,11 @@ def update_files(index: Index, folder: Folder, names: list[str]) -> None:
 
 def drop_vanished_worktrees(index: Index) -> None:
     own = {folder.key for folder in index.folders}
-    for key, path in index.database.execute(
-        "SELECT key, path FROM folders WHERE EXISTS (SELECT 1 FROM files WHERE folder = folders.key)"
-    ).fetchall():
-        if key not in own and not os.path.isdir(path):
+    files = "SELECT key FROM files WHERE folder = ?"
+    for key, path in index.database.execute("SELECT key, path FROM folders").fetchall():
+        if key not in own and index.database.execute(f"{files} LIMIT 1", (key,)).fetchall() and not os.path.isdir(path):
             with transaction(index.database):
-                for (file,) in index.database.execute("SELECT key FROM files WHERE folder = ?", (key,)).fetchall():
+                for (file,) in index.database.execute(files, (key,)).fetchall():
                     _drop(index.database, file)
                 index.database.execute("UPDATE folders SET signature = '', listing = '' WHERE key = ?", (key,))
 

@@ -1,6 +1,7 @@
 """The note file: Markdown under TOML front matter."""
 
 import re
+from functools import lru_cache
 
 from cued.notes.note import Note
 from cued.notes.records import ID_PATTERN, from_record, to_record
@@ -11,6 +12,7 @@ MAX_FILE_BYTES = 256_000
 _FENCE = "+++"
 
 
+@lru_cache(maxsize=1)  # a file that was just written has no lasting signature yet, and is read again
 def parse_note(content: str, file_stem: str = "") -> Note:
     """A note that was written by hand may leave out every key. Its id is then its file's name."""
     front, text = _split(content)

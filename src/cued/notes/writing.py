@@ -1,7 +1,6 @@
 """Saving notes: checked, redacted, stamped, and never twice."""
 
 import os
-import secrets
 from collections.abc import Iterable
 
 from cued.code.anchors import Anchor, Stamp
@@ -98,7 +97,7 @@ def redacted(note: Note) -> tuple[Note, list[str]]:
 def unused_id(store: Store) -> str:
     """Six characters that spell nothing and cannot be read as a number."""
     while True:
-        note_id = secrets.choice(_ID_LETTERS) + "".join(secrets.choice(_ID_LETTERS + "23456789") for _ in range(5))
+        note_id = _any_of(_ID_LETTERS) + "".join(_any_of(_ID_LETTERS + "23456789") for _ in range(5))
         if not note_id.isalpha() and not store.index.ids_starting(note_id):
             return note_id
 
@@ -132,6 +131,10 @@ def declined_marker(store: Store, text: str) -> str:
 
 def is_declined(store: Store, text: str) -> bool:
     return os.path.exists(declined_marker(store, redact(text).text))
+
+
+def _any_of(characters: str) -> str:
+    return characters[int.from_bytes(os.urandom(4)) % len(characters)]
 
 
 def _write(path: str, content: str, private: bool = True) -> None:

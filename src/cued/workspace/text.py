@@ -34,3 +34,8 @@ def counted(number: int, noun: str) -> str:
 def timestamp(moment: float | None = None) -> str:
     """UTC in ISO 8601, which sorts as text. The first ten characters are the date."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+
+
+def common_start(ours: str | list[str], theirs: str | list[str]) -> int:
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(ours), len(theirs)))

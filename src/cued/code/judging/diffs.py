@@ -1,12 +1,11 @@
 """How two texts differ, in few enough lines for a model to read."""
 
 import re
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from cued.code.outline import CLOSE, OPEN
 from cued.workspace.redaction import redact_source
-from cued.workspace.text import counted, one_line
+from cued.workspace.text import common_start, counted, one_line
 
 _DIFF_LINES, _DIFF_WIDTH = 6, 120
 _MOST_COMPARED = 1500  # lines; difflib is quadratic
@@ -47,11 +46,6 @@ def likeness(old: list[str], new: list[str]) -> float:
     """The share of their words that two texts have in common."""
     ours, theirs = (set(re.findall(r"\w+", "\n".join(lines))) for lines in (old, new))
     return len(ours & theirs) / (len(ours | theirs) or 1)
-
-
-def common_start(ours: Sequence[str], theirs: Sequence[str]) -> int:
-    pairs = enumerate(zip(ours, theirs, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(ours), len(theirs)))
 
 
 def _differences(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:

@@ -83,7 +83,8 @@ class History:
 
     def list_at_head(self, paths: Iterable[str]) -> None:
         """Ask git once about all these files, for `is_at_head`."""
-        listing = self._ask("ls-tree", "-z", self.head.commit, "--", *sorted(set(paths))) if self.head.commit else ""
+        asked = sorted(set(paths))
+        listing = self._ask("ls-tree", "-z", self.head.commit, "--", *asked) if self.head.commit and asked else ""
         entries = (entry.partition("\t") for entry in (listing or "").split("\0") if entry)
         self._blobs_at_head |= {(path, facts.split()[-1]) for facts, _, path in entries}
 

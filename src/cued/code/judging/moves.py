@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from cued.code.anchors import Anchor, Ref, Stamp, parse_ref
 from cued.code.judging.checkout import Checkout
-from cued.code.judging.diffs import common_start
 from cued.code.judging.history import History, is_commit
 from cued.code.judging.pieces import SLIGHT, digest_in, neighbours
 from cued.code.judging.version import CONTAINERS, PLAIN, Piece, Version
 from cued.code.outline import Symbol
 from cued.workspace.errors import OutOfTimeError
+from cued.workspace.text import common_start
 
 MORE = "*"
 _UNLISTED = "**"  # not even those in its own file were looked for
