@@ -5,6 +5,7 @@ Python compiles a script on every run, so this one is short, and the work is in 
 """
 
 import faulthandler
+import gc
 import os
 import sys
 import time
@@ -12,6 +13,7 @@ import time
 
 def main() -> None:
     started = time.monotonic()
+    gc.disable()
     faulthandler.dump_traceback_later(1.9, exit=True)
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
     from cued.quick import MAX_PAYLOAD_BYTES, is_settled

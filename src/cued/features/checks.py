@@ -1,6 +1,5 @@
 """Recording a note's check when the agent happens to run it."""
 
-from cued.notes.judged import judge
 from cued.recall.situation import Said, Situation
 
 
@@ -14,6 +13,7 @@ def observe(situation: Situation) -> Said:
 
         outcome = same_command(stored.note.verify, invocations)
         if outcome in ("passed", "failed"):
+            from cued.notes.judged import judge
             from cued.notes.lifecycle import record_check
 
             record_check(store, judge(store, stored), outcome == "passed")

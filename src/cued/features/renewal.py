@@ -1,14 +1,15 @@
 """Asking the agent that changed the code under some notes whether they still hold, once its work has settled."""
 
-from cued.notes.copies import is_copy
-from cued.notes.judged import JudgedNote, judge
 from cued.notes.note import KINDS
 from cued.notes.store import Stored
-from cued.recall.render import inert
 from cued.recall.situation import Block, Said, Situation
 from cued.session.recording import is_held_out
 from cued.workspace.activity import Invocation
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.text import shortened
+
+if TYPE_CHECKING:
+    from cued.notes.judged import JudgedNote
 
 _KEY = "renewal"
 _MOST_ASKS = 2  # in a context window
@@ -25,6 +26,8 @@ def observe(situation: Situation) -> Said:
     asks = [state.split() for key, state in told.items() if key.startswith(f"{_KEY}:")]
     if not edited or len(asks) >= _MOST_ASKS or is_held_out(situation.config, situation.event.session):
         return Said()
+    from cued.notes.judged import judge
+
     ids = {*store.index.triggered("anchor", edited), *store.index.triggered("relies", edited)}.difference(*asks)
     ids_in_turn = sorted(ids, key=lambda note_id: (note_id not in told, note_id))[: 4 * _MOST_JUDGED]
     notes = list(filter(_is_the_agents_to_renew, store.load(ids_in_turn)))
@@ -43,6 +46,8 @@ def observe(situation: Situation) -> Said:
 
 def _is_the_agents_to_renew(stored: Stored) -> bool:
     """An imported passage is corrected in its document."""
+    from cued.notes.copies import is_copy
+
     return stored.note.kind in KINDS and stored.trusted and not stored.blocks and not is_copy(stored)
 
 
@@ -51,7 +56,9 @@ def _settles_work(invocation: Invocation) -> bool:
     return has_passed and (invocation.purpose == "test" or invocation.words[:2] == ("git", "commit"))
 
 
-def _question(doubtful: list[JudgedNote], told: dict[str, str]) -> str:
+def _question(doubtful: "list[JudgedNote]", told: dict[str, str]) -> str:
+    from cued.recall.render import inert
+
     lines = [
         "- You edited code behind these notes. Renew those that still hold with `cued confirm ID...`; for another, "
         '`cued remember "NEW CLAIM" --supersedes ID` or `cued revoke ID`.'

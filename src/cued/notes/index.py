@@ -87,7 +87,8 @@ class Index:
         self.database = open_database(workspace, self.path, _SCHEMA)
         self.folders = [self._folder(path, place) for path, place in note_folders(workspace).items()]
         self._frequencies: dict[tuple[int, str], int] = {}
-        self._visible = f"+folder IN ({','.join(str(folder.key) for folder in self.folders)})"
+        # For each `IN` and `DISTINCT`, SQLite builds a table, which costs a short query more than its look-up.
+        self._visible = f"({' OR '.join(f'+folder = {folder.key}' for folder in self.folders)})"
 
     def rows(self, ids: Iterable[str]) -> Iterator[Row]:
         """Every file that holds one of these ids, in the order of the folders."""
@@ -102,8 +103,9 @@ class Index:
             yield Row(_decoded(note), folder.place, folder.path + os.sep + name, mark, digest)
 
     def triggered(self, kind: str, values: Iterable[str]) -> list[str]:
-        query = f"SELECT DISTINCT id FROM triggers WHERE kind = ? AND value IN {_LISTED} AND {self._visible}"
-        return self._column(query, kind, json.dumps(list(values)))
+        filed = "triggers ON kind = ? AND triggers.value = asked.value"
+        query = f"SELECT triggers.id FROM json_each(?) AS asked CROSS JOIN {filed} WHERE {self._visible}"
+        return list(dict.fromkeys(self._column(query, json.dumps(sorted(set(values))), kind)))
 
     def values(self, kind: str) -> list[str]:
         return self._column(f"SELECT DISTINCT value FROM triggers WHERE kind = ? AND {self._visible}", kind)

@@ -19,11 +19,12 @@ def occurrences_of(situation: Situation) -> list[Occurrence]:
         # What a command reads is told with its result, so the gate need not find that out beforehand.
         is_ahead = event.kind == "pre-tool" and event.call.action == "run"
         return occurrences + [each for each in of_call if not is_ahead or each.event in ("pre-edit", "pre-run")]
-    if event.kind == "prompt":
+    if event.kind == "prompt" and not _is_small_talk(situation):
         from cued.recall.prompts import prompt_occurrence
 
         return [*occurrences, prompt_occurrence(situation.store, situation.config, event.text, event.cwd, event.time)]
-    return [*occurrences, Occurrence(event.kind, event.time)] if event.kind == "pre-compaction" else occurrences
+    is_cue = event.kind in ("prompt", "pre-compaction")
+    return [*occurrences, Occurrence(event.kind, event.time)] if is_cue else occurrences
 
 
 def tool_occurrences(activity: Activity, time: float, shown: str = "", failed: bool = False) -> list[Occurrence]:
@@ -43,6 +44,17 @@ def tool_occurrences(activity: Activity, time: float, shown: str = "", failed: b
     if failed or activity.outcome == "failed":
         occurrences.append(base._replace(event="failure", nearby=(*reads, *edits, *_arguments(activity))))
     return occurrences
+
+
+def _is_small_talk(situation: Situation) -> bool:
+    """Whether a prompt, like "yes, go ahead", surely has no topic and names no file and no symbol of any note."""
+    from cued.recall.lexical import topic_words
+    from cued.workspace.terms import plain_words
+
+    text, store = situation.event.text, situation.store
+    if not (words := plain_words(text)) or topic_words(text) or any(word.endswith("file") for word in words):
+        return False
+    return not (store.index.triggered("symbol", words) or store.checker.moved_from(names=words))
 
 
 def _inside(*paths: str) -> tuple[str, ...]:

@@ -1,8 +1,6 @@
 """All that is known about a session, derived from its journal in one pass that goes on where it last stopped."""
 
-import io
 import os
-import pickle
 from collections.abc import Iterable
 from itertools import islice
 
@@ -21,7 +19,6 @@ _MOST_BYTES = 1_500_000  # of journal in one call: about 5,000 events
 _OPENING_ENTRIES = 40
 _MOST_AGENTS = 30
 _DELEGATION_SECONDS = 120  # a call that started no subagent by then was refused
-_RECORDS = ("cued.session.", "cued.workspace.activity", "cued.workspace.events", "cued.workspace.git")
 
 
 class Fold:
@@ -73,7 +70,9 @@ def fold_of_file(workspace: Workspace, path: str) -> Fold:
     entries, fold.offset = journal.read_from(path, start)
     _add_all(workspace, fold, opening + entries)
     if len(entries) >= _SAVED_AFTER and workspace.is_set_up and not workspace.is_sandboxed:
-        write_atomic(saved, edition + pickle.dumps(fold), durable=False)
+        from cued.session.saved_folds import pickled
+
+        write_atomic(saved, edition + pickled(fold), durable=False)
     return fold
 
 
@@ -102,17 +101,9 @@ def _edition(journal_status: os.stat_result) -> bytes:
 def _load(path: str, edition: bytes) -> Fold | None:
     try:
         with open(path, "rb") as file:
-            fold = _RecordsOnly(io.BytesIO(file.read())).load() if file.readline() == edition else None
+            from cued.session.saved_folds import unpickled  # a short session has no such file
+
+            fold = unpickled(file.read()) if file.readline() == edition else None
     except Exception:  # noqa: BLE001 - a damaged pickle can raise anything, and the journal has it all
         return None
     return fold if isinstance(fold, Fold) else None
-
-
-class _RecordsOnly(pickle.Unpickler):
-    """Builds the fold's own records and nothing else, so that a planted file can run no code."""
-
-    def find_class(self, module: str, name: str) -> type:
-        found = super().find_class(module, name) if module.startswith(_RECORDS) and name.isidentifier() else None
-        if not isinstance(found, type) or found.__module__ != module or module.endswith(".ledger"):
-            raise pickle.UnpicklingError(f"{module}.{name} is no part of a fold")
-        return found

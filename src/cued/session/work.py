@@ -5,14 +5,15 @@ import os
 from cued.session.journal import Entry
 from cued.session.last_words import LastWords, read_last_words
 from cued.session.requests import is_follow_up
-from cued.session.runs import Run, is_routine, runs_in
-from cued.shell.arguments import program_of
 from cued.shell.branching import committed_on, git_calls, made_branch, resets
 from cued.workspace.events import PlanStep
 from cued.workspace.git import Head
-from cued.workspace.lean.typing import TypeVar
+from cued.workspace.lean.typing import TYPE_CHECKING, TypeVar
 from cued.workspace.paths import SHARED_FOLDER
 from cued.workspace.tuples import NamedTuple
+
+if TYPE_CHECKING:
+    from cued.session.runs import Run
 
 _MOST_KEPT = 120  # of files read and of commands
 _MOST_EDITS = 500
@@ -115,7 +116,7 @@ class Works:
         touches = [(t.step, path) for work in self.works.values() for path, t in work.edits.items() if t.step > step]
         return list(dict.fromkeys(path for _, path in sorted(touches)))
 
-    def runs_since(self, step: int) -> list[Run]:
+    def runs_since(self, step: int) -> "list[Run]":
         runs = [run for work in self.works.values() for run in work.runs.values() if run.step > step]
         return sorted(runs, key=lambda run: run.step)
 
@@ -184,23 +185,32 @@ class Works:
         for read in activity.reads:
             if is_project_file(read.path):
                 _touch(work.reads, read.path, entry, step, ((read.first_line, read.last_line),), _MOST_KEPT)
-        for run in runs_in(entry, self._running.pop(entry.agent, entry.time), step):
-            before = work.runs.get(key := run.key)
-            is_red = run.invocation.outcome == "failed" and (before.failed_at_first if before else not work.edits)
-            _put(
-                work.runs, key, run._replace(first_time=(before or run).first_time, failed_at_first=is_red), _MOST_KEPT
-            )
-            if not is_routine(run) or run.invocation.words[:2] in (("git", "commit"), ("git", "push")):
-                work.acted, work.answered, work.goal = step, False, work.goal or self._request
-        for words in git_calls(activity):
-            work.has_committed |= words[0] == "git commit"
-            work.took_in_commits |= program_of(words).edits == "tree" and not made_branch(activity)
+        began = self._running.pop(entry.agent, entry.time)
+        if activity.invocations:
+            self._add_command(entry, work, began)
         work.searches = [*work.searches, *(search.query for search in activity.searches)][-_MOST_RECENT:]
         if activity.invocations or activity.edits_unknown_files:
             work.busy = [*work.busy, (self._last_times.get(entry.agent, 0.0), entry.time)][-_MOST_RECENT:]
         if entry.plan and not entry.agent:
             self._update_plan(entry.plan)
             work.plan, work.goal = tuple(self._plan.values())[-_MOST_RECENT:], work.goal or self._request
+
+    def _add_command(self, entry: Entry, work: Work, began: float) -> None:
+        """Only this needs the table of programs, so a session that has run nothing is spared its import."""
+        from cued.session.runs import is_routine, runs_in
+        from cued.shell.arguments import program_of
+
+        for run in runs_in(entry, began, self.step):
+            before = work.runs.get(key := run.key)
+            is_red = run.invocation.outcome == "failed" and (before.failed_at_first if before else not work.edits)
+            _put(
+                work.runs, key, run._replace(first_time=(before or run).first_time, failed_at_first=is_red), _MOST_KEPT
+            )
+            if not is_routine(run) or run.invocation.words[:2] in (("git", "commit"), ("git", "push")):
+                work.acted, work.answered, work.goal = self.step, False, work.goal or self._request
+        for words in git_calls(entry.activity):
+            work.has_committed |= words[0] == "git commit"
+            work.took_in_commits |= program_of(words).edits == "tree" and not made_branch(entry.activity)
 
     def _update_plan(self, steps: tuple[PlanStep, ...]) -> None:
         self._plan_written = self.step

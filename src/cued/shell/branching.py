@@ -1,6 +1,5 @@
 """What the git commands in one call did to branches, as far as their words tell."""
 
-from cued.shell.arguments import git_command
 from cued.workspace.activity import Activity
 
 _BRANCHING = {
@@ -11,6 +10,10 @@ _BRANCHING = {
 
 
 def git_calls(activity: Activity) -> list[tuple[str, ...]]:
+    if not activity.invocations:  # every entry of a journal is asked, and most need no table of programs
+        return []
+    from cued.shell.arguments import git_command
+
     return [git_command(each.words)[0] for each in activity.invocations if each.words[:1] == ("git",)]
 
 

@@ -4,6 +4,7 @@ from cued.workspace.lean import re
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _HUMPS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
+_LONGEST_PLAIN = 200  # characters
 
 STOP_WORDS = frozenset(
     "a about after all also am an and any are as at be because been before being but by can could did do does doing "  # noqa: SIM905
@@ -14,14 +15,22 @@ STOP_WORDS = frozenset(
 )
 
 
+def plain_words(text: str) -> list[str] | None:
+    """The words of a short text that has only ASCII letters and the marks of a sentence. It needs no `re`."""
+    if len(text) > _LONGEST_PLAIN or not text.isascii():
+        return None
+    words = [word.rstrip(",.!?") for word in text.replace("'", " ").split()]
+    return words if all(map(str.isalpha, words)) else None
+
+
 def terms(text: str) -> list[str]:
     """Lower-case words, with the parts of identifiers. CJK text has no spaces, so it gives overlapping pairs."""
     found: list[str] = []
-    for word in re.findall(r"\w+", text):
+    for word in plain_words(text) or re.findall(r"\w+", text):
         if not word.isascii():
             found += _non_ascii_terms(word)
-        elif word.islower() and word.isalpha():
-            found.append(word)
+        elif word.isalpha() and (word.islower() or word.istitle() or word.isupper()):
+            found.append(word.lower())
         else:
             parts = [part.lower() for part in re.findall(_HUMPS, word)]
             found += [*parts, "".join(parts)] if len(parts) > 1 else parts

@@ -12,11 +12,11 @@ else:
 
     def _new(cls, /, *values, **named):
         if named or len(values) != len(cls._fields):
-            rest, defaults = cls._fields[len(values) :], cls._field_defaults
-            try:
-                values += tuple([named.pop(name) if name in named else defaults[name] for name in rest])
-            except KeyError as missing:
-                raise TypeError(f"{cls.__name__} needs the field {missing}") from None
+            given, rest = len(values), cls._fields[len(values) :]
+            for name in rest[: max(cls._required - given, 0)]:
+                if name not in named:
+                    raise TypeError(f"{cls.__name__} needs the field {name!r}")
+            values += tuple(map(named.pop, rest, cls._defaults[given:]))
             if named or len(values) != len(cls._fields):
                 raise TypeError(f"{cls.__name__} takes only the fields {cls._fields}, once each")
         return tuple.__new__(cls, values)
@@ -44,7 +44,7 @@ else:
             return tuple(self)
 
         def __repr__(self):
-            return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._asdict().items())})"
+            return self._layout % self
 
     class _Defining(type):
         def __new__(cls, name, bases, body):
@@ -53,6 +53,9 @@ else:
             record = type(name, (_Record,), body | {"__slots__": ()})
             record._fields = record.__match_args__ = tuple(record.__annotations__)
             record._field_defaults = {field: body[field] for field in record._fields if field in body}
+            record._required = len(record._fields) - len(record._field_defaults)  # they come first
+            record._defaults = tuple(map(body.get, record._fields))
+            record._layout = f"{name}({', '.join(f'{field}=%r' for field in record._fields)})"
             for position, field in enumerate(record._fields):
                 setattr(record, field, _tuplegetter(position, None))
             return record
