@@ -36,7 +36,7 @@ def test_a_plain_command_imports_nothing_heavy(shop):
     under_way(shop)
     printed, imported = hook(shop, "PostToolUse", tool_name="Bash", tool_input={"command": "git status"})
     assert not printed
-    assert not imported & HEAVY
+    assert not imported & {*HEAVY, "cued.notes.judged", "cued.recall.render"}
 
 
 def test_a_prompt_with_no_topic_imports_nothing_heavy(shop):
@@ -44,4 +44,4 @@ def test_a_prompt_with_no_topic_imports_nothing_heavy(shop):
     hook(shop, "UserPromptSubmit", prompt="go on")
     printed, imported = hook(shop, "UserPromptSubmit", prompt="yes, go ahead")
     assert not printed
-    assert not imported & {*HEAVY, "tree_sitter._binding"}
+    assert not imported & {*HEAVY, "re", "pickle", "tree_sitter._binding", "cued.shell.programs"}

@@ -12,13 +12,12 @@ import time
 from cued.clients.glance import Glance, glance_at
 from cued.code.newness import changed_since
 from cued.recall.keys import path_keys
-from cued.session.watch import TRIES_AT_ANY_EVENT, Watch, backlog_files, load_watch, words_in
+from cued.session.watch import ANY_COMMAND, TRIES_AT_ANY_EVENT, Watch, backlog_files, load_watch, words_in
 from cued.workspace.files import append_line, file_name_for, read_text, signature
 from cued.workspace.lean import json
 
 MAX_PAYLOAD_BYTES = 32_000_000
 _LARGEST_GLANCE = 2_000_000
-_EVENTS = {"after-read": "read", "before-edit": "pre-edit", "after-edit": "pre-edit", "before-run": "pre-run"}
 
 
 def is_settled(arguments: list[str], payload: bytes) -> bool:
@@ -52,8 +51,7 @@ def _is_silent(glance: Glance) -> bool:
         glance.path and (_may_be_respelt(root, path) or _may_hold_moved_code(watch, glance, path))
     ):
         return False
-    keys = _command_keys(watch, glance.command) if glance.signal == "before-run" else _file_keys(watch, glance, path)
-    if keys is None or _has_cue(watch, [("event", _EVENTS[glance.signal]), *keys]):
+    if _may_speak_of_command(watch, glance.command) if glance.command else _may_speak_of_file(watch, glance, path):
         return False
     append_line(os.path.join(store, "journal", f"{file_name_for(glance.session)}.jsonl"), _entry(watch, glance, path))
     return True
@@ -96,21 +94,25 @@ def _wakes_a_feature(watch: Watch, words: set[str]) -> bool:
     return any(words.intersection(waking_words) for _, waking_words in watch.asleep.values())
 
 
-def _file_keys(watch: Watch, glance: Glance, path: str) -> list[tuple[str, str]] | None:
-    if glance.signal != "after-read" and _wakes_a_feature(watch, {os.path.splitext(path)[1]}):
-        return None
-    outdates = [("anchor", path), ("relies", path)] if glance.signal == "after-edit" else []
-    return outdates + [("path", key) for key in path_keys(path)]
+def _may_speak_of_file(watch: Watch, glance: Glance, path: str) -> bool:
+    is_read = glance.signal == "after-read"
+    if not is_read and _wakes_a_feature(watch, {os.path.splitext(path)[1]}):
+        return True
+    keys = [("event", "read" if is_read else "pre-edit"), *(("path", key) for key in path_keys(path))]
+    return _has_cue(watch, [*keys, ("anchor", path), ("relies", path)] if glance.signal == "after-edit" else keys)
 
 
-def _command_keys(watch: Watch, command: str) -> list[tuple[str, str]] | None:
-    """None if the command needs parsing."""
+def _may_speak_of_command(watch: Watch, command: str) -> bool:
     from cued.shell.waking import may_edit_or_be_risky
 
     words = words_in(command)
     if words is None or may_edit_or_be_risky(command) or _wakes_a_feature(watch, words):
-        return None
-    return [("command", word) for word in ("*", *words)]
+        return True
+    words.add(ANY_COMMAND)
+    # Loading SQLite is a quarter of the gate's time.
+    if words.isdisjoint(watch.command_words) and signature(watch.index) == watch.index_mark != "absent":
+        return False
+    return _has_cue(watch, [("event", "pre-run"), *(("command", word) for word in words)])
 
 
 def _has_cue(watch: Watch, keys: list[tuple[str, str]]) -> bool:

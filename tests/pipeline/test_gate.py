@@ -14,6 +14,7 @@ from cued import clients, engine, quick
 from cued.features.tasks.lifecycle import start_task
 from cued.features.tasks.task import Update
 from cued.notes.note import Author, Cue
+from cued.notes.store import open_store
 from cued.session import journal
 from cued.workspace.events import Reply
 from tests.support.shop import BACKOFF, CLAIM, save
@@ -187,6 +188,24 @@ def test_the_installed_gate_imports_next_to_nothing_for_a_silent_read(site):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.stdout, last_entry(site).action) == ("", "read")
     assert imported.isdisjoint({"typing", "re", "json", "sqlite3", "site", "enum", "cued.engine"})
+
+
+def test_a_command_is_settled_without_the_index_only_while_that_is_untouched(site):
+    save(site, "The compiler is slow", cues=(Cue(command="tsc"),))
+    time.sleep(0.05)
+    under_way(site)
+    time.sleep(0.05)
+    through_the_engine(site, payload(site, "PostToolUse", "Bash", command="ls"))
+    sent = payload(site, "PreToolUse", "Bash", command="make db")
+    done = site.run(*GATE[:3], "-X", "importtime", *GATE[3:], stdin=json.dumps(sent))
+    assert "cued.quick" in done.stderr
+    assert "sqlite3" not in done.stderr
+    assert not through_the_gate(payload(site, "PreToolUse", "Bash", command="tsc"))
+    # An edit in place leaves the folder's mark as it was.
+    (file,) = (site.root / ".git/cued/notes").glob("*.md")
+    file.write_text(file.read_text().replace("tsc", "make"))
+    open_store(site.workspace)
+    assert not through_the_gate(sent)
 
 
 def test_the_installed_gate_hands_over_to_an_engine_that_finds_its_libraries(site):

@@ -189,3 +189,10 @@ def test_an_episode_is_not_repeated_when_the_agent_edits_its_file(shop):
 def test_the_method_that_a_prompt_spells_out_comes_before_its_namesakes(shop, owner):
     notes = {name: save(shop, f"Fact {name[1]}", cues=(Cue(symbol=f"{name}.drain"),)) for name in ("Pool", "Pipe")}
     assert ids_in(shop.prompt(f"Why does net.{owner}.drain hang?"))[0] == notes[owner]
+
+
+def test_a_prompt_with_no_topic_still_meets_cues(shop):
+    always = save(shop, "Say what you will do first", cues=(Cue(event="prompt"),))
+    named = save(shop, "It skips the queue", cues=(Cue(symbol="proceed"),))
+    assert ids_in(shop.prompt("Yes, go ahead.")) == [always]
+    assert ids_in(shop.prompt("ok, proceed!")) == [named]

@@ -5,12 +5,12 @@ import os
 from collections.abc import Iterable
 
 from cued.features import FEATURES, Feature, signals_of
-from cued.notes.index import note_folders
+from cued.notes.index import Index, note_folders
 from cued.recall.situation import Said, Situation
 from cued.session import journal
 from cued.session.describe import describe
 from cued.session.recording import record_reply
-from cued.session.watch import Watch, backlog_files, drop_watch, load_watch, save_watch, words_in
+from cued.session.watch import ANY_COMMAND, Watch, backlog_files, drop_watch, load_watch, save_watch, words_in
 from cued.shell.waking import may_edit_or_be_risky
 from cued.workspace.config import Config, config_files
 from cued.workspace.errors import OutOfTimeError
@@ -21,6 +21,7 @@ from cued.workspace.paths import Workspace, find_workspace
 from cued.workspace.privacy import is_off
 
 _SECONDS_FOR_NOTES = 0.2  # of a hook's time, which no feature may take
+_MOST_COMMAND_WORDS = 500
 _AT_THE_GATE = ("after-read", "before-edit", "after-edit", "before-run")
 
 
@@ -62,7 +63,9 @@ class Waking:
         awake = {signal for feature in FEATURES for signal in self._listens_to(feature)}
         is_plain = self._is_settled and not situation.config.holdout
         watch.quiet = [signal for signal in _AT_THE_GATE if is_plain and signal not in awake]
-        watch.index = situation.store.index.path
+        index = situation.store.index
+        if (mark := signature(index.path)) != watch.index_mark or index.path != watch.index:
+            watch.index, watch.index_mark, watch.command_words = index.path, mark, _command_words(index)
         # An older time only sends more reads to the engine, so a plain command need not open the verdicts for this.
         activity = situation.activity
         if (
@@ -172,6 +175,11 @@ def _joined(answers: Iterable[Said]) -> Said:
         tuple(note_id for said in all_said for note_id in said.saved),
         tuple(delivery for said in all_said for delivery in said.deliveries),
     )
+
+
+def _command_words(index: Index) -> list[str]:
+    words = index.first_values("command", _MOST_COMMAND_WORDS)
+    return [ANY_COMMAND] if len(words) == _MOST_COMMAND_WORDS or index.triggered("event", ["pre-run"]) else words
 
 
 def _depended_on(workspace: Workspace) -> list[str]:

@@ -38,6 +38,11 @@ CREATE VIRTUAL TABLE words USING fts5(terms, tokenize = 'porter unicode61');
 """
 _MOST_SCORED = 1500
 _LISTED = "(SELECT value FROM json_each(?))"
+# The values of a kind, past one and up to a limit. It skips from each to the next, however many notes lie between.
+_NEXT_VALUE = "SELECT min(value) FROM triggers WHERE kind = ?1 AND value >"
+_VALUES = f"""(WITH RECURSIVE each(name) AS
+    ({_NEXT_VALUE} ?2 UNION ALL SELECT ({_NEXT_VALUE} name) FROM each WHERE name IS NOT NULL LIMIT ?3)
+    SELECT name FROM each) WHERE name IS NOT NULL"""
 
 
 class Folder(NamedTuple):
@@ -114,11 +119,11 @@ class Index:
         """The first values past `after`, in order, each with a mark that changes when a note is filed under it."""
         newest = "ifnull((SELECT max(file) FROM triggers WHERE kind = ?1 AND value = name AND folder = {}), '')"
         mark = " || ':' || ".join(newest.format(folder.key) for folder in self.folders)
-        # It skips from value to value, so its time does not grow with the notes under each.
-        following = "SELECT min(value) FROM triggers WHERE kind = ?1 AND value >"
-        names = f"{following} ?2 UNION ALL SELECT ({following} name) FROM each WHERE name IS NOT NULL LIMIT ?3"
-        query = f"WITH RECURSIVE each(name) AS ({names}) SELECT name, {mark} FROM each WHERE name IS NOT NULL"
-        return dict(self.database.execute(query, (kind, after, limit)))
+        return dict(self.database.execute(f"SELECT name, {mark} FROM {_VALUES}", (kind, after, limit)))
+
+    def first_values(self, kind: str, limit: int) -> list[str]:
+        """Those of every worktree, in order."""
+        return self._column(f"SELECT name FROM {_VALUES}", kind, "", limit)
 
     def in_use(self, kind: str, values: Iterable[str]) -> set[str]:
         """Those of the values under which a note of any worktree is filed."""

@@ -12,6 +12,7 @@ FOLDER = "watches"
 BACKLOG = "backlog"
 CUT_OFF = "~"  # in the name of a backlog's file, once for each try that ran out of time
 TRIES_AT_ANY_EVENT = 3
+ANY_COMMAND = "*"
 _EDITION = 1
 _SEPARATORS = str.maketrans(dict.fromkeys(";|&()<>`", " ") | dict.fromkeys("'\""))
 _PARTS = str.maketrans(dict.fromkeys("=/,", " "))
@@ -27,6 +28,8 @@ class Watch:
         self.asleep: dict[str, tuple[str, tuple[str, ...]]] = {}  # by feature: its signals, and its waking words
         self.quiet: list[str] = []  # the signals on which every feature is asleep
         self.index = ""  # the database of cues
+        self.index_mark = ""  # its signature just before the command words were read from it
+        self.command_words = [ANY_COMMAND]  # a command that has none of these meets no cue
         self.looked_for_moves = 0  # nanoseconds
         self.moved_into: list[str] = []  # the files that anchored code has moved into
 
