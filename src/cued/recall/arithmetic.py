@@ -1,24 +1,24 @@
 """Arithmetic on vectors. A prompt needs so little of it that importing numpy would take several times as long."""
 
 import math
-import sys
 from collections.abc import Iterable, Sequence
-from operator import mul, sub
+from operator import itemgetter, mul, sub
 
 Vector = Sequence[float]
 
+_VALUE_OF_BYTE = [float(each) for each in (*range(128), *range(-128, 0))]
 _SIGN_OF_BYTE = b"0" + b"1" * 127 + b"0" * 128
 
 
 def dot(one: Vector, other: Vector) -> float:
-    if sys.version_info >= (3, 12):
-        return math.sumprod(one, other)
     return float(sum(map(mul, one, other)))
 
 
-def along(vector: Vector, direction: Vector) -> float:
-    """As `dot`, with `direction` taken at length 1."""
-    return dot(vector, direction) / math.hypot(*direction)
+def along(vector: Vector, directions: Iterable[Vector]) -> list[float]:
+    """How far a vector reaches in each direction. The law of cosines needs only loops that `math` has in C."""
+    own = math.hypot(*vector)
+    sides = ((math.hypot(*each), math.dist(vector, each)) for each in directions)
+    return [(own**2 + length**2 - apart**2) / (2 * length) for length, apart in sides]
 
 
 def unit(vector: Vector) -> Vector:
@@ -41,7 +41,8 @@ def packed(vector: Vector) -> bytes:
 
 
 def unpacked(vector: bytes) -> Vector:
-    return memoryview(vector).cast("b").tolist()
+    values: Vector = itemgetter(*vector)(_VALUE_OF_BYTE)
+    return values
 
 
 def signs(vector: bytes) -> bytes:

@@ -39,7 +39,7 @@ def near_duplicates(store: Store, config: Config, text: str) -> list[str]:
         from cued.recall.matrix import Matrix
 
         near = Matrix(store, model).near(vector := model.embed(text))
-        cosines = ((key, along(vector, passage)) for key, passage in near.items())
+        cosines = zip(near, along(vector, near.values()), strict=True)
         likeness |= {key: cosine for key, cosine in cosines if cosine >= _LEAST_COSINE}
     keys = sorted((key for key in likeness if not key[1]), key=lambda key: -likeness[key])
     claims = {stored.note.id for stored in store.load(key[0] for key in keys) if stored.note.kind in KINDS}

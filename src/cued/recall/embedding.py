@@ -1,16 +1,16 @@
 """From a text to its vector."""
 
 import os
-import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Protocol
+from functools import lru_cache
 
 from cued.recall.arithmetic import Vector, packed, unit
 from cued.recall.model_files import PREPARED, ModelFiles, runtime_folder
 from cued.recall.model_library import LibraryNetwork
-from cued.recall.tokenizing import open_tokenizer
 from cued.workspace.errors import CuedError
+from cued.workspace.lean import sqlite3
+from cued.workspace.lean.typing import Protocol
 
 # Both are read as the libraries load. onnxruntime otherwise keeps a device id and sends telemetry, which a hook may
 # not; and numpy's BLAS starts threads that spin for longer than all our arithmetic takes.
@@ -33,8 +33,11 @@ class Model:
 
     def __init__(self, files: ModelFiles, save_prepared_in: str = "") -> None:
         self.key = files.key
+        self.embed = lru_cache(maxsize=8)(self._embed)  # a prompt is compared with conclusions, and then with notes
         try:
             self._network = _open_network(files.network, save_prepared_in)
+            from cued.recall.tokenizing import open_tokenizer  # only now, as `load_ahead` imports it meanwhile
+
             self._tokenizer = open_tokenizer(files.tokenizer)
         except (OSError, ValueError, sqlite3.DatabaseError) as error:
             cause = " ".join(str(error).split())[:200]
@@ -51,7 +54,7 @@ class Model:
     def packed(self, text: str) -> bytes:
         return packed(self.embed(text))
 
-    def embed(self, text: str) -> Vector:
+    def _embed(self, text: str) -> Vector:
         """A vector of length 1. There are no batches: an int8 network scales one as a whole, which mixes its texts."""
         ids = self._tokenizer.ids(text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode())
         offered = {"input_ids": ids, "attention_mask": [1] * len(ids), "token_type_ids": [0] * len(ids)}

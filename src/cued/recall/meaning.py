@@ -78,7 +78,7 @@ class Meaning:
         vector = self.model.embed(text)
         own = difference(vector, self._common)
         near, general = self.matrix.near(own, note_id), _BACKGROUND_WEIGHT * self._generality(vector)
-        scores = {key: along(own, passage) - general for key, passage in near.items()}
+        scores = {key: reach - general for key, reach in zip(near, along(own, near.values()), strict=True)}
         best = sorted(scores, key=lambda key: -scores[key])[:_CANDIDATES]
         lent: dict[str, Vector] = {}
         found = {}
@@ -91,7 +91,7 @@ class Meaning:
                 word = overlap.telling[0]
                 if word not in lent and len(lent) < _MOST_LONE_WORDS:
                     lent[word] = difference(vector, self.model.embed(re.sub(rf"(?i)\b{re.escape(word)}\b", "", text)))
-                owed = along(lent.get(word, vector), near[key])
+                owed = dot(lent.get(word, vector), unit(near[key]))
                 score -= _LONE_WORD_WEIGHT * (1 - overlap.of_passage) * max(owed, 0)
             found[key] = score
         return found

@@ -4,7 +4,6 @@ import os
 import threading
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from cued.recall.model_files import (
     NETWORKS,
@@ -20,6 +19,7 @@ from cued.recall.model_files import (
 )
 from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
+from cued.workspace.lean.typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cued.recall.embedding import Model
@@ -58,9 +58,10 @@ def load_ahead(config: Config) -> None:
     """Start on what `load` is about to be asked for. That is mostly native code, which runs beside the caller's."""
     if find(config):
         with suppress(ImportError, RuntimeError):  # `load` then does it all, or finds the same fault
-            import cued.recall.embedding  # noqa: F401 - it sets variables, which is not safe beside another thread
+            import cued.recall.embedding  # it sets variables, which is not safe beside another thread
 
             threading.Thread(target=load, args=(config,)).start()
+            import cued.recall.tokenizing  # noqa: F401
 
 
 def status(config: Config) -> tuple[bool, str]:

@@ -10,7 +10,8 @@ import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from ctypes import CFUNCTYPE, POINTER, byref, c_char_p, c_float, c_int, c_int64, c_size_t, c_uint32, c_void_p
-from typing import Any
+
+from cued.workspace.lean.typing import Any
 
 _LIBRARIES = ("libonnxruntime.", "onnxruntime.dll")  # how the name starts
 _API_VERSION = 20

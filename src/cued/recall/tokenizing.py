@@ -4,9 +4,7 @@ Loading a whole vocabulary takes longer than running the model on a prompt. So a
 and each text gets a tokenizer with only the pieces that it could use.
 """
 
-import json
 import os
-import sqlite3
 import threading
 from contextlib import closing
 
@@ -14,6 +12,7 @@ from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 
 from cued.recall.model_files import RULES, TOKENIZER
+from cued.workspace.lean import json, sqlite3
 
 _VOCABULARY = "vocabulary.db"
 _MAX_TOKENS = 256
@@ -78,4 +77,4 @@ def prepare_tokenizer(path: str, folder: str) -> None:
         database.execute("CREATE TABLE measures AS SELECT count(*) AS size, max(length(piece)) AS longest FROM pieces")
     description["model"]["vocab"] = {}
     with open(os.path.join(folder, RULES), "w", encoding="utf-8") as file:
-        json.dump(description, file)
+        file.write(json.dumps(description))

@@ -1,15 +1,15 @@
 """Vectors, cached by the hash of their text. They are kept apart from the index, so rebuilding that costs little."""
 
-import json
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from cued.notes.index import Index
 from cued.notes.store import Store
 from cued.recall.model import Progress
 from cued.workspace.database import open_cache, transaction
+from cued.workspace.lean import json
+from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.paths import Workspace
 
 if TYPE_CHECKING:
