@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import cued
+from cued.workspace.events import ToolCall
 from tests.support.shop import BACKOFF, CLAIM, save
 
 GATE = str(Path(cued.__file__).with_name("gate.py"))
@@ -45,3 +46,30 @@ def test_a_prompt_with_no_topic_imports_nothing_heavy(shop):
     printed, imported = hook(shop, "UserPromptSubmit", prompt="yes, go ahead")
     assert not printed
     assert not imported & {*HEAVY, "re", "pickle", "tree_sitter._binding", "cued.shell.programs"}
+
+
+def test_a_session_start_imports_nothing_heavy(shop):
+    under_way(shop)
+    printed, imported = hook(shop, "SessionStart", source="startup", session_id="two")
+    assert not printed
+    assert not imported & {*HEAVY, "pickle", "re", "cued.workspace.redaction"}
+
+
+def test_the_working_set_after_a_compaction_imports_nothing_heavy(shop):
+    under_way(shop)
+    hook(shop, "UserPromptSubmit", prompt="go on")
+    shop.replace("src/cart.py", "sum(prices)", "sum(prices, 1)")
+    hook(shop, "PostToolUse", tool_name="Edit", tool_input={"file_path": "src/cart.py"})
+    printed, imported = hook(shop, "SessionStart", source="compact")
+    assert "src/cart.py (edited)" in printed
+    assert not imported & {*HEAVY, "pickle"}
+
+
+def test_keeping_a_conclusion_imports_no_more_than_it_must(shop):
+    under_way(shop)
+    shop.prompt("How often is a declined payment retried?")
+    shop.send("post-tool", call=ToolCall("read", paths=("src/retry.py",), output="x" * 40_000))
+    answer = "`backoff` in src/retry.py gives up at `LIMIT`, and until then it doubles the wait with each attempt."
+    _, imported = hook(shop, "Stop", last_assistant_message=answer)
+    assert list(shop.root.glob(".git/cued/conclusions/*.md"))
+    assert not imported & {*HEAVY, "difflib", "pickle", "random"} - {"datetime", "typing"}

@@ -1,5 +1,6 @@
 """Each stand-in does what the standard module does."""
 
+import hashlib
 import json
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import cued
 from cued.workspace.activity import Read
+from cued.workspace.lean import hashlib as lean_hashlib
 from cued.workspace.lean import json as lean_json
 
 VALUES = st.recursive(
@@ -45,6 +47,12 @@ def test_bad_json_is_refused_alike(data):
 def test_what_json_cannot_hold_is_refused():
     with pytest.raises(TypeError, match="set is not JSON serializable"):
         lean_json.dumps({"a": {1}})
+
+
+@pytest.mark.parametrize("name", lean_hashlib.__all__)
+@given(st.binary())
+def test_hashes_are_alike(name, data):
+    assert getattr(lean_hashlib, name)(data).hexdigest() == getattr(hashlib, name)(data).hexdigest()
 
 
 def test_the_public_records_keep_their_annotations():

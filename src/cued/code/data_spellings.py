@@ -1,6 +1,5 @@
 """The spellings of YAML, TOML, JSON and Markdown. See spellings.py."""
 
-import json
 import re
 from collections.abc import Callable
 
@@ -13,6 +12,8 @@ _MARKUP = r"(?s)(?<!`)(`++)(.{1,300}?)\1|\\([^\w\s]|_)|((?<!\w)_++|(?<!_)_++(?!\
 
 
 def _json_string(text: str, _: Node) -> str:
+    import json  # most files are code, and need none
+
     try:
         return '"' + json.loads(text, strict=False).encode("utf-8", "backslashreplace").decode()  # type: ignore[no-any-return]
     except ValueError:

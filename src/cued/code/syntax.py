@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from hashlib import blake2b
 from itertools import groupby
 
 from cued.code.bindings import Node
@@ -16,6 +15,7 @@ from cued.code.outline import CLOSE, OPEN, Fingerprint, Import, Outline, Referen
 from cued.code.scanning import Scanned
 from cued.code.symbol_table import SymbolTable
 from cued.code.tokens import TokenReader
+from cued.workspace.lean.hashlib import blake2b
 from cued.workspace.lean.typing import TYPE_CHECKING
 
 if TYPE_CHECKING:

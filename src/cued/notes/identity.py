@@ -1,9 +1,7 @@
 """Hashes that say when two notes are the same."""
 
-import hashlib
-
 from cued.notes.note import Note
-from cued.workspace.lean import json
+from cued.workspace.lean import hashlib, json
 
 
 def text_digest(text: str) -> str:

@@ -118,7 +118,9 @@ class Index:
     def versions(self, kind: str, after: str = "", limit: int = -1) -> dict[str, str]:
         """The first values past `after`, in order, each with a mark that changes when a note is filed under it."""
         newest = "ifnull((SELECT max(file) FROM triggers WHERE kind = ?1 AND value = name AND folder = {}), '')"
-        mark = " || ':' || ".join(newest.format(folder.key) for folder in self.folders)
+        has_files = "SELECT 1 FROM files WHERE folder = ? LIMIT 1"
+        marks = (newest.format(each.key) if self._column(has_files, each.key) else "''" for each in self.folders)
+        mark = " || ':' || ".join(marks)
         return dict(self.database.execute(f"SELECT name, {mark} FROM {_VALUES}", (kind, after, limit)))
 
     def first_values(self, kind: str, limit: int) -> list[str]:

@@ -10,6 +10,8 @@ from cued.workspace.toml_text import parse_toml
 
 MAX_FILE_BYTES = 256_000
 _FENCE = "+++"
+# The front matter of the last new file, and what it says. Indexing it then needs no parser, which is slow to import.
+_just_formatted: dict[str, dict[str, object]] = {}
 
 
 @lru_cache(maxsize=1)  # a file that was just written has no lasting signature yet, and is read again
@@ -17,7 +19,7 @@ def parse_note(content: str, file_stem: str = "") -> Note:
     """A note that was written by hand may leave out every key. Its id is then its file's name."""
     front, text = _split(content)
     try:
-        record = parse_toml(front)
+        record = _just_formatted.get(front) or parse_toml(front)
     except ValueError as error:
         raise CuedError(f"its front matter is not valid TOML: {error}") from None
     note = from_record({**record, "text": text})
@@ -46,6 +48,14 @@ def format_note(note: Note, existing: str = "") -> str:
         else:
             document.pop(written, None)
     return f"{_FENCE}\n{tomlkit.dumps(document).strip()}\n{_FENCE}\n{note.text}\n"
+
+
+def format_new_note(note: Note) -> str:
+    """The file for a note that is about to be written and indexed."""
+    content = format_note(note)
+    _just_formatted.clear()
+    _just_formatted[content.removeprefix(_FENCE).partition(f"\n{_FENCE}\n")[0] + "\n"] = to_record(note)
+    return content
 
 
 def _split(content: str) -> tuple[str, str]:

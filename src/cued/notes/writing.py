@@ -7,7 +7,7 @@ from cued.code.anchors import Anchor, Stamp
 from cued.notes.cues import effective_cues
 from cued.notes.identity import claim_digest, content_digest, text_digest
 from cued.notes.note import AUTOMATIC_KINDS, CONCLUSION, DEFAULT_EVIDENCE, EVIDENCE, Author, Cue, Note
-from cued.notes.note_file import MAX_FILE_BYTES, format_note
+from cued.notes.note_file import MAX_FILE_BYTES, format_new_note, format_note
 from cued.notes.records import MAX_CONCLUSION_CHARACTERS, checked
 from cued.notes.store import Store, Stored
 from cued.workspace.database import locked
@@ -104,7 +104,7 @@ def unused_id(store: Store) -> str:
 
 def write_new(store: Store, note: Note) -> str:
     path = os.path.join(store.workspace.set_up(), _folder_name(note), f"{note.id}.md")
-    _write(path, format_note(note))
+    _write(path, format_new_note(note))
     return path
 
 

@@ -5,7 +5,6 @@ The words cannot be kept to compare with. What is kept is a checksum of each, so
 
 import binascii
 import os
-import re
 from collections.abc import Iterable, Iterator
 
 from cued.session import journal
@@ -15,6 +14,7 @@ from cued.workspace.activity import Activity
 from cued.workspace.config import Config
 from cued.workspace.events import Event
 from cued.workspace.files import append_line, file_name_for, read_text
+from cued.workspace.lean import re
 from cued.workspace.paths import Workspace
 from cued.workspace.privacy import is_ignored
 from cued.workspace.redaction import PRIVATE, without_private

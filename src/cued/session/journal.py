@@ -108,8 +108,7 @@ def session_file(workspace: Workspace, session: str) -> str:
 
 def session_files(workspace: Workspace) -> list[str]:
     """The most recently active session comes first."""
-    files = list_files(workspace.in_store("journal"), _SUFFIX)
-    return [entry.path for entry in sorted(files, key=lambda entry: entry.stat().st_mtime_ns, reverse=True)]
+    return [entry.path for entry in _by_activity(workspace)]
 
 
 def read_entries(path: str, last_bytes: int | None = None) -> Iterator[Entry]:
@@ -165,10 +164,15 @@ def _merge_reply(recent: deque[Entry], reply: Entry) -> bool:
 def trim(workspace: Workspace, megabytes: int) -> None:
     """Drop the oldest sessions until the journal fits. The newest always stays."""
     room = megabytes * 1_000_000
-    for position, path in enumerate(session_files(workspace)):
-        room -= os.path.getsize(path)
+    for position, entry in enumerate(_by_activity(workspace)):
+        room -= entry.stat().st_size
         if room < 0 and position:
-            remove(path)
+            remove(entry.path)
+
+
+def _by_activity(workspace: Workspace) -> list[os.DirEntry[str]]:
+    files = list_files(workspace.in_store("journal"), _SUFFIX)
+    return sorted(files, key=lambda entry: entry.stat().st_mtime_ns, reverse=True)
 
 
 def _line(entry: Entry) -> str:

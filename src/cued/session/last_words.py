@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from cued.workspace.lean import re
-from cued.workspace.redaction import redact
 from cued.workspace.text import shortened
 from cued.workspace.tuples import NamedTuple
 
@@ -59,6 +58,8 @@ class LastWords(NamedTuple):
 
 def last_words(answer: str) -> str:
     """As the journal keeps them. Notes are left out: their words belong in their own files alone."""
+    from cued.workspace.redaction import redact  # a fold only reads them back
+
     cut = answer.lower().find("<cued-notes")
     prose = (answer[:cut] if cut >= 0 else answer)[-4 * _LOOKED_AT :]
     found = find_last_words(redact(prose).text[-_LOOKED_AT:])

@@ -1,13 +1,14 @@
 """TOML that someone else may have written."""
 
-import tomllib
-from typing import Any
+from cued.workspace.lean.typing import Any
 
 MOST_DOTS = 2500  # on one line; the parser's time and memory grow with the square of a dotted key's length
 
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Raises ValueError for a text that is invalid or nested too deeply."""
+    import tomllib
+
     if has_too_many_dots(text):
         raise ValueError(f"its lines have more dots than keys may, which is {MOST_DOTS:,} on one line")
     try:

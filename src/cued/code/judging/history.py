@@ -5,11 +5,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
-from hashlib import sha1, sha256
 
 from cued.code.anchors import Ref, Stamp
 from cued.code.judging.version import Version
 from cued.workspace.git import Head, git, head
+from cued.workspace.lean.hashlib import sha1, sha256
 from cued.workspace.paths import Workspace, common_dir
 
 # The digest of the anchored code in a version of its file; empty if it is not there.
@@ -21,6 +21,11 @@ _STASH = "refs/stash"
 def is_commit(text: str) -> bool:
     """A stamp may come from anyone, so its commit reaches git only in this form."""
     return bool(re.fullmatch(r"[0-9a-f]{40,64}", text))
+
+
+@lru_cache(maxsize=1)  # the anchors of a file are stamped one after another
+def _blob_name(data: bytes, digits: int) -> str:
+    return (sha1 if digits == 40 else sha256)(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 class History:
@@ -90,9 +95,7 @@ class History:
 
     def is_at_head(self, version: Version) -> bool:
         """True if a listing showed that the last commit has this very text."""
-        blob = b"blob %d\0%s" % (len(version.data), version.data)
-        name = (sha1 if len(self.head.commit) == 40 else sha256)(blob, usedforsecurity=False).hexdigest()
-        return (version.path, name) in self._blobs_at_head
+        return (version.path, _blob_name(version.data, len(self.head.commit))) in self._blobs_at_head
 
     def versions_since(self, stamp: Stamp, path: str) -> list[str]:
         """The commits here that may hold code which was stamped before it was committed, or on a squashed branch."""

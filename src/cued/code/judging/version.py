@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from hashlib import blake2b
 
 from cued.code.anchors import Ref
 from cued.code.languages import language_of
 from cued.code.outline import Outline, Symbol
 from cued.workspace.errors import OutOfTimeError
+from cued.workspace.lean.hashlib import blake2b
 from cued.workspace.lean.typing import TYPE_CHECKING
 from cued.workspace.paths import Workspace
 from cued.workspace.tuples import NamedTuple

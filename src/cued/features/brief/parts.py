@@ -1,10 +1,11 @@
 """The whole brief: self-contained parts, the most needed first, so that a budget drops whole parts from the end."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from cued.features.brief import note_lines, task_lines, work_lines
 from cued.features.brief.opening import DETAILED_TASKS, contract_blocks, other_tasks, tasks_offered
-from cued.features.failures.lists import lessons, open_failures, render
+from cued.features.failures.names import FOLDER as FAILURES
 from cued.features.progress.handoffs import Handoff
 from cued.features.progress.state import WorkState
 from cued.features.tasks.task import Task
@@ -62,10 +63,7 @@ def after_compaction(state: WorkState, store: Store | None, config: Config, agen
     tasks = tasks_offered(state)
     yield from (task_lines.headline(offer, with_next=not agent) for offer in state.offers[:DETAILED_TASKS])
     yield from contract_blocks(state, tasks)
-    # That a program is missing takes one call to find out again.
-    ruled_out = [f for f in lessons(state.workspace, state.session) if not (f.status == "open" and f.setup)]
-    for failure in ruled_out[:_MOST_LESSONS]:
-        yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)
+    yield from (ruled_out := _ruled_out(state))
     own = state.own
     if own and tasks:
         if set(state.uncommitted(own)).difference(own.work.edits):  # the working set names the others
@@ -108,8 +106,21 @@ def _words_of(work: Work) -> str:
     return "\n".join((work.goal, *work.words.steps, work.words.question, *(step.text for step in work.open_plan)))
 
 
+def _ruled_out(state: WorkState) -> list[Block]:
+    workspace = state.workspace
+    if not (os.path.isdir(workspace.in_store(FAILURES)) or os.path.isdir(workspace.outbox)):
+        return []
+    from cued.features.failures.lists import lessons, render
+
+    # That a program is missing takes one call to find out again.
+    failures = [f for f in lessons(workspace, state.session) if not (f.status == "open" and f.setup)]
+    return [Block(f"brief:failure:{each.id}", render(each), each.status) for each in failures[:_MOST_LESSONS]]
+
+
 def _failures_of_checks(state: WorkState, now: float) -> Iterator[Block]:
     """How the checks that are still red failed. A test that was red before the work waits until it fails again."""
+    from cued.features.failures.lists import open_failures, render
+
     red = {check.run.invocation.words[0] for check in state.checks if check.run.invocation.outcome == "failed"}
     sessions = {work.session for work in state.works}
     failures = [

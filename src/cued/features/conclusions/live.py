@@ -25,7 +25,8 @@ _RESTATED = 0.8  # of an answer's words
 def keep(situation: Situation, answer: FinalAnswer) -> tuple[str, ...]:
     """Returns the id, if a conclusion was kept."""
     event, store, config, root = situation.event, situation.store, situation.config, situation.workspace.root
-    told = [each.note for each in store.load(answer.delivered) if each.note.kind == CONCLUSION]
+    delivered = store.load(answer.delivered.keys() & store.index.triggered("kind", [CONCLUSION]))
+    told = [each.note for each in delivered if each.note.kind == CONCLUSION]
     revised = [note.id for note in told if answer.delivered[note.id] != "fresh"]
     parts = parts_of(answer.text, [root])
     words = stems(" ".join(part.text for part in parts))

@@ -4,12 +4,15 @@ from functools import cache
 
 from cued.features.progress.filing import file_journals, file_old_journals
 from cued.features.progress.sightings import END, ENDED_TASKS, START, keep_tree
-from cued.features.progress.state import WorkState
 from cued.features.progress.tree import Tree, tree_now
 from cued.recall.situation import Situation
+from cued.workspace.lean.typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cued.features.progress.state import WorkState
 
 
-def keep_start(state: WorkState) -> None:
+def keep_start(state: "WorkState") -> None:
     if state.own_work is None:
         keep_tree(state.workspace, state.session, START, state.tree)
     if ended := {task.id: task.changes[-1].id for task in state.tasks if not task.is_open}:

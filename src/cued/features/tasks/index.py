@@ -3,7 +3,6 @@
 import os
 from contextlib import closing
 
-from cued.features.tasks.store import read_tasks, task_files
 from cued.features.tasks.task import Task
 from cued.workspace.database import open_cache, transaction
 from cued.workspace.files import signature
@@ -33,6 +32,8 @@ def tasks_on(workspace: Workspace, branch: str) -> BranchTasks:
     marks = [signature(os.path.join(at, TASKS.name)) for at in (workspace.store, workspace.shared, workspace.outbox)]
     if set(marks) == {"absent"}:
         return BranchTasks([], 0)
+    from cued.features.tasks.store import read_tasks
+
     root, mark = workspace.root, " ".join(marks)
     with closing(open_cache(workspace, "tasks", _SCHEMA)) as database:
         if database.execute("SELECT mark FROM folders WHERE root = ?", (root,)).fetchone() != (mark,):
@@ -49,6 +50,8 @@ def tasks_on(workspace: Workspace, branch: str) -> BranchTasks:
 
 
 def _refresh(workspace: Workspace, database: sqlite3.Connection) -> None:
+    from cued.features.tasks.store import read_tasks, task_files
+
     root, by_task = workspace.root, task_files(workspace)
     marks = {
         task_id: " ".join(file.path + signature(file.path) for file in files) for task_id, files in by_task.items()
