@@ -40,6 +40,14 @@ def test_a_plain_command_imports_nothing_heavy(shop):
     assert not imported & {*HEAVY, "cued.notes.judged", "cued.recall.render"}
 
 
+def test_judging_an_edit_imports_nothing_heavy(shop):
+    under_way(shop)
+    shop.replace("src/retry.py", "2**", "3**")
+    printed, imported = hook(shop, "PostToolUse", tool_name="Edit", tool_input={"file_path": "src/retry.py"})
+    assert CLAIM in printed
+    assert not imported & HEAVY
+
+
 def test_a_prompt_with_no_topic_imports_nothing_heavy(shop):
     under_way(shop)
     hook(shop, "UserPromptSubmit", prompt="go on")

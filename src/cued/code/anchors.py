@@ -1,6 +1,7 @@
 """What a note is tied to, and the verdict on it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from cued.workspace.lean.typing import Protocol
 from cued.workspace.tuples import NamedTuple
@@ -29,6 +30,7 @@ class Ref(NamedTuple):
         return f"{self.path}:{self.first_line}-{self.last_line}" if self.first_line else self.path
 
 
+@lru_cache(maxsize=1024)  # each step of a delivery asks again
 def parse_ref(text: str) -> Ref:
     path, _, symbol = text.strip().partition("::")
     if symbol:

@@ -1,7 +1,7 @@
 """Where a note stands now: its state against the code, and the evidence for it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cued.code.anchors import STATES, Verdict
 from cued.notes.store import Store, Stored
@@ -44,6 +44,19 @@ def judge(store: Store, stored: Stored, predecessors: tuple[str, ...] = ()) -> J
     note = stored.note
     verdicts = [store.checker.judge(anchor) for anchor in note.anchors + note.depends]
     return _judged(store, stored, verdicts, store.triggered("supersedes", [note.id]), predecessors)
+
+
+def judge_among(store: Store, notes: Sequence[Stored]) -> Callable[[Stored], JudgedNote]:
+    """`judge` for any of these notes, with one look for the successors of all."""
+    superseded = store.index.in_use("supersedes", [stored.note.id for stored in notes])
+
+    def judge_one(stored: Stored) -> JudgedNote:
+        note = stored.note
+        if note.id in superseded:
+            return judge(store, stored)
+        return _judged(store, stored, [store.checker.judge(anchor) for anchor in note.anchors + note.depends], [])
+
+    return judge_one
 
 
 def judge_all(store: Store, notes: Sequence[Stored]) -> list[JudgedNote]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cued.code.anchors import parse_ref
-from cued.notes.judged import WITHDRAWN, JudgedNote, judge
+from cued.notes.judged import WITHDRAWN, JudgedNote, judge_among
 from cued.notes.note import EVIDENCE, Note
 from cued.notes.store import Stored
 from cued.recall.candidates import Candidate
@@ -64,7 +64,7 @@ def _due(
         return worth(stored, evidence, relevance, uses.get(stored.note.id, 0), (1 + sessions) * is_at_risk)
 
     # Judging reads files, so of hundreds of matches it goes only to the most promising, until they fill the budget.
-    room = packer.room
+    room, judge = packer.room, judge_among(situation.store, [each.stored for each in found])
     due: list[tuple[Candidate, JudgedNote]] = []
     for candidate in sorted(found, key=lambda each: (not each.only_if_news, value(each)), reverse=True):
         note = candidate.stored.note
@@ -75,7 +75,7 @@ def _due(
         if room < tokens and not (note.id in seen or candidate.only_if_news or _may_be_outdated(situation, note)):
             packer.hold_back(Block(note.id, "", reason=candidate.reason), "budget", is_note=True)
             continue
-        judged = judge(situation.store, candidate.stored)
+        judged = judge(candidate.stored)
         state = ledger_state(judged)
         if candidate.only_if_news and not _is_news(situation, judged, seen.get(note.id)):
             continue

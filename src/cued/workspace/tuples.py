@@ -11,14 +11,14 @@ else:
     from _collections import _tuplegetter
 
     def _new(cls, /, *values, **named):
+        if not named and cls._required <= len(values) <= len(cls._fields):
+            return tuple.__new__(cls, values + cls._defaults[len(values) :])
+        for name in cls._fields[len(values) : cls._required]:
+            if name not in named:
+                raise TypeError(f"{cls.__name__} needs the field {name!r}")
+        values += tuple(map(named.pop, cls._fields[len(values) :], cls._defaults[len(values) :]))
         if named or len(values) != len(cls._fields):
-            given, rest = len(values), cls._fields[len(values) :]
-            for name in rest[: max(cls._required - given, 0)]:
-                if name not in named:
-                    raise TypeError(f"{cls.__name__} needs the field {name!r}")
-            values += tuple(map(named.pop, rest, cls._defaults[given:]))
-            if named or len(values) != len(cls._fields):
-                raise TypeError(f"{cls.__name__} takes only the fields {cls._fields}, once each")
+            raise TypeError(f"{cls.__name__} takes only the fields {cls._fields}, once each")
         return tuple.__new__(cls, values)
 
     class _Record(tuple):
