@@ -122,7 +122,7 @@ def _has_cue(watch: Watch, keys: list[tuple[str, str]]) -> bool:
         return True
     query = "SELECT 1 FROM json_each(?) JOIN triggers ON kind = json_extract(json_each.value, '$[0]')"
     query += " AND triggers.value = json_extract(json_each.value, '$[1]') LIMIT 1"
-    database = sqlite3.connect(watch.index, 0)
+    database = sqlite3.connect(watch.index, timeout=0)
     try:
         return database.execute(query, (json.dumps(keys),)).fetchone() is not None
     finally:
