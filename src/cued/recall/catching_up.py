@@ -13,10 +13,9 @@ def catch_up(situation: Situation) -> bool:
     reads = [read.path for read in activity.reads if not os.path.isabs(read.path)]
     is_indexed = store.sync(thorough=False, first=reads + edits)
     # "Yes" and "go on" bring no note, so they need not wait for a look around.
-    is_thorough = event.kind in ("session-start", "post-compaction") or (
-        event.kind == "prompt" and _has_topic(event.text)
-    )
-    if is_thorough and event.kind == "prompt" and event.accepts_context and store.index.passage_count():
+    has_topic = event.kind == "prompt" and _has_topic(event.text)
+    is_thorough = has_topic or event.kind == "session-start"
+    if has_topic and event.accepts_context and store.index.passage_count():
         from cued.recall.model import load_ahead
 
         load_ahead(situation.config)

@@ -37,14 +37,15 @@ def _opening(situation: Situation) -> list[Block]:
 
         return subagent_brief(situation)
     from cued.features.brief.opening import in_time, opening
-    from cued.features.progress.keeping import keep_start
     from cued.features.progress.state import WorkState
 
     state = WorkState(situation.workspace, event.session, situation.fold)
     if situation.opening == "post-compaction":
-        from cued.features.brief.parts import after_compaction
+        from cued.features.brief.compaction import after_compaction
 
         return in_time(after_compaction(state, _notes(situation), situation.config, event.agent))
+    from cued.features.progress.keeping import keep_start
+
     blocks = in_time(opening(state))
     keep_start(state)
     return blocks

@@ -1,11 +1,10 @@
 """The whole brief: self-contained parts, the most needed first, so that a budget drops whole parts from the end."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 from cued.features.brief import note_lines, task_lines, work_lines
 from cued.features.brief.opening import DETAILED_TASKS, contract_blocks, other_tasks, tasks_offered
-from cued.features.failures.names import FOLDER as FAILURES
+from cued.features.failures.lists import open_failures, render
 from cued.features.progress.handoffs import Handoff
 from cued.features.progress.state import WorkState
 from cued.features.tasks.task import Task
@@ -14,10 +13,8 @@ from cued.recall.lexical import EVERYDAY, topic_words
 from cued.recall.situation import Block
 from cued.session.requests import says_go_on
 from cued.session.work import Work
-from cued.workspace.config import Config
 
 _MOST_FAILURES = 2
-_MOST_LESSONS = 5
 _STEM = 6  # letters by which two forms of a word are known to be the same
 
 
@@ -37,7 +34,7 @@ def brief(state: WorkState, store: Store | None, now: float, handoffs: Sequence[
         yield from contract_blocks(state, tasks)
         yield from _failures_of_checks(state, now)
         yield from work_lines.repository_changes(state)
-        yield from _background(state, store, tasks)
+        yield from background(state, store, tasks)
     yield from other_tasks(state)
 
 
@@ -56,28 +53,6 @@ def for_prompt(state: WorkState, store: Store | None, now: float, prompt: str) -
         yield from brief(state, store, now, related)
     elif any(_is_about(prompt, f"{task.goal} {task.point('next').text}", task.texts("files")) for task in tasks):
         yield from brief(state, store, now, state.handoffs)
-
-
-def after_compaction(state: WorkState, store: Store | None, config: Config, agent: str) -> Iterator[Block]:
-    """What a summary tends to lose: what was ruled out, and the files in mid-edit. With a task, also its checks."""
-    tasks = tasks_offered(state)
-    yield from (task_lines.headline(offer, with_next=not agent) for offer in state.offers[:DETAILED_TASKS])
-    yield from contract_blocks(state, tasks)
-    yield from (ruled_out := _ruled_out(state))
-    own = state.own
-    if own and tasks:
-        if set(state.uncommitted(own)).difference(own.work.edits):  # the working set names the others
-            yield from work_lines.handoff_block(state, own)
-        yield from work_lines.to_do_list(own.work) if not agent else ()
-        if any(run.is_check for run in own.work.runs.values()):
-            yield from work_lines.checks(state)
-    if own and (tasks or ruled_out):
-        yield from work_lines.working_commands(own.work)
-    if own and (tasks or (own.work.edits and not own.work.answered and state.uncommitted(own))):
-        from cued.features.brief.working_set import working_set
-
-        yield from working_set(state.workspace, config, own.work, agent)
-    yield from _background(state, store, tasks) if tasks else ()
 
 
 def shares_words(assignment: str, task: Task) -> bool:
@@ -106,21 +81,8 @@ def _words_of(work: Work) -> str:
     return "\n".join((work.goal, *work.words.steps, work.words.question, *(step.text for step in work.open_plan)))
 
 
-def _ruled_out(state: WorkState) -> list[Block]:
-    workspace = state.workspace
-    if not (os.path.isdir(workspace.in_store(FAILURES)) or os.path.isdir(workspace.outbox)):
-        return []
-    from cued.features.failures.lists import lessons, render
-
-    # That a program is missing takes one call to find out again.
-    failures = [f for f in lessons(workspace, state.session) if not (f.status == "open" and f.setup)]
-    return [Block(f"brief:failure:{each.id}", render(each), each.status) for each in failures[:_MOST_LESSONS]]
-
-
 def _failures_of_checks(state: WorkState, now: float) -> Iterator[Block]:
     """How the checks that are still red failed. A test that was red before the work waits until it fails again."""
-    from cued.features.failures.lists import open_failures, render
-
     red = {check.run.invocation.words[0] for check in state.checks if check.run.invocation.outcome == "failed"}
     sessions = {work.session for work in state.works}
     failures = [
@@ -133,7 +95,7 @@ def _failures_of_checks(state: WorkState, now: float) -> Iterator[Block]:
         yield Block(f"brief:failure:{failure.id}", render(failure), failure.status)
 
 
-def _background(state: WorkState, store: Store | None, tasks: Sequence[Task]) -> Iterator[Block]:
+def background(state: WorkState, store: Store | None, tasks: Sequence[Task]) -> Iterator[Block]:
     for task in tasks:
         yield from task_lines.details(state, task)
     if store:
