@@ -56,6 +56,14 @@ def test_a_prompt_with_no_topic_imports_nothing_heavy(shop):
     assert not imported & {*HEAVY, "re", "pickle", "tree_sitter._binding", "cued.shell.programs"}
 
 
+def test_a_prompt_that_is_matched_by_meaning_imports_nothing_heavy(shop, model):
+    under_way(shop)
+    printed, imported = hook(shop, "UserPromptSubmit", prompt="Why do we give up on a payment after three tries?")
+    assert CLAIM in printed
+    assert "cued.recall.meaning" in imported
+    assert not imported & {*HEAVY, "onnxruntime", "tokenizers"}
+
+
 def test_a_session_start_imports_nothing_heavy(shop):
     under_way(shop)
     printed, imported = hook(shop, "SessionStart", source="startup", session_id="two")

@@ -8,11 +8,17 @@ import os
 import threading
 from contextlib import closing
 
-from tokenizers import Tokenizer
-from tokenizers.models import WordPiece
-
 from cued.recall.model_files import RULES, TOKENIZER
 from cued.workspace.lean import json, sqlite3
+from cued.workspace.lean.extensions import extension_of
+from cued.workspace.lean.typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+    from tokenizers.models import WordPiece
+else:
+    _core = extension_of("tokenizers", "tokenizers")
+    Tokenizer, WordPiece = _core.Tokenizer, _core.models.WordPiece
 
 _VOCABULARY = "vocabulary.db"
 _MAX_TOKENS = 256

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cued.code.anchors import Ref
 from cued.features.conclusions.anchoring import Anchored, anchor_parts, stems
 from cued.features.conclusions.answers import FinalAnswer
+from cued.features.conclusions.roots import without_roots
 from cued.features.conclusions.sources import CitableFiles
 from cued.features.conclusions.splitting import AnswerPart, split_answer
 from cued.notes.note import Note
@@ -50,13 +51,6 @@ def draft_of(answer: FinalAnswer, roots: Sequence[str], time: float) -> Note:
     """The note, but for its passages."""
     question = excerpt(without_roots(answer.question, roots, "this repository").strip(), _LONGEST_QUESTION)
     return Note("", question=question, created=timestamp(time), cost_calls=answer.calls, cost_tokens=answer.tokens)
-
-
-def without_roots(text: str, roots: Sequence[str], alone: str = ".") -> str:
-    """With each path from the root, and `alone` for the root itself."""
-    for root in sorted({root.rstrip("/\\") for root in roots} - {""}, key=len, reverse=True):
-        text = re.sub(rf"{re.escape(root)}(?![\w/\\-])", alone, re.sub(rf"{re.escape(root)}[/\\](?=\S)", "", text))
-    return text
 
 
 def anchored_passages(parts: Sequence[AnswerPart], sources: CitableFiles) -> list[Anchored]:

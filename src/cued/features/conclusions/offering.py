@@ -23,8 +23,8 @@ def observe(situation: Situation) -> Said:
 
 def _offered(situation: Situation, question: str) -> Said:
     from cued.features.conclusions.choosing import offers
-    from cued.features.conclusions.drafting import without_roots
     from cued.features.conclusions.matching import DELEGATION, FIRST_PROMPT, FOLLOW_UP
+    from cued.features.conclusions.roots import without_roots
 
     in_view = situation.agent.in_view
     occasion = DELEGATION if situation.event.agent else FOLLOW_UP if in_view else FIRST_PROMPT

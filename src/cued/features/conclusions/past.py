@@ -9,8 +9,9 @@ from cued.code.checker import Checker
 from cued.code.judging.snapshots import save_snapshot
 from cued.code.judging.version import Version
 from cued.features.conclusions.answers import FinalAnswer, answer_in
-from cued.features.conclusions.drafting import anchored_passages, draft_of, parts_of, without_roots
+from cued.features.conclusions.drafting import anchored_passages, draft_of, parts_of
 from cued.features.conclusions.past_files import Glimpses, PastFile, PastFiles
+from cued.features.conclusions.roots import without_roots
 from cued.features.conclusions.saving import save_conclusion, stamped
 from cued.features.conclusions.sources import CitableFiles, Seen
 from cued.notes.note import Author, Note
