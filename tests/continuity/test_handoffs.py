@@ -7,7 +7,6 @@ import pytest
 
 from cued.engine import handle
 from cued.features.progress import filing, tree
-from cued.features.tasks import index
 from cued.features.tasks.lifecycle import close_task
 from cued.features.tasks.task import Update
 from cued.session.last_words import find_last_words
@@ -277,7 +276,7 @@ def test_tasks_on_deleted_branches_are_retired_and_never_read_again(repo, monkey
     time.sleep(0.05)  # a folder this new has no settled signature
     assert opening(repo) == ""
     assert "10 tasks" in repo.cued("task", "list").stderr
-    monkeypatch.setattr(index, "task_files", lambda workspace: pytest.fail("the tasks were listed"))
+    monkeypatch.setattr("cued.features.tasks.store.task_files", lambda workspace: pytest.fail("the tasks were listed"))
     assert opening(repo, "later") == ""
 
 
