@@ -35,12 +35,12 @@ def find_definitions(
 
     Given `rows`, it leaves out what is neither on them nor in a function that is.
     """
-    index = index_patterns(queries, _CAPTURES)
+    index, index_in_code = (index_patterns(queries, each) for each in (_CAPTURES, _CAPTURES - {"constant"}))
     found: list[Definition] = []
     stack = [(root, "", "", 0)]
     while stack:
         node, owner, owner_kind, depth = stack.pop()
-        if patterns := index.get(node.type):
+        if patterns := (index_in_code if owner_kind in _CODE_KINDS else index).get(node.type):
             fits = [dict(match) for match in matches(patterns, node)]
             here = _defined(fits, owner, owner_kind, queries) if fits else []
             found += (definition for definition in here if definition.kind not in ("scope", "namespace"))

@@ -53,6 +53,7 @@ def query_text(names: str) -> str:
     return "\n".join(texts)
 
 
+@cache
 def read_pattern(text: str) -> Pattern:
     words = ["", *reversed([word for word in re.findall(_WORD, text) if word[0] != ";"])]
     conditions: list[Condition] = []

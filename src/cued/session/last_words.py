@@ -13,7 +13,7 @@ _LONGEST_STEP = 220
 _ALL_STEPS = 1100  # characters
 _LONGEST_ENDING = 500
 
-_ITEM = r"(?:[-*•+]|\(?\d{1,2}[.)]|\(?[a-h]\))\s+"
+_ITEM = r"(?:[-*+]|•|\(?\d{1,2}[.)]|\(?[a-h]\))\s+"
 _LEFT = (
     r"^(?:here(?:'s| is| are) )?(?:the |my |some )?(?:(?:\w+ )?(?:things?|steps?|items?) )?"
     r"(?:still\b|to[- ]?dos?\b|remaining\b|left\b|(?:up )?next\b(?!\.js)|then$|outstanding|pending|unfinished"
@@ -85,7 +85,7 @@ def find_last_words(answer: str) -> LastWords:
     said = [sentence for sentence in sentences if sentence not in asked]
     rejected = [text for line in prose if (text := _rejection(line))][-_MOST_REJECTED:]
     steps = listed + [sentence for sentence in said if _has(_SAYS_LEFT, sentence)]
-    steps = steps or (_proposed(lines) if _has(_ASKS_LEAVE, " ".join(asked)) else [])
+    steps = steps or (_proposed(lines) if asked and _has(_ASKS_LEAVE, " ".join(asked)) else [])
     steps = [step for step in dict.fromkeys(steps) if step and not _has(_NOTHING, step)]
     if len(steps) > _MOST_STEPS:
         steps[_MOST_STEPS - 1 :] = ["; ".join(steps[_MOST_STEPS - 1 :])]

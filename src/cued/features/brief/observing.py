@@ -18,7 +18,7 @@ def observe(situation: Situation) -> Said:
         blocks = [block for block in blocks if not (whole and block.key.startswith("brief:pointer"))] + whole
         if whole or situation.agent.turn.number > 1:
             return Said(blocks, sleeps_on="prompt")
-    elif event.kind in ("stop", "session-end") and situation.fold.works.works:
+    elif event.kind in ("stop", "session-end") and _has_end_to_keep(situation):
         from cued.features.progress.keeping import keep_end
 
         keep_end(situation)
@@ -28,6 +28,12 @@ def observe(situation: Situation) -> Said:
 
         keep_tree(situation.workspace, event.session, label_at(event.time), tree_now(situation.workspace))
     return Said(blocks, sleeps_on=None)
+
+
+def _has_end_to_keep(situation: Situation) -> bool:
+    """A session that has only looked leaves no tree to note, so it is filed when it ends, or by its next reader."""
+    works = situation.fold.works.works.values()
+    return any(work.acted or situation.event.kind == "session-end" for work in works)
 
 
 def _opening(situation: Situation) -> list[Block]:

@@ -23,6 +23,7 @@ _FEW = 5  # places; what stands in more is too common to point at any
 _SHORTEST_CODE_LINE = 12
 _STEM = 5
 _VALUE_KINDS = ("constant", "key")
+_BEFORE_A_VALUE = [f"{gap}{sign}" for gap in ("", "`", " ", "` ") for sign in ":="]
 
 _Line = tuple[Source, int]
 
@@ -137,7 +138,7 @@ class _Finder:
     def _by_mentions(self, name: str, is_defined: bool) -> None:
         """A definition stands for its name, unless the passage gives a value that other code may set."""
         setting = rf"{re.escape(name)}[\"']?\s*(?::[^=]{{0,40}})?[:=]\s*[-\d\"'tfTF]"
-        if is_defined and not re.search(rf"{re.escape(name)}`? ?[:=]", self._part.text):
+        if is_defined and not any(name + sign in self._part.text for sign in _BEFORE_A_VALUE):
             return
         lines = self._holding(name, everywhere=True)
         self._add_lines([pair for pair in lines if re.search(setting, pair[0].lines[pair[1] - 1][:400])])
@@ -146,6 +147,8 @@ class _Finder:
 
     def _of_its_owners(self, name: str) -> list[Ref]:
         """Where the name stands only as in `Replica.monitor`. Empty if an owner lacks it, as it may be inherited."""
+        if not any(f"{mark}{name}" in self._part.text for mark in (".", "::", "#")):  # spares compiling a pattern
+            return []
         owners = re.findall(rf"(?:\b([A-Z]\w*)(?:\.|::|#))?\b{re.escape(name)}\b", self._part.text)
         refs = []
         for owner in dict.fromkeys(owners) if all(owners) else ():
