@@ -7,7 +7,6 @@ from operator import itemgetter, mul, sub
 Vector = Sequence[float]
 
 _VALUE_OF_BYTE = [float(each) for each in (*range(128), *range(-128, 0))]
-_SIGN_OF_BYTE = b"0" + b"1" * 127 + b"0" * 128
 
 
 def dot(one: Vector, other: Vector) -> float:
@@ -43,9 +42,3 @@ def packed(vector: Vector) -> bytes:
 def unpacked(vector: bytes) -> Vector:
     values: Vector = itemgetter(*vector)(_VALUE_OF_BYTE)
     return values
-
-
-def signs(vector: bytes) -> bytes:
-    """A bit for each dimension of a packed vector, set if it is positive, in whole words of 64."""
-    bits = vector.translate(_SIGN_OF_BYTE) + b"0" * (-len(vector) % 64)
-    return int(bits, 2).to_bytes(len(bits) // 8)
