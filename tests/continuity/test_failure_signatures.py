@@ -103,3 +103,19 @@ def test_any_output_gives_a_small_signature():
         errors = signature_of(output, "/repo").errors
         assert len(errors) <= 4
         assert all(len(error) <= 200 and "\n" not in error for error in errors)
+
+
+@pytest.mark.parametrize(
+    ("output", "error"),
+    [
+        ("# Unhandled error between tests\n12 | a <b\nerror: Expected a closing tag", "error: Expected a closing tag"),
+        ("  i Unsafe fix: Add the missing one.\n  9 10 │ errors: [],\nfatal: no index here", "fatal: no index here"),
+        (
+            "  -  2 [webkit] \u203a a.spec.ts:9:1 \u203a shows an error\n"
+            "  1) [webkit] \u203a a.spec.ts:3:1 \u203a pays ───\n",
+            "a.spec.ts: pays",
+        ),
+    ],
+)
+def test_a_banner_a_hint_or_a_skipped_test_is_not_taken_for_the_error(output, error):
+    assert signature_of(output, "/repo").errors == (error,)

@@ -24,6 +24,16 @@ def edit(project, session, path="src/cart.py", **fields):
     return project.edit(path, "x", "xx", session=session, **fields)
 
 
+def quiet_sessions(project, count=4):
+    for number in range(count):
+        project.shell("git commit -m x", output=GREEN, session=f"quiet {count} {number}")
+
+
+def write(project, session, path, text):
+    project.write(path, text)
+    return project.tool(ToolCall("edit", paths=(path,)), session=session)
+
+
 def test_the_command_and_the_one_that_only_looks_right_come_at_the_first_edit_on_any_branch(repo):
     edit(repo, "one")
     repo.shell("python -m pytest 2>&1 | tail", output="/usr/bin/python: No module named pytest")
@@ -108,9 +118,10 @@ def test_a_type_error_that_the_project_lives_with_is_no_trip(repo):
     for session in "abc":
         assert edit(repo, session, "src/tax.py") == ""
         repo.shell("git commit -m x", 1, MISTYPED, session=session)
-    assert edit(repo, "d") == ""
-    repo.shell("git commit -m x", 1, MISTYPED, session="d")
-    assert "name-defined" in edit(repo, "e")
+    for session in "de":
+        assert edit(repo, session) == ""
+        repo.shell("git commit -m x", 1, MISTYPED, session=session)
+    assert "name-defined" in edit(repo, "f")
 
 
 def test_a_rule_that_nobody_trips_any_more_is_dropped(repo, monkeypatch):
@@ -176,3 +187,118 @@ def test_a_rule_for_prose_comes_with_a_new_file_and_not_with_a_move_or_a_small_c
     repo.read("docs/a.md", session="two")
     assert edit(repo, "two", "docs/a.md") + repo.shell("mv docs/b.md docs/c.md", session="two") == ""
     assert "MD040" in repo.tool(ToolCall("edit", paths=("docs/new.md",)), session="two")
+
+
+def test_a_command_with_the_usual_name_is_left_to_the_agent_until_one_stumbles(repo):
+    repo.shell("uv run pytest", output=GREEN)
+    for session in "abc":
+        assert "`uv run pytest`" in edit(repo, session)
+        repo.shell("uv run pytest", output=GREEN, session=session)
+    assert edit(repo, "d") == ""
+    repo.shell("pytest", 127, "bash: pytest: command not found", session="d")
+    repo.shell("uv run pytest", output=GREEN, session="d")
+    assert "test, `uv run pytest` (not `pytest`" in edit(repo, "e")
+
+
+def test_a_command_that_nobody_could_guess_is_still_named(repo):
+    for session in "abcde":
+        repo.shell("just verify", output=GREEN, session=session)
+    assert "test, `just verify`" in edit(repo, "f")
+
+
+def test_later_on_a_lint_rule_is_named_only_while_sessions_keep_tripping_such_rules(repo):
+    quiet_sessions(repo)
+    repo.shell("git commit -m x", 1, UNUSED, session="a")
+    assert edit(repo, "b") == ""
+    repo.shell("git commit -m x", 1, "src/cart.py:1:1: F841 Local variable `a` is never used\n", session="b")
+    assert "F841 (Local variable … is never used); F401" in edit(repo, "c")
+    quiet_sessions(repo, 7)
+    assert edit(repo, "d") == ""
+
+
+def test_a_session_that_edits_and_runs_no_check_counts_too(repo):
+    repo.shell("git commit -m x", 1, UNUSED)
+    for session in "abc":
+        assert "F401" in edit(repo, session)
+        repo.send("stop", session=session, text="Done.")
+    assert edit(repo, "d") == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "report", "clean", "breach"),
+    [
+        ("docs/a.md", "docs/a.md:3 MD040/fenced-code-language Needs a language", "```sh\nls\n```", "```\nls\n```"),
+        ("docs/a.md", "docs/a.md:3 MD036/no-emphasis Emphasis as heading", "```sh\n\n**a**\n\n```", "**Steps**\n"),
+        ("docs/a.md", "docs/a.md:3:81 MD013/line-length Line length [Expected: 80; Actual: 99]", "a" * 90, "a " * 45),
+        ("src/cart.py", "src/cart.py:1:89: E501 Line too long (130 > 88)", "#" * 88, "#" * 89),
+        ("src/cart.py", "src/cart.py:1:1: E722 Do not use bare `except`", "except OSError:", "except:"),
+        (
+            "web/app.ts",
+            "web/app.ts\n  1:1  error  Unexpected any  @typescript-eslint/no-explicit-any\n\n✖ 1 problem (1 error, 0 warnings)",
+            "// takes: any\nlet company: anyone",
+            "let a: any",
+        ),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_rule_that_shows_in_the_text_is_named_when_an_edit_writes_such_text(
+    repo, path, report, clean, breach, line_end
+):
+    quiet_sessions(repo)
+    for session in "ab":
+        repo.shell("git commit -m x", 1, report + "\n", session=session)
+    assert write(repo, "c", path, f"x\n\n{clean}\n".replace("\n", line_end)) == ""
+    text = f"x\n\n{breach}\n".replace("\n", line_end)
+    assert f"{path}:3 may trip " in write(repo, "c", path, text)
+    assert write(repo, "c", path, text + "y") == ""
+    repo.commit()
+    assert write(repo, "d", path, f"y{line_end}{text}") == ""
+
+
+def slip(project, session):
+    project.shell("rtk bun run test 2>&1", 2, "error: unrecognized subcommand 'bun'\n\nUsage: rtk", session=session)
+    project.shell("bun run test", output=GREEN, session=session)
+
+
+def test_a_command_that_is_refused_in_session_after_session_is_foretold_once(repo):
+    quiet_sessions(repo)
+    slip(repo, "a")
+    assert edit(repo, "b") == ""
+    slip(repo, "b")
+    assert edit(repo, "b") == ""
+    told = "`rtk bun run test` gives error: unrecognized subcommand 'bun'. `bun run test` ran instead."
+    assert edit(repo, "c").endswith(told)
+    assert (
+        edit(repo, "c") + repo.shell("rtk bun run test", 2, "error: unrecognized subcommand 'bun'", session="c") == ""
+    )
+    assert told in repo.prompt("Do the tests pass?", session="d")
+    assert told in repo.cued("resume").stdout
+    quiet_sessions(repo, 7)
+    assert edit(repo, "e") == ""
+
+
+def test_a_slip_is_over_once_the_command_works_or_its_definition_changes(repo):
+    for session in "ab":
+        repo.shell("docker ps", 127, "bash: docker: command not found", session=session)
+        repo.shell("just lint | tail", output="error: Justfile does not contain recipe `lint`.", session=session)
+    told = edit(repo, "c")
+    assert ("docker: command not found" in told, "`just lint` gives" in told) == (True, True)
+    repo.shell("docker ps", output="CONTAINER ID", session="c")
+    repo.write("justfile", "lint:\n    ruff check\n")
+    assert edit(repo, "d") == ""
+
+
+def test_a_shell_that_takes_brackets_for_a_pattern_is_mentioned_at_such_a_path(repo):
+    for session, path in (("a", "app/[slug]/page.tsx"), ("b", "app/[id].tsx")):
+        repo.shell(f"git add {path} && git commit -m x", 1, f"(eval):1: no matches found: {path}", session=session)
+        repo.shell("ls README*", 1, "(eval):1: no matches found: README*", session=session)
+    assert edit(repo, "c", "web/app.ts") == ""
+    assert write(repo, "c", "app/[day]/page.tsx", "x").endswith("needs quotes around a path with brackets.")
+
+
+def test_a_slip_keeps_no_secret_and_is_not_learned_from_a_file_that_quotes_an_error(repo):
+    for session in "ab":
+        repo.shell("mysql -pq7Lm2xTv9ZrB4 shop", 127, "bash: mysql: command not found", session=session)
+        repo.shell("cat docs/a.md | head", output="bash: helm: command not found", session=session)
+    stored = (repo.root / ".git/cued/howto.json").read_text()
+    assert ("mysql" in stored, "q7Lm2xTv9ZrB4" in stored, "helm" in stored) == (True, False, False)

@@ -27,7 +27,7 @@ FEATURES = (
     Feature("checks", "after-run"),
     Feature("renewal", "after-run"),
     Feature("brief.observing", "opening prompt after-run stop session-end"),
-    Feature("howto", "opening prompt before-edit after-edit after-run"),
+    Feature("howto", "opening prompt before-edit after-edit after-run stop"),
     Feature("failures", "session-start before-edit before-run after-read after-edit after-run", "after-failure"),
     Feature("conclusions.offering", "prompt subagent-start"),
     Feature("conclusions.keeping", "", "stop subagent-stop after-delegate"),

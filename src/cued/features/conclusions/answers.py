@@ -43,7 +43,7 @@ def answer_in(event: Event, fold: Fold, config: Config) -> FinalAnswer | None:
             return None
     if not tokens or PRIVATE in question or any(each.edits for each in turns):
         return None
-    if not event.agent and (re.search(_ABOUT_ELSEWHERE, question[:300]) or is_bare_command(question)):
+    if not event.agent and is_about_elsewhere(question):
         return None
     shown = _all_shown([*others, agent])
     if any(
@@ -71,7 +71,11 @@ def _as_typed(prompt: str) -> str:
     )
 
 
-def is_bare_command(prompt: str) -> bool:
+def is_about_elsewhere(prompt: str) -> bool:
+    return _is_bare_command(prompt) or bool(re.search(_ABOUT_ELSEWHERE, prompt[:300]))
+
+
+def _is_bare_command(prompt: str) -> bool:
     """A slash command with no question of its own asks for the state of things now."""
     return bool(re.match(r"/[\w:-]+(?:\s|$)", prompt)) and len(prompt.split(None, 5)) < 5
 

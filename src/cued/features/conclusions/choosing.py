@@ -60,7 +60,7 @@ def offers(
                 covered |= paths
             elif (excerpt := _excerpt(store, stored, query, room, is_clear, in_view, may_point)).text:
                 covered |= paths
-                if delivered.get(likeness.id) != excerpt.state:
+                if delivered.get(likeness.id) != excerpt.state and (is_clear or excerpt.state != "missing"):
                     room -= count_tokens(excerpt.text)
                     yield Offer(likeness, excerpt)
 

@@ -3,7 +3,7 @@
 import os
 
 from cued.features.conclusions import FOLDER
-from cued.features.conclusions.answers import is_bare_command
+from cued.features.conclusions.answers import is_about_elsewhere
 from cued.recall.lexical import topic_words
 from cued.recall.situation import Block, Said, Situation
 from cued.session.journal import Delivery
@@ -16,7 +16,7 @@ def observe(situation: Situation) -> Said:
     if not is_on or not event.accepts_context or (event.kind == "prompt" and not (event.typed or event.agent)):
         return Said()
     question = event.text or situation.agent.turn.prompt
-    if len(topic_words(question)) < 2 or is_bare_command(question):
+    if len(topic_words(question)) < 2 or (not event.agent and is_about_elsewhere(question)):
         return Said()
     return _offered(situation, question)
 

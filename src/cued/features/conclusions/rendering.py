@@ -48,10 +48,10 @@ def excerpt_of(
 def pointer_to(
     store: Store, stored: Stored, passages: Sequence[AnswerPassage], is_known: Callable[[str], bool]
 ) -> Excerpt:
-    """Where the answer lay, without claims that are likely to be wrong by now. Nothing if most places are known."""
+    """Where the answer lay, without claims that may be wrong by now. Nothing if the best place, or most, are known."""
     judged = judge_passages(store, stored, passages)
     paths = list(dict.fromkeys(parse_ref(verdict.now).path for verdict in judged.verdicts if verdict.now))
-    if judged.state in _NEVER_SHOWN or sum(map(is_known, paths)) * 2 >= len(paths):
+    if judged.state in _NEVER_SHOWN or sum(map(is_known, paths)) * 2 >= len(paths) or is_known(paths[0]):
         return Excerpt()
     label = f"{stored.note.id} {judged.state.upper()}, agent-claimed"
     places = ", ".join(paths[:_MOST_POINTED_TO])

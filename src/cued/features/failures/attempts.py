@@ -90,7 +90,8 @@ def stands_in_for(run: Attempt, failure: "Failure") -> bool:
             failure.purpose,
             failure.folder,
         )
-    mistyped = not failure.purpose and run.words[:1] == failure.words[:1]
+    # The same program asked another way, or the same command without a wrapper that refused it.
+    mistyped = not failure.purpose and (run.words[:1] == failure.words[:1] or run.words == failure.words[1:])
     same_work = bool(run.purpose) and (run.purpose == failure.purpose or mistyped)
     return same_work or (
         bool(_operands(run.words)) and _names(_operands(run.words)) == _names(_operands(failure.words))

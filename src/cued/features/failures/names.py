@@ -21,6 +21,11 @@ def key(kind: str, *parts: str) -> str:
     return f"{binascii.crc32(text.encode('utf-8', 'replace')):08x}"
 
 
+def foretold(error_key: str) -> str:
+    """The ledger's key for a warning that this error keeps coming."""
+    return f"howto:slip:{error_key}"
+
+
 def record_names(workspace: Workspace) -> list[str]:
     try:
         return [name for name in os.listdir(workspace.in_store(FOLDER)) if name.endswith(SUFFIX)]

@@ -1,7 +1,7 @@
 """Bringing a failure back when its command, its error or its file comes again."""
 
 from cued.features.failures.attempts import Attempt
-from cued.features.failures.names import having, key
+from cued.features.failures.names import foretold, having, key
 from cued.features.failures.records import HIDDEN, LONGEST_COMMAND, Failure, load
 from cued.features.failures.text import render, render_fix, render_known
 from cued.features.failures.updates import window_key
@@ -26,6 +26,8 @@ def by_command(situation: Situation, attempt: Attempt, names: list[str]) -> list
 def by_error(situation: Situation, signature: "Signature", names: list[str]) -> list[Block]:
     """A fix that could be used again, or else which of a check's errors were there before."""
     errors = {key("error", error): error for error in signature.telling}
+    if signature.setup and not situation.ledger.delivered().keys().isdisjoint(map(foretold, errors)):
+        return []
     window = window_key(situation)
     failures = [f for f in load(situation.workspace, having(names, set(errors))) if f.status not in HIDDEN]
     for seen in (failure for failure in failures if window in failure.windows):
@@ -37,6 +39,8 @@ def by_error(situation: Situation, signature: "Signature", names: list[str]) -> 
         is_told = block.key in situation.ledger.delivered()
         return [block._replace(state="again", text=render_fix(fixed) if is_told else block.text)]
     known = [f for f in failures if f.status == "open" and f.purpose and f.words[:1] != ("git",) and not f.fix_time]
+    # What this session broke is not old.
+    known = [f for f in known if f.before_edits or f.sessions != (situation.event.session,)]
     if not known:
         return []
     first = min(known, key=lambda failure: not failure.before_edits)
@@ -61,7 +65,9 @@ def abandoned(situation: Situation, names: list[str], paths: list[str]) -> list[
 
 def _unseen(situation: Situation, names: list[str]) -> list[Failure]:
     failures = load(situation.workspace, names)
-    return [f for f in failures if f.status not in HIDDEN and window_key(situation) not in f.windows]
+    failures = [f for f in failures if f.status not in HIDDEN and window_key(situation) not in f.windows]
+    told = situation.ledger.delivered() if failures else {}
+    return [failure for failure in failures if told.keys().isdisjoint(map(foretold, failure.keys))]
 
 
 def _avoids(attempt: Attempt, failure: Failure) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from cued.code.languages import language_of
+from cued.features.failures.refusals import is_refusal
 from cued.features.failures.violations import violations_in
 from cued.recall.situation import Situation
 from cued.shell.reports import plain_output
@@ -43,6 +44,7 @@ _RULES = (
     ("jest", "● ", r"^ +● ((?!Console$).*)\n\n +(\S.*)"),
     ("vitest", " FAIL  ", r"^ FAIL  (\S.*)\n(\w*Error: .*)?"),
     ("bun", "(fail) ", r"^\(fail\) (.*?)(?: \[[\d.]+m?s\])?$"),
+    ("playwright", " › ", r"^ +\d+\) (?:\[[^\]\n]+\] › )?(\S+?):\d+:\d+ › (.*?)[ ─]*$"),  # noqa: RUF001
     ("node", "not ok ", r"^ *(not ok) \d+ - (.*)"),
     ("cargo", "--> ", r"^(?P<last>error(?:\[E\d+\])?: .*)\n *--> (\S+?):\d+"),
     ("cargo", " panicked at ", r"^thread ('.*')(?: \(\d+\))? (panicked at \S+?):\d+:\d+:\n(.*)"),
@@ -62,6 +64,7 @@ _FALLBACKS = (
     ("maven", "[ERROR] Failed", r"^\[ERROR\] (Failed to execute goal .*)"),
     ("gradle", "What went wrong", r"^\* What went wrong:\n(.*)(?:\n> (.*))?"),
     ("python", ": No module named", r"^\S+: (No module named .*)"),
+    ("zsh", "no matches found: ", r"(no matches found: .*)"),
     ("shell", "not found", r"(?:^|: )([^\s:]+: (?:command )?not found)$|(command not found: \S+)"),
     (
         "any",
@@ -81,22 +84,15 @@ _VARYING = (
     (("line ", "pid "), r"\b(line|pid) \d+", r"\1 N"),
     (("s", "min"), r"\b\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds|min)\b", "<time>"),
 )  # fmt: skip
-_SETUP_SIGNS = (
-    "command not found", ": not found", "no module named", "cannot find module", "missing script", "no rule to make",
-    "unrecognized argument", "unrecognized option", "unknown option", "unknown flag", "unknown command", "usage:",
-    "unexpected argument", "no such command", "file or directory not found", "can't open file", "permission denied",
-    "externally-managed", "could not find `cargo.toml`", "could not read package.json", "no pom in", "go.mod file",
-    "could not resolve dependencies", "not found in root project", "no makefile found", "no tests found",
-    "failed to spawn", "does not contain recipe", "script not found", "no task ",
-)  # fmt: skip
-# A runner's last word, a count, a banner or a quoted line of source: the same whatever went wrong.
+# A runner's last word, a count, a banner, a hint, a test that did not fail or a quoted line of source:
+# the same whatever went wrong.
 _CLOSING = (
     r"(?i)exit(?:ed)?(?: with)?(?: non-zero)?(?: exit)? (?:code|status)|exited \(\d"
     r"|^make\S*: \*\*\*|^npm (?:error|err!)|failed to run task|elifecycle|err_pnpm_rec"
     r"|\b(?:task|recipe|script|target|command|job|hook|session|step|build|run|check|test|evaluation|lint)s?"
     r"(?: \S+)?:? (?:has |have )?failed\W*(?:$|on line|with |in \d|\(|to rerun)"
     r"|^\W*(?:found )?\d+ (?:\w+, \d+ )*(?:error|problem|fail)|^\[(?:started|completed|failed|skipped)\]|^[$>] |^\W*$"
-    r"|^\s*\d+ +[|│] "
+    r"|^\s*(?:\d+ +)+[|│] |^\s*(?:[✓✔i]|- +\d+) |^# unhandled error between tests|s were emitted while"
 )
 _SHORTEST_TELLING = 24
 # Every test suite or shell prints these, so they say nothing of which failure it is.
@@ -126,14 +122,14 @@ def signature_of(output: str, root: str) -> Signature:
     for position, rule in enumerate(() if lines else _FALLBACKS):
         if lines := _found(rule, text)[:1]:
             if position == len(_FALLBACKS) - 1:
-                return Signature((_steady(lines[0]),), (), _is_setup(lines[0]), ())
+                return Signature((_steady(lines[0]),), (), is_refusal(lines[0]), ())
             break
     every = tuple(dict.fromkeys(map(_steady, lines[:_MOST_TELLING])))
     errors = every[:_MOST_ERRORS]
     telling = tuple(
-        e for e in every if (len(e) >= _SHORTEST_TELLING or _is_setup(e)) and not e.startswith(_COMMONPLACE)
+        e for e in every if (len(e) >= _SHORTEST_TELLING or is_refusal(e)) and not e.startswith(_COMMONPLACE)
     )
-    return Signature(errors, telling, any(map(_is_setup, errors)), _files_among(" ".join(errors).split()))
+    return Signature(errors, telling, any(map(is_refusal, errors)), _files_among(" ".join(errors).split()))
 
 
 def storable_output(situation: Situation) -> str:
@@ -157,7 +153,7 @@ def _files_among(words: list[str]) -> tuple[str, ...]:
 
 
 def _is_closing(line: str) -> bool:
-    return bool(re.search(_CLOSING, line)) and not _is_setup(line)
+    return bool(re.search(_CLOSING, line)) and not is_refusal(line)
 
 
 def _found(rule: tuple[str, str, str], text: str) -> list[str]:
@@ -178,8 +174,3 @@ def _steady(line: str) -> str:
             line = re.sub(pattern, replacement, line)
     line = " ".join(line.replace("[*] ", "").split())
     return line if len(line) <= _LONGEST_ERROR else line[: _LONGEST_ERROR - 1] + "…"
-
-
-def _is_setup(error: str) -> bool:
-    is_shells_own = error.startswith(("bash: ", "/bin/bash: ", "zsh:", "(eval):")) and "no such file" in error.lower()
-    return is_shells_own or any(sign in error.lower() for sign in _SETUP_SIGNS)

@@ -38,7 +38,7 @@ _FORMS = (
     ("ruff", "--> ", rf"^(?P<rule>[a-z]+(?:-[a-z]+)+): (?:\[\*\] )?(?P<message>.*)\n *--> (?=\S+\.py){_PLACE}"),
     ("ruff", ".py:", rf"^{_PLACE}: (?P<rule>[A-Z]+\d{{3,4}}) (?:\[\*\] )?(?P<message>.*)"),
     ("ruff", ".py:", rf"^(?=\S+\.py:){_PLACE}: (?P<rule>[a-z]+(?:-[a-z]+)+): (?:\[\*\] )?(?P<message>.*)"),
-    ("markdownlint", " MD0", rf"^{_PLACE} (?:error )?(?P<rule>MD\d{{3}})/\S+ (?P<message>[^[\n]*)"),
+    ("markdownlint", " MD0", rf"^{_PLACE} (?:error )?(?P<rule>MD\d{{3}})/\S+ (?P<message>[^[\n]*(?:\[Expected: \d+)?)"),
     ("commitlint", "✖   ", r"^✖   (?P<message>.*) \[(?P<rule>[a-z-]+)\]$"),
     ("clippy", "rust-clippy/", _RUST + r"help: for further information visit \S+#(?P<rule>\w+)"),
     ("rustc", "#[deny(", _RUST + r"note: `#\[deny\((?P<rule>\w+)\)\]`"),
@@ -95,5 +95,6 @@ def _violation(tool: str, parts: dict[str, str]) -> Violation:
 
 def _general(message: str) -> str:
     sentence = re.split(r"(?<=\w{3})\. | help: ", excerpt(message, 400).removeprefix("Error: "))[0]
+    sentence = sentence.replace("[Expected: ", "over ")
     quoted = r"(?<!\w)(?:(['\"`])(?:(?!\1).)+\1|\u2018.+?\u2019)(?!\w)"
     return shortened(re.sub(quoted, "…", sentence).rstrip(". "), _LONGEST_MESSAGE)

@@ -25,7 +25,7 @@ def at_edit(situation: Situation) -> tuple[Ruling, bool]:
     """The ruling on an edit, and whether the tasks in hand name a scope."""
     state = WorkState(situation.workspace, situation.event.session, situation.fold)
     before = situation.agent.moved_from
-    if before and before.branch != state.head.branch and not _switch_matters(situation, state, before):
+    if before and not _move_matters(situation, state, before):
         before = None
     rulings = [reground(situation, state, before)]
     rulings += contract_rulings(state, situation.activity.edits, now=situation.event.time)
@@ -83,11 +83,12 @@ def reground(situation: Situation, state: WorkState, before: Head | None) -> Rul
     return Ruling("re-ground", "\n".join(parts), f"guard:re-ground:{key}")
 
 
-def _switch_matters(situation: Situation, state: WorkState, before: Head) -> bool:
+def _move_matters(situation: Situation, state: WorkState, before: Head) -> bool:
     """Whether a task was left behind or is waiting, or a file that the session has used may differ."""
     if state.offers or tasks_on(state.workspace, before.branch).open_count:
         return True
     used = {path for work in situation.fold.works.works.values() for path in (*work.reads, *work.edits)}
+    used.update(situation.activity.edits)
     differing = committed_between(state.workspace, before.commit, state.head.commit)
     return differing is None or not used.isdisjoint(differing)
 

@@ -1,52 +1,42 @@
 """Learning from a check that was seen to run."""
 
 import os
+from functools import partial
 
 from cued.features.failures.names import key
 from cued.features.failures.signatures import shown_text, signature_of, storable_output
 from cued.features.failures.violations import COMMIT_MESSAGE, TYPE_CHECKERS, Violation, violations_in
-from cued.features.howto.place import FILE
-from cued.features.howto.record import Knowledge, KnownCommand, KnownRule, area_of, kind_of, load, save
+from cued.features.howto.record import Knowledge, KnownCommand, KnownRule, area_of, kind_of, update, with_session
 from cued.features.howto.sources import source_of
 from cued.recall.situation import Situation
 from cued.shell.arguments import program_of
 from cued.shell.patterns import essence
-from cued.shell.purposes import is_side_effect, targets_of
+from cued.shell.purposes import is_side_effect, named_purpose, targets_of
 from cued.shell.quoting import in_folder, quoted
 from cued.shell.reports import reports_in
 from cued.shell.selection import unfiltered
 from cued.workspace.activity import Invocation
-from cued.workspace.database import locked
 from cued.workspace.redaction import redact
 
 _LONGEST_COMMAND = 120
-_MOST_SESSIONS = 8
 _MOST_AREAS = 8
 _RECENT_EDITS = 6
 _MOST_RULES = 12  # of one run; one that breaks more was a new linter's first
 
 
-def learn(situation: Situation) -> None:
-    workspace = situation.workspace
-    if workspace.is_sandboxed:
-        return
-    text = shown_text(storable_output(situation), workspace.root)
+def learn_checks(situation: Situation) -> None:
+    update(situation.workspace, situation.event.session, partial(_add_checks, situation))
+
+
+def _add_checks(situation: Situation, known: Knowledge) -> None:
+    text = shown_text(storable_output(situation), situation.workspace.root)
     checks = [each for each in situation.activity.invocations if each.purpose]
     edits = situation.fold.works.edits_since(0)
-    with locked(workspace, FILE):
-        if (known := load(workspace)) is None:
-            return
-        before = repr(known)
-        session = key("session", situation.event.session)
-        if session not in known.sessions:
-            known.sessions.append(session)
-        for check in checks:
-            _learn_command(situation, known, check, text, edits[-_RECENT_EDITS:])
-        tripped = {(each.rule, kind): each for each in violations_in(text) if (kind := _kind_tripped(each, edits))}
-        for (_, kind), violation in list(tripped.items())[:_MOST_RULES]:
-            _learn_rule(situation, known, violation, kind, checks[0].folder)
-        if repr(known) != before:
-            save(workspace, known)
+    for check in checks:
+        _learn_command(situation, known, check, text, edits[-_RECENT_EDITS:])
+    tripped = {(each.rule, kind): each for each in violations_in(text) if (kind := _kind_tripped(each, edits))}
+    for (_, kind), violation in list(tripped.items())[:_MOST_RULES]:
+        _learn_rule(situation, known, violation, kind, checks[0].folder)
 
 
 def _learn_command(situation: Situation, known: Knowledge, check: Invocation, output: str, edits: list[str]) -> None:
@@ -59,7 +49,7 @@ def _learn_command(situation: Situation, known: Knowledge, check: Invocation, ou
     old = known.commands.get(name) or KnownCommand(name, text, check.purpose, base != words)
     if error and base != words and old.sessions and not old.error:
         return  # only the choice of tests was wrong
-    areas = _latest(old.areas, [area_of(path) for path in edits], _MOST_AREAS)
+    areas = _latest(old.areas, [area_of(path) for path in edits])
     is_runner = program_of(words).role == "runner"
     script = words[1:2] if program_of(words).role == "interpreter" else words[:1]
     names = (words[0], *targets_of(words)[:1]) if is_runner else script
@@ -68,11 +58,12 @@ def _learn_command(situation: Situation, known: Knowledge, check: Invocation, ou
     known.commands[name] = old._replace(
         text=text if base == words or old.is_filtered else old.text,
         is_filtered=old.is_filtered and base != words,
+        is_usual=bool(named_purpose(words)),
         error=error,
         areas=areas,
-        kinds=_latest(old.kinds, [kind_of(path) for path in edits], _MOST_AREAS),
-        sessions=_latest(old.sessions, [key("session", situation.event.session)], _MOST_SESSIONS),
-        source=source_of(situation.workspace, names, _folders(check.folder, *packages[-2:])),
+        kinds=_latest(old.kinds, [kind_of(path) for path in edits]),
+        sessions=with_session(old.sessions, situation.event.session),
+        source=source_of(situation.workspace, names, [check.folder, *packages[-2:]]),
     )
 
 
@@ -111,15 +102,11 @@ def _kind_tripped(violation: Violation, edits: list[str]) -> str:
 def _learn_rule(situation: Situation, known: Knowledge, violation: Violation, kind: str, folder: str) -> None:
     name = key("rule", violation.rule, kind)
     old = known.rules.pop(name, None)
-    sessions = _latest(old.sessions if old else (), [key("session", situation.event.session)], _MOST_SESSIONS)
-    source = source_of(situation.workspace, [violation.tool], _folders(folder))
+    sessions = with_session(old.sessions if old else (), situation.event.session)
+    source = source_of(situation.workspace, [violation.tool], [folder])
     tool, rule, message, _, is_error = violation
     known.rules[name] = KnownRule(name, tool, rule, message, kind, is_error, sessions, source)
 
 
-def _folders(*folders: str) -> list[str]:
-    return [folder for folder in folders if folder not in (".", "?") and not os.path.isabs(folder)]
-
-
-def _latest(old: tuple[str, ...], new: list[str], most: int) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((*old, *new)))[-most:]
+def _latest(old: tuple[str, ...], new: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*old, *new)))[-_MOST_AREAS:]

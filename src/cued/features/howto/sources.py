@@ -17,7 +17,8 @@ _NO_SETTINGS = (".log", ".tsbuildinfo", "cache", "ignore", ".md", ".txt")
 
 def source_of(workspace: Workspace, names: Iterable[str], folders: Iterable[str]) -> DefiningFiles:
     """`names` are a tool's, a script's path, or a runner's and its target's."""
-    source = DefiningFiles(tuple(names), tuple(dict.fromkeys(("", *folders))))
+    inside = [folder for folder in folders if folder not in (".", "?") and not os.path.isabs(folder)]
+    source = DefiningFiles(tuple(names), tuple(dict.fromkeys(("", *inside))))
     return source._replace(digests=tuple(sorted(_digests(workspace, source))))
 
 

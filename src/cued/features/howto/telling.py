@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from cued.features.failures.names import key
 from cued.features.failures.violations import COMMIT_MESSAGE, TYPE_CHECKERS
 from cued.features.howto.record import (
     DefiningFiles,
@@ -14,9 +13,12 @@ from cued.features.howto.record import (
     area_of,
     kind_of,
     load,
+    session_key,
     suffixes_of,
 )
+from cued.features.howto.slips import applies_to, slip_blocks, slips_due, waits_for_brackets
 from cued.features.howto.sources import caveat
+from cued.features.howto.spotting import sign_of, spotted
 from cued.recall.situation import Block, Situation
 from cued.recall.wording import code, listed, plain
 from cued.session.recording import is_held_out
@@ -26,12 +28,13 @@ from cued.shell.purposes import PURPOSES
 from cued.shell.targets import settings_text
 from cued.workspace.loading import loaded_files
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import is_ignored
 
 _MOST_RULES = 6
 _MOST_COMMANDS = 3
 _AGE_OF_ONE_TRIP = 12  # sessions for which a rule is named if it was tripped only once
-_AGE_PER_TRIP = 3  # sessions for which each trip keeps a rule worth a line
-_AGE_PER_RUN = 3  # likewise for each session that ran a command
+_AGE_PER_RUN = 3  # sessions for which each one that ran a command keeps it worth a line
+_MOST_SPOTTED_FILES = 5
 _OLDEST = 30
 _KIND_NAMES = {COMMIT_MESSAGE: "commit messages", ".ts": "JS and TS files", ".c": "C and C++ files"}
 _PROSE = (".md", ".mdx", ".txt", ".rst", "")
@@ -58,20 +61,24 @@ def at_edit(situation: Situation) -> tuple[list[Block], tuple[str, ...]]:
     paths = [path for path in situation.activity.edits if is_project_file(path) and _is_written(situation, path)]
     kinds = {kind_of(path) for path in paths}
     told = situation.ledger.delivered()
-    session = key("session", situation.event.session)
-    # A main agent has seen what its own session tripped, unless a compaction has taken that away.
-    is_news = situation.event.agent or situation.ledger.window
-    rules = [rule for rule in _ranked(known) if (is_news or session not in rule.sessions) and _key(rule) not in told]
+    rules = [rule for rule in _ranked(known) if _is_news(situation, rule.sessions) and _key(rule) not in told]
     likely = {rule.kind for rule in rules if _is_likely(known, rule)}
     due = likely & {*kinds, *[COMMIT_MESSAGE] * bool(paths)}
-    blocks = list(_rule_blocks(situation.workspace, [rule for rule in rules if rule.kind in due]))
+    blocks = _slips(situation, known, situation.activity.edits)
+    named = [rule for rule in rules if known.is_young or _is_house_rule(rule) or _is_likely(known, rule)]
+    blocks += _rule_blocks(situation.workspace, [rule for rule in named if rule.kind in due])
     left = likely - due
     if "howto:commands" not in told:
         if commands := _for_files(known, [path for path in paths if kind_of(path) not in _PROSE]):
             blocks += _command_block(situation.workspace, known, _unknown_to(situation, known, commands))
         else:
             left.update(kind for command in known.commands.values() for kind in command.kinds if kind not in _PROSE)
-    return blocks, tuple(sorted(suffix for kind in left - kinds for suffix in suffixes_of(kind)))
+    watched = [rule for rule in _ranked(known) if sign_of(rule) and _spotted_key(rule) not in told]
+    if situation.has_edited and not due:
+        blocks += _spotted_blocks(situation, watched)
+    # These wait for a certain text or a certain path, which any later edit may bring.
+    left = (left - kinds) | {rule.kind for rule in watched} | ({".ts"} if waits_for_brackets(known, told) else set())
+    return blocks, tuple(sorted(suffix for kind in left for suffix in suffixes_of(kind)))
 
 
 def at_prompt(situation: Situation) -> list[Block]:
@@ -84,18 +91,33 @@ def at_prompt(situation: Situation) -> list[Block]:
     commands = [command for command in _best(known, known.commands.values()) if command.purpose in purposes]
     commands = [] if commands_in(situation.event.text) else commands
     blocks = _command_block(situation.workspace, known, _unknown_to(situation, known, commands))
-    return [block._replace(reason="the prompt speaks of a check") for block in blocks]
+    blocks = [block._replace(reason="the prompt speaks of a check") for block in blocks]
+    return [*_slips(situation, known, ()), *blocks] if purposes else []
 
 
 def everything_known(workspace: Workspace) -> list[Block]:
-    known = load(workspace) or Knowledge([], {}, {})
-    commands = _best(known, known.commands.values())
-    return [*_command_block(workspace, known, commands, True), *_rule_blocks(workspace, _ranked(known), True)]
+    known = load(workspace) or Knowledge.nothing()
+    return [
+        *_command_block(workspace, known, _best(known, known.commands.values()), True),
+        *slip_blocks(workspace, slips_due(known)),
+        *_rule_blocks(workspace, _ranked(known), True),
+    ]
 
 
 def _known(situation: Situation) -> Knowledge:
     is_withheld = is_held_out(situation.config, situation.event.session)
-    return (None if is_withheld else load(situation.workspace)) or Knowledge([], {}, {})
+    return (None if is_withheld else load(situation.workspace)) or Knowledge.nothing()
+
+
+def _is_news(situation: Situation, sessions: Sequence[str]) -> bool:
+    """A main agent has seen what its own session met, unless a compaction has taken that away."""
+    event = situation.event
+    return bool(event.agent or situation.ledger.window) or session_key(event.session) not in sessions
+
+
+def _slips(situation: Situation, known: Knowledge, paths: Sequence[str]) -> list[Block]:
+    due = [slip for slip in slips_due(known) if _is_news(situation, slip.sessions) and applies_to(slip, paths)]
+    return list(slip_blocks(situation.workspace, due))
 
 
 def _ranked(known: Knowledge) -> list[KnownRule]:
@@ -110,12 +132,39 @@ def _ranked(known: Knowledge) -> list[KnownRule]:
 def _is_likely(known: Knowledge, rule: KnownRule) -> bool:
     """Whether it is tripped often enough to be worth a line. The others of its kind then come along.
 
-    A lint error is a rule of the house. One type error or warning may be an accident.
+    A lint error is a rule of the house, and a session that breaks one is apt to break another. A type error or a
+    warning may be an accident.
     """
+    age = known.age(rule.sessions)
     if rule.kind == COMMIT_MESSAGE:  # it would come with every edit, and a refused message is mended in seconds
-        return known.age(rule.sessions) < len(rule.sessions) - 1
-    is_house_rule = rule.is_error and rule.tool not in TYPE_CHECKERS
-    return known.age(rule.sessions) < max(1, _AGE_PER_TRIP * (len(rule.sessions) - (not is_house_rule)))
+        return age < len(rule.sessions) - 1
+    if known.is_young:
+        return _is_house_rule(rule) or age < len(rule.sessions)
+    if sign_of(rule):
+        return False
+    if not _is_house_rule(rule):
+        return not age and known.is_recurring(rule.sessions)
+    alike = [each for each in known.rules.values() if each.kind == rule.kind and _is_house_rule(each)]
+    return known.is_recurring({session for each in alike if not sign_of(each) for session in each.sessions})
+
+
+def _is_house_rule(rule: KnownRule) -> bool:
+    return rule.is_error and rule.tool not in TYPE_CHECKERS
+
+
+def _spotted_blocks(situation: Situation, rules: Sequence[KnownRule]) -> Iterator[Block]:
+    workspace = situation.workspace
+    for path in filter(is_project_file, situation.activity.edits[:_MOST_SPOTTED_FILES]):
+        own = [rule for rule in rules if rule.kind == kind_of(path)]
+        for rule, line in spotted(workspace, path, own) if own and not is_ignored(situation.config, path) else ():
+            label, doubt, is_kept = _checked(workspace, [rule.source], with_missing=False)
+            text = f"{plain(path)}:{line} may trip {_named(rule)}, which was tripped here before."
+            if is_kept:
+                yield Block(_spotted_key(rule), f"- [{label}] {doubt}{text}", reason="the edit looks like a breach")
+
+
+def _named(rule: KnownRule) -> str:
+    return f"{plain(rule.rule)} ({plain(rule.message)})"
 
 
 def _is_written(situation: Situation, path: str) -> bool:
@@ -130,7 +179,7 @@ def _rule_blocks(workspace: Workspace, rules: Sequence[KnownRule], with_missing:
     for kind in dict.fromkeys(rule.kind for rule in rules):
         chosen = [rule for rule in rules if rule.kind == kind][:_MOST_RULES]
         label, doubt, kept = _checked(workspace, [rule.source for rule in chosen], with_missing)
-        if named := [f"{plain(r.rule)} ({plain(r.message)})" for r in chosen if r.source in kept]:
+        if named := [_named(rule) for rule in chosen if rule.source in kept]:
             where = _KIND_NAMES.get(kind) or f"{plain(kind)} files"
             text = f"- [{label}] {doubt}Rules tripped before in {where}: {'; '.join(named)}."
             yield Block(_key(chosen[0]), text, reason="the first edit of such a file")
@@ -138,6 +187,10 @@ def _rule_blocks(workspace: Workspace, rules: Sequence[KnownRule], with_missing:
 
 def _key(rule: KnownRule) -> str:
     return f"howto:rules:{rule.kind}"
+
+
+def _spotted_key(rule: KnownRule) -> str:
+    return f"howto:spotted:{rule.key}"
 
 
 def _for_files(known: Knowledge, paths: Sequence[str]) -> list[KnownCommand]:
@@ -176,17 +229,23 @@ def _best(known: Knowledge, commands: Iterable[KnownCommand], near: Sequence[Kno
 def _unknown_to(situation: Situation, known: Knowledge, commands: list[KnownCommand]) -> list[KnownCommand]:
     """Without the kinds of check that this agent has run for itself, and what has fallen out of use.
 
-    Where the client's instructions already say how to check, only a command that replaced a failing one is news.
+    A command that replaced a failing one is always news. Others are not, where the client's instructions say how to
+    check, or where they have the usual name and a few sessions have shown that agents find them.
     """
-    event, session = situation.event, key("session", situation.event.session)
+    event, session = situation.event, session_key(situation.event.session)
     ran = {c.purpose for c in known.commands.values() if session in c.sessions and not (c.error or event.agent)}
     commands = [c for c in commands if c.purpose not in ran]
     commands = [c for c in commands if known.age(c.sessions) < _AGE_PER_RUN * len(c.sessions)]
     instructions = _instructions(situation) if commands else ""
-    if not any(not c.error and c.text in instructions for c in known.commands.values()):
-        return commands
-    broken = [c for c in known.commands.values() if c.error]
-    return [c for c in commands if c.text not in instructions and any(_was_replaced(each, c) for each in broken)]
+    is_documented = any(not c.error and c.text in instructions for c in known.commands.values())
+    broken = [c for c in known.commands.values() if c.error and known.age(c.sessions) < _AGE_PER_RUN * len(c.sessions)]
+
+    def is_news(command: KnownCommand) -> bool:
+        if any(_was_replaced(each, command) for each in broken):
+            return command.text not in instructions
+        return not is_documented and (known.is_young or not command.is_usual)
+
+    return list(filter(is_news, commands))
 
 
 def _instructions(situation: Situation) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from cued.features import failures
+from cued.features import failures, howto
 from cued.features.capture.episodes import Episode, episodes_in, save_episode
 from cued.features.conclusions.past import PastSession
-from cued.features.howto.learning import learn
 from cued.notes.identity import text_digest
 from cued.notes.note import Author
 from cued.notes.removal import is_forgotten_session
@@ -89,8 +88,7 @@ def replay(store: Store, config: Config, transcript: str, events: Iterable[Event
             situation = Situation(workspace, config, event, activity)
             situation.ledger, situation.store, situation.fold = ledgers[event.agent], store, past.fold
             failures.observe(situation)
-            if event.kind == "post-tool" and any(invocation.purpose for invocation in activity.invocations):
-                learn(situation)
+            howto.learn(situation)
     episodes = episodes_in(entries) if config.episodes else []
     if last_answer and not dry_run:
         concluded.move_to(last_answer)
