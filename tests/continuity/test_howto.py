@@ -234,7 +234,8 @@ def test_a_session_that_edits_and_runs_no_check_counts_too(repo):
         ("src/cart.py", "src/cart.py:1:1: E722 Do not use bare `except`", "except OSError:", "except:"),
         (
             "web/app.ts",
-            "web/app.ts\n  1:1  error  Unexpected any  @typescript-eslint/no-explicit-any\n\n✖ 1 problem (1 error, 0 warnings)",
+            "web/app.ts\n  1:1  error  Unexpected any  @typescript-eslint/no-explicit-any\n\n"
+            "✖ 1 problem (1 error, 0 warnings)",
             "// takes: any\nlet company: anyone",
             "let a: any",
         ),

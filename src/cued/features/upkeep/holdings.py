@@ -148,7 +148,7 @@ HOLDINGS = (
         "how-to",
         "howto.json",
         "json",
-        "Commands that check the code, and lint messages",
+        "Commands that check the code, the start of refused ones, and lint messages",
         "The latest 80 of each",
         is_log=True,
     ),
