@@ -297,9 +297,10 @@ def test_a_shell_that_takes_brackets_for_a_pattern_is_mentioned_at_such_a_path(r
     assert write(repo, "c", "app/[day]/page.tsx", "x").endswith("needs quotes around a path with brackets.")
 
 
-def test_a_slip_keeps_no_secret_and_is_not_learned_from_a_file_that_quotes_an_error(repo):
+def test_a_slip_keeps_no_secret_and_is_not_learned_from_a_quoted_error_or_a_wrong_folder(repo):
     for session in "ab":
         repo.shell("mysql -pq7Lm2xTv9ZrB4 shop", 127, "bash: mysql: command not found", session=session)
+        repo.shell("cd src && ls", 1, "bash: line 1: cd: src: No such file or directory", session=session)
         repo.shell("cat docs/a.md | head", output="bash: helm: command not found", session=session)
     stored = (repo.root / ".git/cued/howto.json").read_text()
-    assert ("mysql" in stored, "q7Lm2xTv9ZrB4" in stored, "helm" in stored) == (True, False, False)
+    assert [word for word in ("mysql", "q7Lm2xTv9ZrB4", "helm", "cd src") if word in stored] == ["mysql"]

@@ -47,7 +47,7 @@ def _learn_command(situation: Situation, known: Knowledge, check: Invocation, ou
     base = unfiltered(words)
     name = key("command", check.folder, *wrappers, *essence(base))
     old = known.commands.get(name) or KnownCommand(name, text, check.purpose, base != words)
-    if error and base != words and old.sessions and not old.error:
+    if error and base != words and ((old.sessions and not old.error) or "no tests" in error.lower()):
         return  # only the choice of tests was wrong
     areas = _latest(old.areas, [area_of(path) for path in edits])
     is_runner = program_of(words).role == "runner"

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from cued.features.failures.names import foretold, having, key, record_names
-from cued.features.failures.records import HIDDEN, load
+from cued.features.failures.records import HIDDEN, Failure, load
 from cued.features.howto.record import Knowledge, KnownSlip, update, with_session
 from cued.features.howto.sources import caveat, source_of
 from cued.recall.situation import Block, Situation
@@ -29,7 +29,9 @@ def learn_slip(situation: Situation) -> None:
     signature = signature_of(storable_output(situation), situation.workspace.root)
     error = "".join(signature.errors[:1])
     is_brackets = error.startswith(_NO_MATCH)
-    if not ("[" in error if is_brackets else signature.setup and error in signature.telling) or "<tmp>" in error:
+    if not ("[" in error if is_brackets else signature.setup and error in signature.telling):
+        return
+    if "<tmp>" in error or "no such file" in error.lower():  # that depends on where the shell happened to be
         return
     call, session = situation.event.call, situation.event.session
     refused = _refused(situation.activity.invocations, error)
@@ -80,9 +82,14 @@ def slip_blocks(workspace: Workspace, slips: Sequence[KnownSlip]) -> Iterator[Bl
         is_over = any(f.status in HIDDEN or (f.status != "open" and not f.fix_instead) for f in failures[:1])
         if is_over or caveat(workspace, slip.source)[0]:
             continue
-        text = f"Earlier sessions kept running into this: {code(slip.command)} gives {plain(slip.error, 120)}."
-        if slip.key == _BRACKETS:
-            text += " This shell needs quotes around a path with brackets."
-        elif instead := next((failure.fix_instead for failure in failures if failure.fix_instead), ""):
-            text += f" {code(instead)} ran instead."
+        text = f"Earlier sessions kept running into this: {_described(slip, failures)}"
         yield Block(foretold(slip.key), f"- [how to work here, observed] {text}", reason="the slip keeps recurring")
+
+
+def _described(slip: KnownSlip, failures: Sequence[Failure]) -> str:
+    error = plain(slip.error, _LONGEST_COMMAND).rstrip(".")
+    if slip.key == _BRACKETS:
+        return f"{error}. This shell needs quotes around a path with brackets."
+    if mended := next((failure for failure in failures if failure.fix_instead), None):
+        return f"{code(mended.command)} gives {error}. {code(mended.fix_instead)} ran instead."
+    return f"{code(slip.command)} gives {error}."

@@ -10,11 +10,10 @@ from cued.workspace.paths import Workspace
 
 _SHORTEST_LIMIT = 40  # of a line's length; a smaller number in a message is something else
 _CODE = r"^(?![ \t]*(?://|/?\*|#))"  # at the start of a line that is no comment
+# A rule that a formatter mends by itself is left out.
 _SIGNS_OF = {
     "E501 line-too-long max-len lll Layout/LineLength": r"^.{LIMIT}.+",
     "MD013": r"^(?!\|).{LIMIT}.* ",
-    "MD025": r"(?<=\n)# .+",
-    "MD031": r"^[^\n`]+\n *```",
     "MD033": r"^[^`\n]*<[a-zA-Z]+[ />]",
     "MD034": r"^(?:[^`\n]* )?https?://",
     "MD036": r"(?<=\n\n)(\*\*|__)[^*\n]*[^*.,;:!?\n]\1(?=\n\n)",
