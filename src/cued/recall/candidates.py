@@ -1,6 +1,7 @@
 """Finding the notes whose cues hold."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from cued.code.anchors import parse_ref
 from cued.notes.cues import duration_seconds, effective_cues
@@ -22,6 +23,8 @@ def candidates(store: Store, occurrences: Sequence[Occurrence]) -> list[Candidat
     moved = moved_here(store, occurrences)
     has_words = any(occurrence.names or occurrence.similar for occurrence in occurrences)
     has_commands = any(occurrence.invocations for occurrence in occurrences)
+    # The notes on one file have the same cues, and only a likeness to the prompt tells one note from another.
+    match = cache(lambda note_id, cues: best_match(note_id, cues, occurrences))
     found = []
     for stored in store.load(_indexed_ids(store, occurrences, moved)):
         # Most cues of a note on a file need a prompt or a search, so a read or an edit need not try them.
@@ -30,7 +33,7 @@ def candidates(store: Store, occurrences: Sequence[Occurrence]) -> list[Candidat
             for c in effective_cues(stored.note, moved, with_commands=has_commands)
             if has_words or c.path or not (c.symbol or c.semantic)
         ]
-        if best := best_match(stored.note.id, cues, occurrences):
+        if best := match(stored.note.id if has_words else "", tuple(cues)):
             (relevance, reason), cue = best
             cooldown = duration_seconds(cue.cooldown) if cue.cooldown else 0
             found.append(Candidate(stored, relevance, reason, cooldown or 0))
