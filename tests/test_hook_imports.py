@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,7 +32,7 @@ def test_delivering_a_note_on_a_read_imports_nothing_heavy(shop):
     under_way(shop)
     printed, imported = hook(shop, "PostToolUse", tool_name="Read", tool_input={"file_path": "src/retry.py"})
     assert CLAIM in printed
-    assert not imported & {*HEAVY, "re", "tree_sitter._binding"}
+    assert not imported & {*HEAVY, "re", "site", "tree_sitter._binding"}
 
 
 def test_a_plain_command_imports_nothing_heavy(shop):
@@ -89,3 +91,23 @@ def test_keeping_a_conclusion_imports_no_more_than_it_must(shop):
     _, imported = hook(shop, "Stop", last_assistant_message=answer)
     assert list(shop.root.glob(".git/cued/conclusions/*.md"))
     assert not imported & {*HEAVY, "difflib", "pickle", "random"} - {"datetime", "typing"}
+
+
+def test_the_finders_give_what_python_would(tmp_path):
+    code = """if True:
+        import sys
+        from importlib.machinery import PathFinder
+        sys.path.append(sys.argv[1])
+        import cued.finders
+        cued.finders.install()
+        import cued.workspace.errors
+        for module, parent in ((cued.workspace, cued), (cued.workspace.errors, cued.workspace)):
+            assert module.__spec__ == PathFinder.find_spec(module.__name__, parent.__path__)
+        assert "site" not in sys.modules
+        assert PathFinder.find_spec("yaml")
+        assert not PathFinder.find_spec("no_such_module")
+        import rich
+    """
+    # Alone in its folder, as in an editable install, so that every library needs `site`.
+    shutil.copytree(Path(cued.__file__).parent, tmp_path / "cued", ignore=shutil.ignore_patterns("__pycache__"))
+    subprocess.run([sys.executable, "-I", "-S", "-c", code, tmp_path], check=True)

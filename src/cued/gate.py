@@ -16,14 +16,14 @@ def main() -> None:
     gc.disable()
     faulthandler.dump_traceback_later(1.9, exit=True)
     sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    from cued import finders
+
+    finders.install()
     from cued.quick import MAX_PAYLOAD_BYTES, is_settled
 
     payload = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
     if is_settled(sys.argv[1:], payload):
         os._exit(0)
-    import site
-
-    site.main()  # -S has left out the environment's packages
     from cued import hook
 
     hook.main(payload, started)
