@@ -16,9 +16,9 @@ def catch_up(situation: Situation) -> bool:
     has_topic = event.kind == "prompt" and _has_topic(event.text)
     is_thorough = has_topic or event.kind == "session-start"
     if has_topic and event.accepts_context and store.index.passage_count():
-        from cued.recall.model import load_ahead
+        from cued.recall.similarity import expect
 
-        load_ahead(situation.config)
+        expect(situation.config, event.text)
     if is_thorough:
         store.sweep()
     if is_thorough or (event.kind == "post-tool" and activity.edits_unknown_files):

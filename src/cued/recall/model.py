@@ -54,13 +54,19 @@ def load(config: Config) -> "Model | None":
         return None
 
 
-def load_ahead(config: Config) -> None:
-    """Start on what `load` is about to be asked for. That is mostly native code, which runs beside the caller's."""
+def load_ahead(config: Config, text: str) -> None:
+    """Start to load the model, and to embed a text. That is mostly native code, which runs beside the caller's."""
+
+    def work() -> None:
+        with suppress(Exception):  # the caller meets the same fault when it asks
+            if (model := load(config)) and model.can_read(text):
+                model.embed(text)
+
     if find(config):
         with suppress(ImportError, RuntimeError):  # `load` then does it all, or finds the same fault
             import cued.recall.embedding  # it sets variables, which is not safe beside another thread
 
-            threading.Thread(target=load, args=(config,)).start()
+            threading.Thread(target=work).start()
             import cued.recall.tokenizing  # noqa: F401
 
 

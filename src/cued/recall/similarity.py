@@ -2,7 +2,7 @@
 
 from cued.notes.store import Store
 from cued.recall.lexical import WORD_FLOOR, Key, overlaps, topic_words, word_score
-from cued.recall.model import Progress, load
+from cued.recall.model import Progress, load, load_ahead
 from cued.recall.vectors import drop_unused_vectors
 from cued.workspace.config import Config
 from cued.workspace.lean.typing import TYPE_CHECKING
@@ -41,6 +41,11 @@ def similar(store: Store, config: Config, text: str) -> dict[Key, float]:
     return {key: score.relevance for key, score in scored(store, config, text).items() if score.fires}
 
 
+def expect(config: Config, text: str) -> None:
+    """Begin, in the background, what `similar` will need for this text."""
+    load_ahead(config, next(iter(_parts(text))))
+
+
 def ranked(store: Store, config: Config, query: str, limit: int) -> dict[Key, float]:
     """The best passages for a deliberate search, where one word in common is enough."""
     near = scored(store, config, query)
@@ -73,10 +78,11 @@ def scored(store: Store, config: Config, text: str, note_id: str = "") -> dict[K
     parts = {part: is_edge for part, is_edge in _parts(text).items() if topic_words(part)}
     if not parts or not (count := store.index.passage_count()):
         return {}
-    meaning = _meaning(store, config, list(parts))
+    overlaps_of = {part: overlaps(store.index, topic_words(part), _CANDIDATES) for part in parts}
+    meaning = _meaning(store, config, list(parts))  # only now, as the model may still be loading
     found: dict[Key, Score] = {}
     for part, is_edge in parts.items():
-        shared = overlaps(store.index, topic_words(part), _CANDIDATES)
+        shared = overlaps_of[part]
         near = {key: Score(word_score(overlap, bool(key[1])), WORD_FLOOR, "words") for key, overlap in shared.items()}
         if meaning and meaning.model.can_read(part):
             floor = (config.similarity_floor or meaning.floor(count)) + is_edge * _MORE_FROM_PASTED

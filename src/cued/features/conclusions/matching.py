@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 from cued.features.conclusions.citations import LineCitation, places_in
 from cued.features.conclusions.index import ConclusionIndex, is_same_question, stem_counts, weights_of
@@ -175,7 +176,12 @@ class Query:
 class _Meaning:
     def __init__(self, model: "Model", query: str) -> None:
         self.model = model
-        self._query = memoryview(self.vector_of(query)).cast("b")
+        self._text = query
+
+    @cached_property
+    def _query(self) -> memoryview:
+        """Not before it is needed, since a hook is embedding it meanwhile."""
+        return memoryview(self.vector_of(self._text)).cast("b")
 
     def vector_of(self, text: str) -> bytes:
         return self.model.packed(text[:_EMBEDDED_CHARACTERS])
