@@ -91,6 +91,8 @@ def test_keeping_a_conclusion_imports_no_more_than_it_must(shop):
     _, imported = hook(shop, "Stop", last_assistant_message=answer)
     assert list(shop.root.glob(".git/cued/conclusions/*.md"))
     assert not imported & {*HEAVY, "difflib", "pickle", "random"} - {"datetime", "typing"}
+    _, imported = hook(shop, "UserPromptSubmit", prompt="How long do we wait before a payment is retried?")
+    assert "tomllib" not in imported
 
 
 def test_the_finders_give_what_python_would(tmp_path):

@@ -127,18 +127,27 @@ def _checksum(files: dict[str, str]) -> str:
 def _update_file(index: Index, folder: Folder, name: str) -> None:
     from cued.notes.identity import claim_digest, content_digest, text_digest
     from cued.notes.note_file import MAX_FILE_BYTES, parse_note
+    from cued.workspace.lean import hashlib
     from cued.workspace.terms import terms
 
     database, path = index.database, os.path.join(folder.path, name)
     mark = signature(path)
+    query = "SELECT key, note, signature FROM files LEFT JOIN contents ON file = key WHERE folder = ? AND name = ?"
+    old = database.execute(query, (folder.key, name)).fetchone()
     note, problem = None, ""
     try:
-        note = parse_note(read_text(path, MAX_FILE_BYTES), name[: -len(".md")])
+        text = read_text(path, MAX_FILE_BYTES)
+        # A file that was just written has no lasting signature. This stands in, so it is read again but not parsed.
+        by_content = f"text {hashlib.blake2b(text.encode(), digest_size=8).hexdigest()}"
+        mark = mark if ":" in mark else by_content
+        if old and old[1] and old[2] == by_content:
+            database.execute("UPDATE files SET signature = ? WHERE key = ?", (mark, old[0]))
+            return
+        note = parse_note(text, name[: -len(".md")])
     except (CuedError, OSError) as error:
         problem = str(error)
     content = json.dumps(note)
-    query = "SELECT key, note FROM files LEFT JOIN contents ON file = key WHERE folder = ? AND name = ?"
-    if old := database.execute(query, (folder.key, name)).fetchone():
+    if old:
         if old[1] == content:
             database.execute("UPDATE files SET signature = ? WHERE key = ?", (mark, old[0]))
             return

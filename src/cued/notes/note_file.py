@@ -1,7 +1,6 @@
 """The note file: Markdown under TOML front matter."""
 
 import re
-from functools import lru_cache
 
 from cued.notes.note import Note
 from cued.notes.records import ID_PATTERN, from_record, to_record
@@ -14,7 +13,6 @@ _FENCE = "+++"
 _just_formatted: dict[str, dict[str, object]] = {}
 
 
-@lru_cache(maxsize=1)  # a file that was just written has no lasting signature yet, and is read again
 def parse_note(content: str, file_stem: str = "") -> Note:
     """A note that was written by hand may leave out every key. Its id is then its file's name."""
     front, text = _split(content)
