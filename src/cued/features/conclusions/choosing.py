@@ -46,7 +46,7 @@ def offers(
     query = Query(ConclusionIndex(store), question)
     room = config.event_budget - _FRAME_TOKENS
     covered: set[str] = set()
-    for likeness in query.nearest(store, config, occasion, query.by_words()):
+    for likeness in query.nearest(store, config, occasion, query.worth_a_look(store)):
         is_clear = likeness.score >= occasion.floor + _CLEARLY_ABOVE
         is_wanted = likeness.fires(occasion) and (is_clear or not covered) and room >= _FEWEST_TOKENS
         may_point = not covered and (occasion is DELEGATION or (occasion is FIRST_PROMPT and is_clear))

@@ -95,11 +95,22 @@ class Query:
     def leaves_room_for(self, note: Note, paths: Collection[str]) -> bool:
         """Not if the query brings its own findings, as a plan does, or sends its reader to other files."""
         if len(self._whole) > _LONGEST_OPEN_QUESTION:
-            return is_same_question(*map(set, stem_counts([note.question, self._whole[: len(note.question)]])))
+            return self._repeats(note)
         named = {place[0] for place in places_in(self._text) if not isinstance(place, LineCitation)}
         files = [path for path in named if re.search(r"/.*\w\.\w+$", path)]
         found = [file for file in files if any(f"/{file}".endswith(f"/{p}") or p.endswith(f"/{file}") for p in paths)]
         return len(found) * 2 >= len(files)
+
+    def _repeats(self, note: Note) -> bool:
+        return is_same_question(*map(set, stem_counts([note.question, self._whole[: len(note.question)]])))
+
+    def worth_a_look(self, store: Store) -> list[Likeness]:
+        """Embedding a long prompt is the slowest thing that a hook does, and seldom can it bring anything."""
+        best = self.by_words()[:_CANDIDATES]
+        if len(self._whole) <= _LONGEST_OPEN_QUESTION:
+            return best
+        repeated = {stored.note.id for stored in store.load(each.id for each in best) if self._repeats(stored.note)}
+        return [each for each in best if each.id in repeated]
 
     def by_words(self) -> list[Likeness]:
         """Each conclusion that shares a word, the best first."""

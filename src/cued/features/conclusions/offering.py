@@ -3,7 +3,6 @@
 import os
 
 from cued.features.conclusions import FOLDER
-from cued.features.conclusions.answers import is_about_elsewhere
 from cued.recall.lexical import topic_words
 from cued.recall.situation import Block, Said, Situation
 from cued.session.journal import Delivery
@@ -16,9 +15,11 @@ def observe(situation: Situation) -> Said:
     if not is_on or not event.accepts_context or (event.kind == "prompt" and not (event.typed or event.agent)):
         return Said()
     question = event.text or situation.agent.turn.prompt
-    if len(topic_words(question)) < 2 or (not event.agent and is_about_elsewhere(question)):
+    if len(topic_words(question)) < 2:
         return Said()
-    return _offered(situation, question)
+    from cued.features.conclusions.answers import is_about_elsewhere
+
+    return Said() if is_about_elsewhere(question) and not event.agent else _offered(situation, question)
 
 
 def _offered(situation: Situation, question: str) -> Said:
