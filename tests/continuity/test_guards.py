@@ -353,3 +353,13 @@ def test_private_words_that_an_agent_repeats_reach_no_task_and_no_abandoned_appr
     assert "zanzibar42" not in start(repo, "Log in with zanzibar42").goal
     repo.cued("failures", "--abandoned", "sending zanzibar42", "--why", "refused")
     assert "zanzibar42" not in repo.cued("failures", "--json").stdout
+
+
+def test_a_risky_command_that_is_routine_here_is_no_longer_remarked_on_unless_the_user_listed_it(project):
+    project.write(".git/cued/config.toml", 'risky_commands = ["make deploy"]\n')
+
+    def is_remarked_on(command, session):
+        return bool(project.send("pre-tool", session=session, call=ToolCall("run", command=command)).context)
+
+    assert [is_remarked_on("npm publish", session) for session in "abc"] == [True, True, False]
+    assert all(is_remarked_on("make deploy", session) for session in "abc")

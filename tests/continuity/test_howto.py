@@ -189,15 +189,16 @@ def test_a_rule_for_prose_comes_with_a_new_file_and_not_with_a_move_or_a_small_c
     assert "MD040" in repo.tool(ToolCall("edit", paths=("docs/new.md",)), session="two")
 
 
-def test_a_command_with_the_usual_name_is_left_to_the_agent_until_one_stumbles(repo):
+def test_a_command_with_the_usual_name_is_left_to_the_agent_until_sessions_stumble(repo):
     repo.shell("uv run pytest", output=GREEN)
     for session in "abc":
         assert "`uv run pytest`" in edit(repo, session)
         repo.shell("uv run pytest", output=GREEN, session=session)
-    assert edit(repo, "d") == ""
-    repo.shell("pytest", 127, "bash: pytest: command not found", session="d")
-    repo.shell("uv run pytest", output=GREEN, session="d")
-    assert "test, `uv run pytest` (not `pytest`" in edit(repo, "e")
+    for session in "de":
+        assert edit(repo, session) == ""
+        repo.shell("pytest", 127, "bash: pytest: command not found", session=session)
+        repo.shell("uv run pytest", output=GREEN, session=session)
+    assert edit(repo, "f").count("pytest: command not found") == 1
 
 
 def test_a_command_that_nobody_could_guess_is_still_named(repo):
@@ -263,6 +264,9 @@ def slip(project, session):
 
 def test_a_command_that_is_refused_in_session_after_session_is_foretold_once(repo):
     quiet_sessions(repo)
+    for session in ("reviewer", "another"):
+        slip(repo, session)
+    assert edit(repo, "a") == ""
     slip(repo, "a")
     assert edit(repo, "b") == ""
     slip(repo, "b")
@@ -280,6 +284,7 @@ def test_a_command_that_is_refused_in_session_after_session_is_foretold_once(rep
 
 def test_a_slip_is_over_once_the_command_works_or_its_definition_changes(repo):
     for session in "ab":
+        edit(repo, session)
         repo.shell("docker ps", 127, "bash: docker: command not found", session=session)
         repo.shell("just lint | tail", output="error: Justfile does not contain recipe `lint`.", session=session)
     told = edit(repo, "c")
@@ -291,6 +296,7 @@ def test_a_slip_is_over_once_the_command_works_or_its_definition_changes(repo):
 
 def test_a_shell_that_takes_brackets_for_a_pattern_is_mentioned_at_such_a_path(repo):
     for session, path in (("a", "app/[slug]/page.tsx"), ("b", "app/[id].tsx")):
+        write(repo, session, path, "x")
         repo.shell(f"git add {path} && git commit -m x", 1, f"(eval):1: no matches found: {path}", session=session)
         repo.shell("ls README*", 1, "(eval):1: no matches found: README*", session=session)
     assert edit(repo, "c", "web/app.ts") == ""
@@ -299,6 +305,7 @@ def test_a_shell_that_takes_brackets_for_a_pattern_is_mentioned_at_such_a_path(r
 
 def test_a_slip_keeps_no_secret_and_is_not_learned_from_a_quoted_error_or_a_wrong_folder(repo):
     for session in "ab":
+        edit(repo, session)
         repo.shell("mysql -pq7Lm2xTv9ZrB4 shop", 127, "bash: mysql: command not found", session=session)
         repo.shell("cd src && ls", 1, "bash: line 1: cd: src: No such file or directory", session=session)
         repo.shell("cat docs/a.md | head", output="bash: helm: command not found", session=session)

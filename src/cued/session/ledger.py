@@ -53,6 +53,11 @@ class Ledger:
         moment: float | None = self.database.execute(query, (key, state)).fetchone()[0]
         return moment
 
+    def sessions_told(self, key: str) -> int:
+        """How many other sessions have received `key`."""
+        query = "SELECT count(DISTINCT session) FROM ledger WHERE key = ? AND session != ?"
+        return int(self.database.execute(query, (key, self._who[0])).fetchone()[0])
+
     def count_use(self, note_id: str) -> None:
         """Record a sign that a note helped: its check was run, or the model cited it."""
         self.database.execute("INSERT INTO uses VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1", (note_id,))

@@ -14,6 +14,7 @@ from cued.recall.situation import Block
 from cued.session.requests import says_go_on
 from cued.session.work import Work
 
+_OF_THE_TREE = ("brief:checks", "brief:changes")
 _MOST_FAILURES = 2
 _STEM = 6  # letters by which two forms of a word are known to be the same
 
@@ -50,7 +51,9 @@ def for_prompt(state: WorkState, store: Store | None, now: float, prompt: str) -
         return
     prompt = prompt.strip().partition(" ")[2] if is_command else prompt
     if related := [each for each in unfinished if _is_about(prompt, _words_of(each.work), state.uncommitted(each))]:
-        yield from brief(state, store, now, related)
+        # With nothing uncommitted, old checks and later commits say nothing of the work that is asked for now.
+        is_under_way = bool(tasks) or any(map(state.uncommitted, related))
+        yield from (b for b in brief(state, store, now, related) if is_under_way or b.key not in _OF_THE_TREE)
     elif any(_is_about(prompt, f"{task.goal} {task.point('next').text}", task.texts("files")) for task in tasks):
         yield from brief(state, store, now, state.handoffs)
 

@@ -13,6 +13,8 @@ from cued.shell.programs import DISCARDS, EVERYDAY_RISKS, REMOVES_FOLDERS
 from cued.workspace.activity import Invocation
 from cued.workspace.config import Config
 
+_LISTED = "is listed in `risky_commands`"
+_TIMES_UNTIL_ROUTINE = 2  # sessions, within the month that the ledger remembers
 _HARMLESS_OPTIONS = ("--dry-run", "--help", "--staged")
 _DISPOSABLE = frozenset(
     "tmp temp build dist out target node_modules coverage htmlcov venv .venv .cache .next .tox __pycache__ "  # noqa: SIM905
@@ -36,7 +38,8 @@ def risk_in_passing(situation: Situation) -> Ruling:
         return ALLOW
     ruling = risk_ruling(situation)
     if risk[1] != DISCARDS:
-        return ruling
+        is_routine = risk[1] != _LISTED and situation.ledger.sessions_told(ruling.key) >= _TIMES_UNTIL_ROUTINE
+        return ALLOW if is_routine else ruling
     tree = tree_now(situation.workspace) if situation.event.kind == "pre-tool" else None
     files = listed(list(tree.files), 5) if tree else ""
     return ruling._replace(reason=f"{ruling.reason} Uncommitted before it ran: {files}.") if files else ALLOW
@@ -47,7 +50,7 @@ def find_risk(invocations: Sequence[Invocation], config: Config) -> tuple[str, s
     unexcused = [i for i in invocations if i.words and not any(applies(p, "", [i]) for p in config.safe_commands if p)]
     for pattern in filter(str.strip, config.risky_commands):
         if applies(pattern, "", unexcused):
-            return pattern, "is listed in `risky_commands`"
+            return pattern, _LISTED
     for invocation in unexcused:
         words = git_command(invocation.words)[0] if invocation.words[0] == "git" else invocation.words
         for arguments, effect in program_of(invocation.words).risks:

@@ -26,6 +26,9 @@ _BRACKETS = key("error", _NO_MATCH)
 def learn_slip(situation: Situation) -> None:
     from cued.features.failures.signatures import signature_of, storable_output
 
+    # A slip is foretold at an edit, so one that does not follow edits would be foretold to the wrong agents.
+    if not any(turn.edits for turn in situation.agent.turns):
+        return
     signature = signature_of(storable_output(situation), situation.workspace.root)
     error = "".join(signature.errors[:1])
     is_brackets = error.startswith(_NO_MATCH)

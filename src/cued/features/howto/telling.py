@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from cued.features.failures.names import foretold
 from cued.features.failures.violations import COMMIT_MESSAGE, TYPE_CHECKERS
 from cued.features.howto.record import (
     DefiningFiles,
@@ -35,6 +36,7 @@ _MOST_COMMANDS = 3
 _AGE_OF_ONE_TRIP = 12  # sessions for which a rule is named if it was tripped only once
 _AGE_PER_RUN = 3  # sessions for which each one that ran a command keeps it worth a line
 _MOST_SPOTTED_FILES = 5
+_LONGEST_ERROR = 80
 _OLDEST = 30
 _KIND_NAMES = {COMMIT_MESSAGE: "commit messages", ".ts": "JS and TS files", ".c": "C and C++ files"}
 _PROSE = (".md", ".mdx", ".txt", ".rst", "")
@@ -64,15 +66,15 @@ def at_edit(situation: Situation) -> tuple[list[Block], tuple[str, ...]]:
     rules = [rule for rule in _ranked(known) if _is_news(situation, rule.sessions) and _key(rule) not in told]
     likely = {rule.kind for rule in rules if _is_likely(known, rule)}
     due = likely & {*kinds, *[COMMIT_MESSAGE] * bool(paths)}
-    blocks = _slips(situation, known, situation.activity.edits)
     named = [rule for rule in rules if known.is_young or _is_house_rule(rule) or _is_likely(known, rule)]
-    blocks += _rule_blocks(situation.workspace, [rule for rule in named if rule.kind in due])
+    blocks = list(_rule_blocks(situation.workspace, [rule for rule in named if rule.kind in due]))
     left = likely - due
     if "howto:commands" not in told:
         if commands := _for_files(known, [path for path in paths if kind_of(path) not in _PROSE]):
             blocks += _command_block(situation.workspace, known, _unknown_to(situation, known, commands))
         else:
             left.update(kind for command in known.commands.values() for kind in command.kinds if kind not in _PROSE)
+    blocks += _slips(situation, known, situation.activity.edits, blocks)
     watched = [rule for rule in _ranked(known) if sign_of(rule) and _spotted_key(rule) not in told]
     if situation.has_edited and not due:
         blocks += _spotted_blocks(situation, watched)
@@ -92,7 +94,7 @@ def at_prompt(situation: Situation) -> list[Block]:
     commands = [] if commands_in(situation.event.text) else commands
     blocks = _command_block(situation.workspace, known, _unknown_to(situation, known, commands))
     blocks = [block._replace(reason="the prompt speaks of a check") for block in blocks]
-    return [*_slips(situation, known, ()), *blocks] if purposes else []
+    return [*blocks, *_slips(situation, known, (), blocks)] if purposes else []
 
 
 def everything_known(workspace: Workspace) -> list[Block]:
@@ -115,8 +117,12 @@ def _is_news(situation: Situation, sessions: Sequence[str]) -> bool:
     return bool(event.agent or situation.ledger.window) or session_key(event.session) not in sessions
 
 
-def _slips(situation: Situation, known: Knowledge, paths: Sequence[str]) -> list[Block]:
+def _slips(situation: Situation, known: Knowledge, paths: Sequence[str], said: Sequence[Block]) -> list[Block]:
+    """A line on commands may have named the error already."""
     due = [slip for slip in slips_due(known) if _is_news(situation, slip.sessions) and applies_to(slip, paths)]
+    for slip in [slip for slip in due if any(plain(slip.error, _LONGEST_ERROR) in block.text for block in said)]:
+        situation.ledger.charge(foretold(slip.key))
+        due.remove(slip)
     return list(slip_blocks(situation.workspace, due))
 
 
@@ -229,8 +235,8 @@ def _best(known: Knowledge, commands: Iterable[KnownCommand], near: Sequence[Kno
 def _unknown_to(situation: Situation, known: Knowledge, commands: list[KnownCommand]) -> list[KnownCommand]:
     """Without the kinds of check that this agent has run for itself, and what has fallen out of use.
 
-    A command that replaced a failing one is always news. Others are not, where the client's instructions say how to
-    check, or where they have the usual name and a few sessions have shown that agents find them.
+    A command that replaces one which keeps failing is news. Others are not, where the client's instructions say how
+    to check, or where they have the usual name and a few sessions have shown that agents find them.
     """
     event, session = situation.event, session_key(situation.event.session)
     ran = {c.purpose for c in known.commands.values() if session in c.sessions and not (c.error or event.agent)}
@@ -238,7 +244,7 @@ def _unknown_to(situation: Situation, known: Knowledge, commands: list[KnownComm
     commands = [c for c in commands if known.age(c.sessions) < _AGE_PER_RUN * len(c.sessions)]
     instructions = _instructions(situation) if commands else ""
     is_documented = any(not c.error and c.text in instructions for c in known.commands.values())
-    broken = [c for c in known.commands.values() if c.error and known.age(c.sessions) < _AGE_PER_RUN * len(c.sessions)]
+    broken = [c for c in known.commands.values() if c.error and (known.is_young or known.is_recurring(c.sessions))]
 
     def is_news(command: KnownCommand) -> bool:
         if any(_was_replaced(each, command) for each in broken):
@@ -261,7 +267,7 @@ def _command_block(
     for command in (command for command in commands if command.source in kept):
         broken = [c for c in known.commands.values() if c.error and _was_replaced(c, command)][-1:]
         broken = [c for c in broken if known.age(c.sessions) < _OLDEST and not caveat(workspace, c.source)[0]]
-        aside = "".join(f" (not {code(c.text)}: {plain(c.error, 80)})" for c in broken)
+        aside = "".join(f" (not {code(c.text)}: {plain(c.error, _LONGEST_ERROR)})" for c in broken)
         parts.append(f"{command.purpose}, {'as in ' * command.is_filtered}{code(command.text)}{aside}")
     text = f"- [{label}] {doubt}What has run here: {'; '.join(parts)}."
     return [Block("howto:commands", text, reason="the first edit of code")] if parts else []
