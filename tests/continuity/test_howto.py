@@ -232,6 +232,13 @@ def test_a_session_that_edits_and_runs_no_check_counts_too(repo):
         ("docs/a.md", "docs/a.md:3 MD036/no-emphasis Emphasis as heading", "```sh\n\n**a**\n\n```", "**Steps**\n"),
         ("docs/a.md", "docs/a.md:3:81 MD013/line-length Line length [Expected: 80; Actual: 99]", "a" * 90, "a " * 45),
         ("src/cart.py", "src/cart.py:1:89: E501 Line too long (130 > 88)", "#" * 88, "#" * 89),
+        (
+            "web/app.ts",
+            "web/app.ts\n  1:1  error  This line has a length of 134. Maximum allowed is 100  max-len\n\n"
+            "✖ 1 problem (1 error, 0 warnings)",
+            "a" * 100,
+            "a" * 101,
+        ),
         ("src/cart.py", "src/cart.py:1:1: E722 Do not use bare `except`", "except OSError:", "except:"),
         (
             "web/app.ts",
@@ -311,3 +318,39 @@ def test_a_slip_keeps_no_secret_and_is_not_learned_from_a_quoted_error_or_a_wron
         repo.shell("cat docs/a.md | head", output="bash: helm: command not found", session=session)
     stored = (repo.root / ".git/cued/howto.json").read_text()
     assert [word for word in ("mysql", "q7Lm2xTv9ZrB4", "helm", "cd src") if word in stored] == ["mysql"]
+
+
+@pytest.mark.parametrize(
+    ("command", "exit_code", "output"),
+    [
+        ("git diff | head", 0, "diff --git a/run.sh b/run.sh\n+echo error: permission denied for Zebra"),
+        ("sh private/run.sh | tail", 0, "error: permission denied for Zebra"),
+        ("zebra --help | head", 0, "usage: zebra [-h] [--on-error Zebra] file"),
+        ("pytest -q", 1, "FAILED tests/a.py::test_a - ValueError: invalid choice: 'Zebra'\n1 failed, 3 passed in 0.1s"),
+        ("just ghp_" + "Zebra7Kq2Lm9Xv4Tn8Bw3Rc6Yd1Hs5Jf0Gp", 127, "bash: just: command not found"),
+    ],
+)
+def test_private_text_and_errors_that_are_no_refusal_are_not_kept_as_slips(repo, command, exit_code, output):
+    repo.write(".git/cued/config.toml", 'ignored_paths = ["private/**"]\n')
+    edit(repo, "a")
+    repo.shell("ruff check", session="a")
+    repo.shell(command, exit_code, output, session="a")
+    assert "Zebra" not in (repo.root / ".git/cued/howto.json").read_text()
+
+
+def test_slips_that_are_over_leave_room_for_one_that_is_not(repo):
+    for session in "ab":
+        edit(repo, session)
+        for program in ("docker", "helm", "python"):
+            repo.shell(f"{program} up", 127, f"bash: {program}: command not found", session=session)
+    repo.shell("docker up && helm up", session="b")
+    assert "python: command not found" in edit(repo, "c")
+
+
+def test_forgetting_a_session_takes_its_slips(repo):
+    edit(repo, "a")
+    repo.shell("acme deploy Zebra", 127, "bash: acme: command not found", session="a")
+    file = repo.root / ".git/cued/howto.json"
+    assert "Zebra" in file.read_text()
+    repo.cued("forget", "--session", "a", "--yes")
+    assert "Zebra" not in file.read_text()

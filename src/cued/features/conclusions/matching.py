@@ -123,11 +123,12 @@ class Query:
     def nearest(self, store: Store, config: Config, occasion: Occasion, among: Sequence[Likeness]) -> list[Likeness]:
         """The best few, looked at closely. The model is loaded only if it could change the outcome."""
         best = list(among[:_CANDIDATES])
-        within_reach = (each for each in best if each.score + _MOST_FROM_MEANING >= occasion.floor)
+        within_reach = [each for each in best if each.score + _MOST_FROM_MEANING >= occasion.floor]
         if not occasion.is_typed or not any(each.shared > 2 * _COMMON_WEIGHT for each in within_reach):
             return best
         model = load(config) if store.workspace.time_left() > _SECONDS_FOR_MODEL else None
         meaning = _Meaning(model, self._text) if model and model.can_read(self._text) else None
+        best = best[: max(len(within_reach), _SEARCHED_FOR_A_PASSAGE)]
         notes = {stored.note.id: stored.note for stored in store.load(each.id for each in best)}
         refined = (
             self._closely(each, notes[each.id], meaning, at < _SEARCHED_FOR_A_PASSAGE)

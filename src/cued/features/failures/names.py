@@ -21,6 +21,10 @@ def key(kind: str, *parts: str) -> str:
     return f"{binascii.crc32(text.encode('utf-8', 'replace')):08x}"
 
 
+def session_key(session: str) -> str:
+    return key("session", session)
+
+
 def foretold(error_key: str) -> str:
     """The ledger's key for a warning that this error keeps coming."""
     return f"howto:slip:{error_key}"

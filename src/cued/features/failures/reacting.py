@@ -1,10 +1,10 @@
 """What is looked up and written down for one command."""
 
 from cued.features.failures.attempts import Attempt
-from cued.features.failures.names import having, live
+from cued.features.failures.names import having, live, session_key
 from cued.features.failures.recall import by_command, by_error
 from cued.features.failures.records import load
-from cued.features.failures.updates import record_failure, record_success, session_key
+from cued.features.failures.updates import record_failure, record_success
 from cued.recall.situation import Block, Situation
 
 
@@ -16,7 +16,7 @@ def after(situation: Situation, attempt: Attempt, names: list[str]) -> list[Bloc
     if attempt.outcome == "failed":
         return _failed(situation, attempt, names)
     if not attempt.is_inline_script and (attempt.outcome == "passed" or attempt.reported_success):
-        candidates = having(live(names), {attempt.program_key, session_key(situation)})
+        candidates = having(live(names), {attempt.program_key, session_key(situation.event.session)})
         record_success(situation, attempt, load(situation.workspace, candidates))
     return []
 

@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from cued.features.failures.attempts import Attempt, covers, stands_in_for
-from cued.features.failures.names import having, key, record_names
+from cued.features.failures.names import having, key, record_names, session_key
 from cued.features.failures.records import LONGEST_COMMAND, Failure, load, update
 from cued.recall.situation import Situation
 from cued.workspace.git import head
@@ -23,10 +23,6 @@ _SOON = 8  # tool calls within which another command counts as a second try
 _LIVE_SECONDS = 600
 
 
-def session_key(situation: Situation) -> str:
-    return key("session", situation.event.session)
-
-
 def window_key(situation: Situation) -> str:
     return key("window", situation.event.session, situation.event.agent, str(situation.ledger.window))
 
@@ -38,7 +34,7 @@ def record_failure(situation: Situation, attempt: Attempt, signature: "Signature
     errors = [key("error", error) for error in signature.telling]
     words = tuple(_storable(situation, " ".join(attempt.words)).split())
     latest = Failure(
-        (identity, attempt.key, attempt.program_key, session_key(situation), *errors),
+        (identity, attempt.key, attempt.program_key, session_key(event.session), *errors),
         command=_storable(situation, attempt.command),
         words=words,
         folder=excerpt(attempt.folder, LONGEST_COMMAND),

@@ -94,7 +94,8 @@ def _violation(tool: str, parts: dict[str, str]) -> Violation:
 
 
 def _general(message: str) -> str:
-    sentence = re.split(r"(?<=\w{3})\. | help: ", excerpt(message, 400).removeprefix("Error: "))[0]
-    sentence = sentence.replace("[Expected: ", "over ")
+    # A line's limit is kept, since a later edit is held against it.
+    message = excerpt(message, 400).replace("[Expected: ", "over ").replace(". Maximum allowed is ", ", over ")
+    sentence = re.split(r"(?<=\w{3})\. | help: ", message.removeprefix("Error: "))[0]
     quoted = r"(?<!\w)(?:(['\"`])(?:(?!\1).)+\1|\u2018.+?\u2019)(?!\w)"
     return shortened(re.sub(quoted, "…", sentence).rstrip(". "), _LONGEST_MESSAGE)

@@ -49,4 +49,4 @@ def learn(situation: Situation) -> None:
         if is_refusal(call.output):
             from cued.features.howto.slips import learn_slip
 
-            learn_slip(situation)
+            learn_slip(situation, call)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection
 
-from cued.features.failures.names import key
+from cued.features.failures.names import session_key
 from cued.features.howto.place import FILE
 from cued.workspace.database import locked
 from cued.workspace.files import write_atomic
@@ -126,10 +126,6 @@ def load(workspace: Workspace) -> Knowledge | None:
         return Knowledge(list(record["sessions"]), _by_key(commands), _by_key(rules), _by_key(slips))
     except (FileNotFoundError, ValueError, TypeError, LookupError, AttributeError):
         return Knowledge.nothing()
-
-
-def session_key(session: str) -> str:
-    return key("session", session)
 
 
 def with_session(sessions: tuple[str, ...], session: str) -> tuple[str, ...]:

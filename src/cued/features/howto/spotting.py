@@ -55,11 +55,11 @@ def spotted(workspace: Workspace, path: str, rules: Sequence[KnownRule]) -> Iter
     found = {rule: list(re.finditer(sign_of(rule), text, re.MULTILINE)) for rule in rules}
     if not any(found.values()):
         return
-    committed = _linted(path, git(workspace, "cat-file", "blob", f"HEAD:{path}") or "")
+    committed = set(_linted(path, git(workspace, "cat-file", "blob", f"HEAD:{path}") or "").split("\n"))
     for rule, matches in found.items():
         for match in matches:
             lines = text[text.rfind("\n", 0, match.start()) + 1 : text.find("\n", match.end()) + 1 or None]
-            if f"\n{lines}" not in f"\n{committed}":
+            if not committed.issuperset(lines.splitlines()):
                 yield rule, text.count("\n", 0, match.end()) + 1
                 break
 

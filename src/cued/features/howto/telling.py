@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from cued.features.failures.names import foretold
+from cued.features.failures.names import foretold, session_key
 from cued.features.failures.violations import COMMIT_MESSAGE, TYPE_CHECKERS
 from cued.features.howto.record import (
     DefiningFiles,
@@ -14,7 +14,6 @@ from cued.features.howto.record import (
     area_of,
     kind_of,
     load,
-    session_key,
     suffixes_of,
 )
 from cued.features.howto.slips import applies_to, slip_blocks, slips_due, waits_for_brackets
@@ -123,7 +122,7 @@ def _slips(situation: Situation, known: Knowledge, paths: Sequence[str], said: S
     for slip in [slip for slip in due if any(plain(slip.error, _LONGEST_ERROR) in block.text for block in said)]:
         situation.ledger.charge(foretold(slip.key))
         due.remove(slip)
-    return list(slip_blocks(situation.workspace, due))
+    return slip_blocks(situation.workspace, due)
 
 
 def _ranked(known: Knowledge) -> list[KnownRule]:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from cued.features.failures.names import key
+from cued.features.failures.names import session_key
 from cued.features.upkeep.holdings import Holding
 from cued.workspace.files import file_name_for
 
@@ -50,10 +50,10 @@ def _handoff(record: _Record, session: str) -> _Record:
 
 
 def _how_to(record: _Record, session: str) -> _Record:
-    name = key("session", session)
+    name = session_key(session)
     return _unlisted(record, name) | {
-        part: [_unlisted(each, name) for each in record[part] if each["sessions"] != [name]]
-        for part in ("commands", "rules")
+        part: [_unlisted(each, name) for each in record.get(part, []) if each["sessions"] != [name]]
+        for part in ("commands", "rules", "slips")
     }
 
 
