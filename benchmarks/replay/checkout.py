@@ -88,6 +88,8 @@ class ReplayedCheckout:
             if file.is_file():
                 file.unlink()
                 os.utime(file.parent, (self._time, self._time))
+        elif any(folder.is_file() for folder in file.parents):
+            return  # the path led through a link, which the replay writes as a plain file
         elif not file.is_dir() and not (file.is_file() and file.read_bytes() == content):
             self.files.add(path)
             is_new = not file.exists()
