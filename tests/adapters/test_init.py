@@ -262,7 +262,7 @@ def test_after_init_the_brief_can_name_entry_points(project):
 
 
 def test_an_sqlite_that_is_too_old_is_named(project):
-    older = "import sqlite3; sqlite3.sqlite_version_info, sqlite3.sqlite_version = (3, 34, 1), '3.34.1'"
+    older = "import _sqlite3; _sqlite3.sqlite_version = '3.34.1'"
     done = project.run(sys.executable, "-c", f"{older}; import cued.cli; cued.cli.main()", "init", status=2)
     assert done.stderr == "cued: cued needs SQLite 3.35 or later, and this Python has 3.34.1; use a newer Python\n"
 
