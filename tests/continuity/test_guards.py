@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -363,3 +364,14 @@ def test_a_risky_command_that_is_routine_here_is_no_longer_remarked_on_unless_th
 
     assert [is_remarked_on("npm publish", session) for session in "abc"] == [True, True, False]
     assert all(is_remarked_on("make deploy", session) for session in "abc")
+
+
+def test_a_folder_that_the_session_moved_is_not_said_to_have_changed_outside_it(repo):
+    repo.read("docs/a.md")
+    repo.shell("git mv src lib")
+    repo.git("mv", "src", "lib")
+    for path in ("lib", "docs/a.md"):
+        os.utime(repo.root / path, (time.time() + 30,) * 2)
+    repo.prompt("Now the other file")
+    told = repo.send("pre-tool", call=ToolCall("edit", paths=("docs/b.md",))).context
+    assert told.endswith("since it last used them: docs/a.md.")

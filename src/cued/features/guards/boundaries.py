@@ -124,6 +124,8 @@ def _file_moves(situation: Situation, state: WorkState) -> tuple[str, str] | Non
     told = [float(key.removeprefix(_CHANGED)) for key in situation.ledger.delivered() if key.startswith(_CHANGED)]
     earliest = max([earliest, *told])
     known = {path for used in (work.reads, work.edits) for path, touch in used.items() if event.agent in touch.agents}
+    # A folder that was moved or copied counts as edited, and its time changes with each file made in it.
+    known = {path for path in known if not os.path.isdir(os.path.join(state.workspace.root, path))}
     changed = {}
     for path in known - set(situation.activity.edits if has_run else ()):
         used = max(touches[path].time for touches in (work.reads, work.edits) if path in touches)
