@@ -16,11 +16,10 @@ from cued.workspace.events import Event
 from cued.workspace.files import append_line, file_name_for, read_text
 from cued.workspace.lean import re
 from cued.workspace.paths import Workspace
-from cued.workspace.privacy import is_ignored
+from cued.workspace.privacy import HUSH_FOLDER, is_ignored
 from cued.workspace.redaction import PRIVATE, without_private
 from cued.workspace.redaction.words import is_ordinary_word
 
-FOLDER = "hushed"
 _WORD = r"[^\W_]{4,}"
 _MOST_WORDS = 500  # of one prompt; with more, ordinary words would match by chance
 _LONGEST_READ = 100_000  # characters at each end of a text; nothing between them is stored
@@ -88,15 +87,15 @@ def hushed_transcript(events: Iterable[Event]) -> Iterator[Event]:
 
 def hushed_text(workspace: Workspace, session: str, text: str) -> str:
     """What an agent saves on purpose. Some clients do not tell its shell the session, which then is the latest."""
-    if not (text and os.path.isdir(workspace.in_store(FOLDER))):
+    if not (text and os.path.isdir(workspace.in_store(HUSH_FOLDER))):
         return text
     latest = (os.path.basename(path).rpartition(".")[0] for path in journal.session_files(workspace))
     name = file_name_for(session) if session else next(latest, "none")
-    return HushList.load(workspace.in_store(FOLDER, name)).cleaned(text)
+    return HushList.load(workspace.in_store(HUSH_FOLDER, name)).cleaned(text)
 
 
 def hush_file(workspace: Workspace, session: str) -> str:
-    return workspace.in_store(FOLDER, file_name_for(session))
+    return workspace.in_store(HUSH_FOLDER, file_name_for(session))
 
 
 def _without_ignored_answer(workspace: Workspace, config: Config, event: Event) -> Event:

@@ -12,6 +12,7 @@ from cued.workspace.events import Event, Reply
 from cued.workspace.files import file_name_for, signature
 from cued.workspace.git import Head
 from cued.workspace.paths import Workspace
+from cued.workspace.privacy import HUSH_FOLDER
 from cued.workspace.text import count_tokens
 
 _RECENT_BYTES = 64_000
@@ -37,7 +38,7 @@ def without_private_words(
     workspace: Workspace, config: Config, event: Event, activity: Activity
 ) -> tuple[Event, Activity]:
     """Nearly every session has none, and is spared the import."""
-    marks = workspace.in_store("hushed", file_name_for(event.session))
+    marks = workspace.in_store(HUSH_FOLDER, file_name_for(event.session))
     may_quote_ignored = event.kind in ("stop", "subagent-stop") and config.ignored_paths
     if not ((event.kind == "prompt" and "<" in event.text) or may_quote_ignored or os.path.exists(marks)):
         return event, activity

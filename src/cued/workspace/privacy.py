@@ -6,6 +6,7 @@ from cued.workspace.config import Config
 from cued.workspace.errors import CuedError
 from cued.workspace.globs import matches_path
 
+HUSH_FOLDER = "hushed"  # in the store, for the checksums of private words
 # No rule can tell which values in these are secret.
 _FILES_OF_SECRETS = (".env", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials")
 _NAMES_OF_SECRETS = ("credentials", "secrets", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".vault_pass")

@@ -48,10 +48,10 @@ def learn_slip(situation: Situation, call: ToolCall) -> None:
 def _error_of_a_slip(situation: Situation) -> str:
     from cued.features.failures.signatures import signature_of, storable_output
 
-    activity, output = situation.activity, storable_output(situation)
     # A slip is foretold at an edit, so one that does not follow edits would be foretold to the wrong agents.
     if not any(turn.edits for turn in situation.agent.turns):
         return ""
+    activity, output = situation.activity, storable_output(situation)
     paths = (os.path.normpath(f"{each.folder}/{word}") for each in activity.invocations for word in each.written)
     if any(holds_secrets(path) or is_ignored(situation.config, path.replace(os.sep, "/")) for path in paths):
         return ""

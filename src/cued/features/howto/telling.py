@@ -119,10 +119,10 @@ def _is_news(situation: Situation, sessions: Sequence[str]) -> bool:
 def _slips(situation: Situation, known: Knowledge, paths: Sequence[str], said: Sequence[Block]) -> list[Block]:
     """A line on commands may have named the error already."""
     due = [slip for slip in slips_due(known) if _is_news(situation, slip.sessions) and applies_to(slip, paths)]
-    for slip in [slip for slip in due if any(plain(slip.error, _LONGEST_ERROR) in block.text for block in said)]:
+    named = [slip for slip in due if any(plain(slip.error, _LONGEST_ERROR) in block.text for block in said)]
+    for slip in named:
         situation.ledger.charge(foretold(slip.key))
-        due.remove(slip)
-    return slip_blocks(situation.workspace, due)
+    return slip_blocks(situation.workspace, [slip for slip in due if slip not in named])
 
 
 def _ranked(known: Knowledge) -> list[KnownRule]:

@@ -7,6 +7,7 @@ from cued.features import AFTER_CALLS, BEFORE_CALLS, TURN_ENDS
 from cued.recall.situation import Said, Situation
 from cued.session import journal, watch
 from cued.workspace.files import list_files, remove
+from cued.workspace.privacy import HUSH_FOLDER
 
 _KEPT_SECONDS = 30 * 86_400
 
@@ -31,7 +32,7 @@ def _drop_leftovers(situation: Situation) -> None:
     drop_vanished_worktrees(situation.store.index)
     journal.trim(workspace, situation.config.journal_megabytes)
     situation.ledger.drop_older_than(situation.event.time - _KEPT_SECONDS)
-    for folder in (f"cache/{watch.FOLDER}", "cache/folds", "cache/trees", "hushed"):
+    for folder in (f"cache/{watch.FOLDER}", "cache/folds", "cache/trees", HUSH_FOLDER):
         for entry in list_files(workspace.in_store(folder), ""):
             if entry.stat().st_mtime < time.time() - _KEPT_SECONDS / 4:
                 remove(entry.path)
